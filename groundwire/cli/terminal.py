@@ -1,0 +1,44 @@
+"""Writing to the terminal: results to stdout, progress to stderr, and no control characters."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub("", text)
+
+
+def show(text: str = "") -> None:
+    click.echo(printable(text))
+
+
+def show_json(document: str) -> None:
+    """JSON leaves some controls bare. Escaping them keeps the data whole and the terminal safe."""
+    click.echo(_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", document))
+
+
+def note(text: str, colour: str | None = None) -> None:
+    click.secho(printable(text), err=True, fg=colour, dim=colour is None)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """Yields `update(stage, done, total)`. Each stage gets its own bar."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress, TaskID
+
+    bars: dict[str, TaskID] = {}
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
+
+        def update(stage: str, done: int, total: int) -> None:
+            if stage not in bars:
+                bars[stage] = progress.add_task(stage)
+            progress.update(bars[stage], completed=done, total=total)
+
+        yield update

@@ -1,0 +1,1 @@
+"""The data that the graph passes around: settings, state, evidence and results."""

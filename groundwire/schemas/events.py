@@ -1,0 +1,47 @@
+"""Progress and warnings, from wherever they arise to whoever is listening.
+
+Listeners live in a context variable, so they follow a question into its tasks and threads, and
+questions that run side by side do not hear each other.
+"""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+
+class Event(TypedDict):
+    """`message` is for people. `value` is a partial's object, or a dropped try's violation."""
+
+    type: Literal["step", "loading", "partial", "dropped", "warning"]
+    message: str
+    value: NotRequired[Any]
+
+
+Listener = Callable[[Event], None]
+
+_listeners: ContextVar[tuple[Listener, ...]] = ContextVar("groundwire_listeners", default=())
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listeners.set((*_listeners.get(), listener))
+    try:
+        yield
+    finally:
+        _listeners.reset(token)
+
+
+def emit(event: Event) -> None:
+    for listener in _listeners.get():
+        listener(event)
+
+
+def warn(message: str) -> None:
+    """Report something degraded. Within a question, it ends up in `Result.warnings`."""
+    if not _listeners.get():
+        logging.getLogger("groundwire").warning(message)
+    emit({"type": "warning", "message": message})

@@ -1,0 +1,41 @@
+"""Evidence on its way from a search to the model, as plain JSON data."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+Freshness = Literal["minutes", "days", "months"]
+"""How fast the answer to a question ages."""
+
+LIFETIME: dict[Freshness, timedelta] = {
+    "minutes": timedelta(minutes=10),
+    "days": timedelta(days=1),
+    "months": timedelta(days=30),
+}
+
+
+class Snippet(TypedDict):
+    """A few whole sentences of one page. `retrieved_at` is in seconds since the epoch."""
+
+    url: str
+    title: str
+    text: str
+    retrieved_at: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    retrieve: bool
+    freshness: Freshness
+
+
+@dataclass(frozen=True)
+class CacheHit:
+    """A fresh entry: the question it was stored under and what the search found for it."""
+
+    question: str
+    freshness: Freshness
+    stored_at: float
+    snippets: list[Snippet]

@@ -1,0 +1,147 @@
+"""Every setting, declared once: a keyword, a context field, a flag and a variable."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+)
+from pydantic.json_schema import SkipJsonSchema
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from groundwire.errors import SettingsError
+
+EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+def _domains(value: Any) -> Any:
+    """Accept `a.org, b.org` as well as a list, and an address where its host is meant."""
+    names = value.split(",") if isinstance(value, str) else value
+    if not isinstance(names, list | tuple | set):
+        return value
+    hosts = (re.sub(r"^\w+://|^\*?\.|/.*", "", str(name).strip().lower()) for name in names)
+    return sorted({host for host in hosts if host})
+
+
+def _web_address(address: str) -> str:
+    if not re.match(r"https?://[^/\s]", address):
+        raise ValueError("it must start with http:// or https://")
+    return address
+
+
+def _or_instance_with(method: str, what: str) -> AfterValidator:
+    """Checked by shape, since importing LangChain's classes would slow every start."""
+
+    def check(value: Any) -> Any:
+        if not isinstance(value, str | None) and not hasattr(value, method):
+            raise ValueError(f"it must be a name or {what}")
+        return value
+
+    return AfterValidator(check)
+
+
+Domains = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_domains)]
+Address = Annotated[str, AfterValidator(_web_address)]
+Location = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, Path) else v)]
+Live = SkipJsonSchema[Any]
+
+
+class Settings(BaseModel):
+    """Fields under `SkipJsonSchema` name a file, an address, a key or code: the operator's own."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    model: Annotated[str | Live | None, _or_instance_with("astream", "a LangChain chat model")] = (
+        Field(None, description="A name on an OpenAI-compatible server, or local:HUB_NAME.")
+    )
+    base_url: SkipJsonSchema[Address | None] = Field(
+        None, description="The address of an OpenAI-compatible server."
+    )
+    api_key: SkipJsonSchema[SecretStr | None] = Field(None, description="That server's key.")
+    strategy: Literal["auto", "tool", "prompt"] = Field(
+        "auto", description="Give the schema as a tool's parameters or as prompt text."
+    )
+    resume: bool = Field(
+        False, description="Keep a failed try's valid start, where the server can continue it."
+    )
+    retries: int = Field(2, ge=0, le=20, description="Further tries after a violation.")
+    timeout: float = Field(300, gt=0, description="Seconds for the whole question.")
+    max_tokens: int = Field(4096, ge=16, description="Most tokens in one reply.")
+    context_tokens: int = Field(4000, ge=100, description="Most tokens of snippets in a prompt.")
+
+    retrieve: Literal["auto", "always", "never"] = Field(
+        "auto", description="Whether to look for evidence; auto asks the judge."
+    )
+    subquestions: int = Field(3, ge=0, le=10, description="Most sub-questions; 0 for none.")
+    hops: int = Field(2, ge=1, le=10, description="Most rounds of search.")
+    search: SkipJsonSchema[
+        Annotated[Any, _or_instance_with("ainvoke", "a LangChain retriever")]
+    ] = Field("tavily", description="The search service: tavily or searxng.")
+    search_url: SkipJsonSchema[Address | None] = Field(
+        None, description="The search service's address."
+    )
+    tavily_api_key: SkipJsonSchema[SecretStr | None] = Field(None, description="Tavily's key.")
+    docs: SkipJsonSchema[Path | None] = Field(
+        None, description="A folder to search in place of the web."
+    )
+    include_domains: Domains = Field((), description="Use only these sites.")
+    exclude_domains: Domains = Field((), description="Never use these sites.")
+
+    cache: SkipJsonSchema[Location | None] = Field(
+        None, description="A SQLite path, weaviate://HOST:PORT?grpc=PORT, weaviates://..., or off."
+    )
+    cache_size: SkipJsonSchema[int] = Field(
+        100_000, ge=1, description="Most snippets that the cache keeps."
+    )
+    weaviate_api_key: SkipJsonSchema[SecretStr | None] = Field(None, description="Weaviate's key.")
+    refresh: bool = Field(False, description="Skip the cache look-up and search again.")
+    reranker: SkipJsonSchema[Location] = Field(
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        description="A hub name, a FlashRank name, a folder, or off.",
+    )
+    top_n: int = Field(5, ge=1, le=100, description="Snippets kept for the model.")
+    embedder: SkipJsonSchema[
+        Annotated[Any, _or_instance_with("embed_documents", "LangChain embeddings")]
+    ] = Field("Xenova/all-MiniLM-L6-v2", description="The hub name of the cache's embedding model.")
+
+
+def _also_from(name: str, usual: str) -> Any:
+    return Field(None, validation_alias=AliasChoices(f"GROUNDWIRE_{name}", usual))
+
+
+class _Environment(BaseSettings, Settings):
+    model_config = SettingsConfigDict(
+        env_prefix="GROUNDWIRE_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+    )
+
+    base_url: Address | None = _also_from("BASE_URL", "OPENAI_BASE_URL")
+    api_key: SecretStr | None = _also_from("API_KEY", "OPENAI_API_KEY")
+    tavily_api_key: SecretStr | None = _also_from("TAVILY_API_KEY", "TAVILY_API_KEY")
+    weaviate_api_key: SecretStr | None = _also_from("WEAVIATE_API_KEY", "WEAVIATE_API_KEY")
+
+
+def load_settings(**given: Any) -> Settings:
+    """What is given, over the environment, over `.env`, over the defaults."""
+    try:
+        return Settings(**{**dict(_Environment()), **given})
+    except ValidationError as error:
+        raise SettingsError(" ".join(map(_explain, error.errors()))) from None
+
+
+def _explain(problem: Any) -> str:
+    name = problem["loc"][0]
+    if problem["type"] == "extra_forbidden":
+        return f"There is no setting {name!r}. The settings are {', '.join(Settings.model_fields)}."
+    return f"The setting {name} is wrong: {problem['msg'].removeprefix('Value error, ')}."

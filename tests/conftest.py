@@ -1,0 +1,46 @@
+"""Every test runs in an empty folder, with no keys, no stored data and no default service."""
+
+import os
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from huggingface_hub import constants as hub
+
+from groundwire.backends.folders import models_folder
+from groundwire.schemas import clock as clock_module
+
+NOWHERE = "http://127.0.0.1:9"
+EXPORTED_MODELS = models_folder()
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, tmp_path_factory, monkeypatch):
+    for name in list(os.environ):
+        if re.match("GROUNDWIRE_(?!TEST_)|OPENAI_|TAVILY_|WEAVIATE_|LANGSMITH_", name):
+            monkeypatch.delenv(name)
+    # Tavily needs no key, so a test that forgot its stand-in would reach the real service.
+    monkeypatch.setenv("GROUNDWIRE_SEARCH_URL", NOWHERE)
+    monkeypatch.setenv("HF_HOME", hub.HF_HOME)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.chdir(tmp_path)
+    # Models are the one thing that tests share: exporting them takes long.
+    EXPORTED_MODELS.mkdir(parents=True, exist_ok=True)
+    if not models_folder().exists():
+        models_folder().parent.mkdir(parents=True, exist_ok=True)
+        models_folder().symlink_to(EXPORTED_MODELS)
+
+
+class Clock:
+    def __init__(self):
+        self.time = datetime(2031, 3, 14, 12, tzinfo=UTC)
+
+    def advance(self, **amount):
+        self.time += timedelta(**amount)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    stopped = Clock()
+    monkeypatch.setattr(clock_module, "now", lambda: stopped.time)
+    return stopped
