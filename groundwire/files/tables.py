@@ -1,0 +1,296 @@
+"""Reading CSV, TSV, xlsx and JSONL files as people and spreadsheets save them."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from groundwire.errors import InputError
+from groundwire.files.text import MAX_FILE_BYTES, read_bytes, read_text
+
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 1_000
+MAX_CELLS = 20_000_000
+MAX_UNPACKED_BYTES = 5 * MAX_FILE_BYTES
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+
+_SEPARATORS = ",;\t|"
+_NO_SEPARATOR = "\x1f"
+_TOP_ROWS = 50  # The header is looked for among these.
+
+Row = dict[str, Any]
+_Cells = Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every row has every column. Cells keep the type that the file gave them: see `as_text`."""
+
+    path: Path
+    columns: list[str]
+    rows: list[Row]
+
+    def find(self, name: str) -> str | None:
+        """The file's own spelling of an optional column, whatever its case and padding."""
+        matches = [column for column in self.columns if folded(column) == folded(name)]
+        return matches[0] if matches else None
+
+    def column(self, name: str) -> str:
+        """The file's own spelling of a required column."""
+        found = self.find(name)
+        if found is None:
+            there = ", ".join(repr(column[:60]) for column in self.columns[:30])
+            raise InputError(f"{self.path} has no column {name!r}. Its columns are {there}.")
+        return found
+
+
+def read_table(path: str | Path, columns: Iterable[str] = ()) -> Table:
+    """The rows that are not empty. `columns` must be there, and tell the header from a title."""
+    path, required = Path(path), list(columns)
+    suffix = path.suffix.lower()
+    if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
+        raise InputError(f"{suffix} files cannot be read. Save {path} as .xlsx or CSV.")
+    if suffix in JSON_SUFFIXES:
+        header, body = _json_lines(path)
+    elif suffix in WORKBOOK_SUFFIXES:
+        header, body = _workbook(path, required)
+    else:
+        header, body = _delimited(path, required)
+    table = _table(path, header, body)
+    for name in required:
+        table.column(name)
+        if sum(folded(as_text(cell)) == folded(name) for cell in header) > 1:
+            raise InputError(f"{path} has more than one column {name!r}. Rename the others.")
+    return table
+
+
+def as_text(cell: Any) -> str:
+    """A cell as one would type it: no padding, ISO dates, and nothing for null."""
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False)
+    return "" if cell is None else str(cell).strip()
+
+
+def folded(name: str) -> str:
+    """What two spellings of one column name have in common."""
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"[\s_\-\u200b\ufeff]+", " ", plain).strip()
+
+
+def _table(path: Path, header: _Cells, body: Sequence[_Cells]) -> Table:
+    width = max(map(len, (header, *body)))
+    _check_size(path, len(body), width)
+    names: dict[int, str] = {}
+    taken = {folded(as_text(cell)) for cell in header}
+    seen: set[str] = set()
+    for place in range(width):
+        name = as_text(header[place]) if place < len(header) else ""
+        if not name and not any(as_text(row[place]) for row in body if place < len(row)):
+            continue
+        if not name or folded(name) in seen:
+            name = unused_name(name or f"column {place + 1}", taken)
+        names[place] = name
+        seen.add(folded(name))
+        taken.add(folded(name))
+    if not names:
+        raise InputError(f"{path} is empty.")
+    rows = [{name: row[i] if i < len(row) else "" for i, name in names.items()} for row in body]
+    return Table(path, list(names.values()), rows)
+
+
+def unused_name(name: str, taken: set[str]) -> str:
+    """`name`, or else `name (2)` and so on. `taken` holds folded names."""
+    candidate, number = name, 1
+    while folded(candidate) in taken:
+        number += 1
+        candidate = f"{name} ({number})"
+    return candidate
+
+
+def _check_size(path: Path, rows: int, columns: int) -> None:
+    for size, limit, what in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if size > limit:
+            raise InputError(f"{path} has over {limit:,} {what}. Split it up.")
+
+
+def _width(row: _Cells) -> int:
+    """Spreadsheets pad rows with empty cells, which do not count."""
+    return next((place for place in range(len(row), 0, -1) if as_text(row[place - 1])), 0)
+
+
+def _holds(row: _Cells, required: Sequence[str]) -> int:
+    return len({folded(as_text(cell)) for cell in row} & set(map(folded, required)))
+
+
+def _header_place(top: Sequence[_Cells], required: Sequence[str]) -> int:
+    """The first row with the most required names. A title is narrower than the usual row."""
+    filled = [sum(bool(as_text(cell)) for cell in row) for row in top]
+    usual = max(Counter(filled).items(), key=lambda pair: pair[::-1], default=(0, 0))[0]
+
+    def merit(place: int) -> tuple[int, bool]:
+        names = _holds(top[place], required)
+        return names, filled[place] >= (min(usual, 2) if names else usual)
+
+    return max(range(len(top)), key=merit, default=0)
+
+
+def _delimited(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells]]:
+    text = read_text(path).lstrip("\ufeff")
+    csv.field_size_limit(MAX_FILE_BYTES)
+    if declared := re.match(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', text, re.IGNORECASE):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = max((_NO_SEPARATOR, *_SEPARATORS), key=lambda one: _fit(text, one, required))
+    try:
+        lines = _lines(path, text, separator, quoted=True)
+    except _BrokenQuotesError:
+        if separator != "\t":
+            raise
+        lines = _lines(path, text, separator, quoted=False)  # Most programs write TSV unquoted.
+    if not lines:
+        return [], []
+    start = _header_place([row for _, row in lines[:_TOP_ROWS]], required)
+    header = lines[start][1]
+    if _holds(header, required) == len(set(map(folded, required))):
+        for number, row in lines[start:]:
+            if _width(row) > len(header):
+                raise InputError(
+                    f"Line {number} of {path} has {_width(row)} cells and its header has "
+                    f"{len(header)}. Put double quotes around a cell that holds {separator!r}."
+                )
+    return header, [row[: len(header)] for _, row in lines[start + 1 :]]
+
+
+def _fit(text: str, separator: str, required: Sequence[str]) -> tuple[int, float, int]:
+    """How well a separator reveals the required names, and then how evenly it cuts the rows."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    top = [row[: MAX_COLUMNS + 1] for row in islice(filter(_width, reader), _TOP_ROWS)]
+    if not top:
+        return 0, 0, 0
+    header, *body = top[_header_place(top, required) :]
+    even = 1 + sum(len(row) == len(header) for row in body) if len(header) > 1 else 0
+    return _holds(header, required), even / len(top), len(header)
+
+
+class _BrokenQuotesError(InputError):
+    pass
+
+
+def _lines(path: Path, text: str, separator: str, quoted: bool) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(
+        io.StringIO(text, newline=None),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,  # Otherwise a stray quote swallows the rest of the file in silence.
+    )
+    lines, number = [], 1
+    try:
+        for row in reader:
+            if width := _width(row):
+                lines.append((number, row))
+                _check_size(path, len(lines) - 1, width)
+            number = reader.line_num + 1
+    except csv.Error:
+        raise _BrokenQuotesError(
+            f"Line {number} of {path} has a cell that starts with a double quote and does not end "
+            "with one. Put quotes around the whole cell, and double those inside it."
+        ) from None
+    return lines
+
+
+def _workbook(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells]]:
+    """The first visible sheet with the most required names."""
+    from openpyxl import load_workbook
+
+    content = io.BytesIO(read_bytes(path))
+    try:
+        if sum(part.file_size for part in ZipFile(content).infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Split it.")
+        with (
+            warnings.catch_warnings(action="ignore"),  # They concern styles and extensions.
+            closing(load_workbook(content, read_only=True, data_only=True)) as book,
+        ):
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            tops = [list(islice(_sheet_rows(path, sheet), _TOP_ROWS)) for sheet in sheets]
+            names = [max((_holds(row, required) for row in top), default=-1) for top in tops]
+            best = names.index(max(names))
+            rows = list(_sheet_rows(path, sheets[best]))[_header_place(tops[best], required) :]
+    except InputError:
+        raise
+    except Exception as error:  # A damaged workbook raises whatever its zip or XML reader does.
+        raise InputError(
+            f"{path} is not an xlsx workbook, or is damaged or has a password. Save it again."
+        ) from error
+    return (rows[0], rows[1:]) if rows else ([], [])
+
+
+def _sheet_rows(path: Path, sheet: Any) -> Iterator[_Cells]:
+    sheet.reset_dimensions()  # Some programs declare a size that cuts off their own rows.
+    count = 0
+    for cells in sheet.iter_rows():
+        row = [_sheet_value(cell) for cell in cells]
+        if width := _width(row):
+            _check_size(path, count, width)
+            count += 1
+            yield row[:width]
+
+
+def _sheet_value(cell: Any) -> Any:
+    value = cell.value
+    if isinstance(value, str):
+        return value.replace("_x000D_", "")
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date()
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
+        return str(value).zfill(len(cell.number_format))  # A postcode, shown with its zeros.
+    return "" if value is None else value
+
+
+def _json_lines(path: Path) -> tuple[_Cells, list[_Cells]]:
+    """One object a line. Objects that span lines, or stand in one array, are as unambiguous."""
+    text = read_text(path)
+    decoder, content = json.JSONDecoder(), re.compile(r"[^\s,\ufeff]")
+    records: list[Row] = []
+    spellings: dict[str, str] = {}
+    end = 0
+    while ahead := content.search(text, end):
+        start = ahead.start()
+        try:
+            value, end = decoder.raw_decode(text, start)
+            found = value if isinstance(value, list) else [value]
+            if not all(isinstance(record, dict) for record in found):
+                raise ValueError("it holds another kind of value")
+        except (ValueError, RecursionError) as error:
+            line = getattr(error, "lineno", text.count("\n", 0, start) + 1)
+            reason = getattr(error, "msg", error)
+            raise InputError(f"Line {line} of {path} is not a JSON object: {reason}.") from None
+        records += [_respelled(record, spellings) for record in found if record]
+        _check_size(path, len(records), len(spellings))
+    header = list(dict.fromkeys(name for record in records for name in record))
+    return header, [[record.get(name) for name in header] for record in records]
+
+
+def _respelled(record: Row, spellings: dict[str, str]) -> Row:
+    """Each key as it was first spelled, unless two keys of this record would then be one."""
+    respelled = {spellings.setdefault(folded(name), name): value for name, value in record.items()}
+    return respelled if len(respelled) == len(record) else record
