@@ -183,7 +183,7 @@ def _fit(text: str, separator: str, required: Sequence[str]) -> tuple[int, float
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     top = [row[: MAX_COLUMNS + 1] for row in islice(filter(_width, reader), _TOP_ROWS)]
     if not top:
-        return 0, 0, 0
+        return 0, 1, 0  # Nothing but this separator: an empty sheet.
     header, *body = top[_header_place(top, required) :]
     even = 1 + sum(len(row) == len(header) for row in body) if len(header) > 1 else 0
     return _holds(header, required), even / len(top), len(header)
