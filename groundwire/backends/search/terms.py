@@ -1,0 +1,26 @@
+"""The terms by which text is matched: word stems, or characters and their pairs."""
+
+import unicodedata
+
+import regex
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+_UNSPACED = regex.compile(
+    r"([\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+)"
+)
+_WORDS = (
+    TextAnalyzerBuilder(Tokenizer.simple())
+    .filter(Filter.remove_long(80))
+    .filter(Filter.lowercase())
+    .filter(Filter.ascii_fold())
+    .filter(Filter.stemmer("english"))
+    .build()
+)
+
+
+def terms(text: str) -> list[str]:
+    pieces = _UNSPACED.split(unicodedata.normalize("NFKC", text))
+    found = _WORDS.analyze(" ".join(pieces[::2]))
+    for run in pieces[1::2]:
+        found += [*run, *(run[start : start + 2] for start in range(len(run) - 1))]
+    return found
