@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import logging
+import os
 import threading
 from collections.abc import Sequence
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,9 +19,8 @@ if TYPE_CHECKING:
     from groundwire.backends.protocols import Reranker
 
 MAX_TOKENS = 512
-# Past this, a batch's attention matrices no longer fit the processor's cache.
-_BATCH_TOKENS = 512
-# No tokenizer gets more than MAX_TOKENS out of less, and a huge text would be slow to tokenize.
+_MAX_THREADS = 16
+# Far more than MAX_TOKENS take up. The rest of a huge text would be tokenized only to be cut.
 _MAX_CHARACTERS = 16 * MAX_TOKENS
 
 _opening = threading.Lock()
@@ -38,11 +39,15 @@ def _open(folder: Path, _modified: int) -> Reranker:
 
 
 class CrossEncoder:
-    """Batches passages of like length. FlashRank alone pads every passage to the longest."""
+    """Scores each passage alone, one to a core.
 
-    def __init__(self, folder: Path, file: str = ONNX_FILE) -> None:
+    On a processor that beats any batch: nothing is padded, and no thread waits for another. Nor
+    can a passage's score depend on its neighbours, as it would in a quantised model's batch.
+    """
+
+    def __init__(self, folder: Path) -> None:
         try:
-            self._ranker = _ranker(folder, file)
+            self._ranker = _ranker(folder)
             outputs = self._ranker.session.get_outputs()[0].shape
         except Exception as error:  # onnxruntime and tokenizers raise the bare class.
             raise ModelError(f"The reranker in {folder} cannot be loaded: {error}") from error
@@ -54,25 +59,17 @@ class CrossEncoder:
         return self._scripts.cover(text)
 
     def scores(self, query: str, texts: Sequence[str]) -> list[float]:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
+            return list(threads.map(partial(self._score, query), texts))
+
+    def _score(self, query: str, text: str) -> float:
         from flashrank import RerankRequest
 
-        query = _fit(query)
-        passages: list[dict[str, Any]] = [{"text": _fit(text)} for text in texts]
+        request = RerankRequest(_fit(query), [{"text": _fit(text)}])
         try:
-            for batch in self._batches(query, passages):
-                self._ranker.rerank(RerankRequest(query, batch))  # Writes each passage's score.
+            return float(self._ranker.rerank(request)[0]["score"])
         except Exception as error:
             raise ModelError(f"The reranker failed: {error}") from error
-        return [float(passage["score"]) for passage in passages]
-
-    def _batches(self, query: str, passages: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
-        lengths = [len(self._ranker.tokenizer.encode(query, p["text"])) for p in passages]
-        batches: list[list[dict[str, Any]]] = []
-        for index in sorted(range(len(passages)), key=lengths.__getitem__):
-            if not batches or (len(batches[-1]) + 1) * lengths[index] > _BATCH_TOKENS:
-                batches.append([])
-            batches[-1].append(passages[index])
-        return batches
 
 
 def _fit(text: str) -> str:
@@ -80,18 +77,17 @@ def _fit(text: str) -> str:
     return text[:_MAX_CHARACTERS].encode(errors="replace").decode()
 
 
-def _ranker(folder: Path, file: str) -> Any:
+def _ranker(folder: Path) -> Any:
     """Skips `Ranker.__init__`, which sets up the root logger and takes no session options."""
     import onnxruntime
     from flashrank import Ranker
 
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # Errors are raised, and need not be printed too.
-    # Idle threads that spin would take the processor from the embedded model.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.intra_op_num_threads = 1
     ranker = Ranker.__new__(Ranker)
     ranker.model_dir, ranker.llm_model = folder, None
     ranker.logger = logging.getLogger("flashrank")
-    ranker.session = onnxruntime.InferenceSession(folder / file, options, ["CPUExecutionProvider"])
+    ranker.session = onnxruntime.InferenceSession(folder / ONNX_FILE, options, ["CPUExecutionProvider"])
     ranker.tokenizer = ranker._get_tokenizer(MAX_TOKENS)
     return ranker
