@@ -1,7 +1,82 @@
 """A question and a type in, an object that a program can trust out."""
 
 import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from groundwire.errors import (
+    AccessError,
+    CacheError,
+    DeadlineError,
+    GroundwireError,
+    InputError,
+    ModelError,
+    RefusalError,
+    ResourceError,
+    RetriesExhaustedError,
+    SchemaError,
+    SearchError,
+    SettingsError,
+    StreamCutError,
+    StreamStalledError,
+    TruncationError,
+    UsageError,
+)
+
+if TYPE_CHECKING:
+    from groundwire.generation.standalone import agenerate, generate
+    from groundwire.graph.asking import aask, ask
+    from groundwire.schemas.cited import Cited
+    from groundwire.schemas.resources import Resource
+    from groundwire.schemas.results import Result
 
 # Dependencies that would report usage read these on import. A user's own choice stands.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+# Imported on first use, so that the validator and --help do not wait for LangGraph.
+_HOMES = {
+    "Cited": "schemas.cited",
+    "Resource": "schemas.resources",
+    "Result": "schemas.results",
+    "aask": "graph.asking",
+    "agenerate": "generation.standalone",
+    "ask": "graph.asking",
+    "generate": "generation.standalone",
+}
+
+__all__ = [
+    "AccessError",
+    "CacheError",
+    "Cited",
+    "DeadlineError",
+    "GroundwireError",
+    "InputError",
+    "ModelError",
+    "RefusalError",
+    "Resource",
+    "ResourceError",
+    "Result",
+    "RetriesExhaustedError",
+    "SchemaError",
+    "SearchError",
+    "SettingsError",
+    "StreamCutError",
+    "StreamStalledError",
+    "TruncationError",
+    "UsageError",
+    "aask",
+    "agenerate",
+    "ask",
+    "generate",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'groundwire' has no attribute {name!r}")
+    return getattr(import_module(f"groundwire.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -50,6 +50,10 @@ class ModelError(GroundwireError):
     """A model could not be loaded or reached, or gave no usable reply."""
 
 
+class AccessError(ModelError):
+    """The server refuses the key, the quota is spent, or there is no such model."""
+
+
 class StreamCutError(ModelError):
     """The connection ended before the model had finished."""
 

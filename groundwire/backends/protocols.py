@@ -24,6 +24,7 @@ class ChatRequest:
     max_tokens: int
     sources: Sequence[str] = ()
     prefix: bytes = b""
+    stall_timeout: float | None = None
 
 
 @dataclass

@@ -5,3 +5,8 @@ from datetime import UTC, datetime
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def today() -> str:
+    """The date as prompts give it."""
+    return f"{now():%A, %Y-%m-%d}"

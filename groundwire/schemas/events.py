@@ -27,10 +27,21 @@ _listeners: ContextVar[tuple[Listener, ...]] = ContextVar("groundwire_listeners"
 
 
 @contextmanager
-def listening(listener: Listener) -> Iterator[None]:
-    token = _listeners.set((*_listeners.get(), listener))
+def listening(*listeners: Listener | None) -> Iterator[None]:
+    token = _listeners.set((*_listeners.get(), *(each for each in listeners if each is not None)))
     try:
         yield
+    finally:
+        _listeners.reset(token)
+
+
+@contextmanager
+def withholding() -> Iterator[list[Event]]:
+    """Collect events unheard, for work that outlives the step that started it."""
+    held: list[Event] = []
+    token = _listeners.set((held.append,))
+    try:
+        yield held
     finally:
         _listeners.reset(token)
 
@@ -38,6 +49,10 @@ def listening(listener: Listener) -> Iterator[None]:
 def emit(event: Event) -> None:
     for listener in _listeners.get():
         listener(event)
+
+
+def step(message: str) -> None:
+    emit({"type": "step", "message": message})
 
 
 def warn(message: str) -> None:

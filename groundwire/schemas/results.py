@@ -1,9 +1,9 @@
 """What a question returns."""
 
 from datetime import datetime
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, Field, SerializeAsAny
+from pydantic import BaseModel, Field, PrivateAttr, field_serializer
 
 T = TypeVar("T")
 
@@ -84,7 +84,7 @@ class Result(BaseModel, Generic[T]):
 
     question: str
     status: Literal["answered", "no_evidence"]
-    output: SerializeAsAny[T] | None
+    output: T | None
     text: str
     route: Route
     cache_match: CacheMatch | None = None
@@ -93,6 +93,13 @@ class Result(BaseModel, Generic[T]):
     attempts: list[Attempt] = []
     usage: Usage = Usage()
     warnings: list[str] = []
+
+    # The output's JSON form, taken before any resource was put into it.
+    _plain_output: Any = PrivateAttr(None)
+
+    @field_serializer("output")
+    def _without_resources(self, output: Any) -> Any:
+        return output if self._plain_output is None else self._plain_output
 
     def _repr_html_(self) -> str:
         from groundwire.schemas.html import render_result

@@ -20,6 +20,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from groundwire.errors import SettingsError
 
 EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+HOSTED_MODEL = "gpt-5-mini"
+DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 
 
 def _domains(value: Any) -> Any:
@@ -73,8 +75,9 @@ class Settings(BaseModel):
         False, description="Keep a failed try's valid start, where the server can continue it."
     )
     retries: int = Field(2, ge=0, le=20, description="Further tries after a violation.")
-    timeout: float = Field(300, gt=0, description="Seconds for the whole question.")
-    max_tokens: int = Field(4096, ge=16, description="Most tokens in one reply.")
+    timeout: float = Field(600, gt=0, description="Seconds for the whole question.")
+    stall_timeout: float = Field(120, gt=0, description="Seconds that a model may stay silent.")
+    max_tokens: int = Field(8192, ge=16, description="Most tokens in one reply.")
     context_tokens: int = Field(4000, ge=100, description="Most tokens of snippets in a prompt.")
 
     retrieve: Literal["auto", "always", "never"] = Field(
@@ -110,7 +113,7 @@ class Settings(BaseModel):
     top_n: int = Field(5, ge=1, le=100, description="Snippets kept for the model.")
     embedder: SkipJsonSchema[
         Annotated[Any, _or_instance_with("embed_documents", "LangChain embeddings")]
-    ] = Field("Xenova/all-MiniLM-L6-v2", description="The hub name of the cache's embedding model.")
+    ] = Field(DEFAULT_EMBEDDER, description="The hub name of the cache's embedding model.")
 
 
 def _also_from(name: str, usual: str) -> Any:

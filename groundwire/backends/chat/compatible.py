@@ -1,0 +1,60 @@
+"""A model named on an OpenAI-compatible server, and the ways in which such servers differ."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+from langchain_openai import ChatOpenAI
+from pydantic import SecretStr
+
+from groundwire.backends.chat.remote import RemoteChat
+from groundwire.backends.protocols import ChatRequest
+from groundwire.errors import SettingsError
+from groundwire.schemas.settings import Settings
+
+
+class CompatibleChat(RemoteChat):
+    def __init__(self, model: str, settings: Settings) -> None:
+        super().__init__(model, settings)
+        self._key = settings.api_key.get_secret_value().strip() if settings.api_key else "none"
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise SettingsError("The API key has characters that no key has. Copy it again.")
+        self._clients: dict[asyncio.AbstractEventLoop, asyncio.Future[ChatOpenAI]] = {}
+        self._rejected: set[str] = set()
+        # Ollama ignores the newer name without a word, and OpenAI's newer models reject the older.
+        self._limit_names = ["max_tokens", "max_completion_tokens"][not settings.base_url :]
+
+    async def _client(self) -> ChatOpenAI:
+        """One for each event loop, since a client's connections belong to the loop."""
+        loop = asyncio.get_running_loop()
+        if loop not in self._clients:
+            for other in list(self._clients):
+                if other.is_closed():
+                    self._clients.pop(other, None)
+            build = partial(
+                ChatOpenAI,
+                model=self._model,
+                base_url=self._settings.base_url,
+                api_key=SecretStr(self._key),
+                max_retries=0,  # Its own retries would also repeat a call on a spent quota.
+                stream_usage=True,
+                stream_chunk_timeout=None,
+                require_finish_signal=True,
+                use_responses_api=False,
+            )
+            self._clients[loop] = loop.run_in_executor(None, build)
+        return await asyncio.shield(self._clients[loop])
+
+    def _options(self, request: ChatRequest, continuing: bool) -> dict[str, Any]:
+        body: dict[str, Any] = {"temperature": 0}
+        limit = next((name for name in self._limit_names if name not in self._rejected), None)
+        if limit:
+            body[limit] = request.max_tokens
+        if continuing:  # What vLLM needs to be told. Other servers continue unasked.
+            body |= {"continue_final_message": True, "add_generation_prompt": False}
+        return {"extra_body": {name: body[name] for name in body if name not in self._rejected}}
+
+    def _concede(self, complaint: str, options: dict[str, Any]) -> bool:
+        named = {name for name in options["extra_body"] if name in complaint}
+        self._rejected |= named
+        return bool(named)

@@ -1,0 +1,81 @@
+"""groundwire ask"""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from groundwire.cli import NO_EVIDENCE
+from groundwire.cli.options import SettingsCommand
+from groundwire.cli.schema import load_schema
+from groundwire.cli.terminal import note, show, show_json
+
+if TYPE_CHECKING:
+    from groundwire.schemas.events import Event
+    from groundwire.schemas.results import Result
+
+
+@click.command("ask", cls=SettingsCommand)
+@click.argument("question")
+@click.option("--schema", metavar="FILE.json|module:Class", help="The type of the answer.")
+@click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
+def command(question: str, schema: str | None, as_json: bool, settings: dict[str, Any]) -> None:
+    """Answer a question, with quotes from its sources."""
+    import groundwire
+
+    warned: set[str] = set()
+
+    def report(event: Event) -> None:
+        message = event["message"]
+        if event["type"] == "warning" and message not in warned:
+            warned.add(message)
+            note(f"Warning: {message}", "yellow")
+        elif event["type"] in ("step", "loading", "dropped"):
+            note(message)
+
+    result = groundwire.ask(question, load_schema(schema), on_event=report, **settings)
+    if as_json:
+        show_json(result.model_dump_json(indent=2))
+    else:
+        _show_answer(result, typed=schema is not None)
+    note(_summary(result))
+    if result.status == "no_evidence":
+        raise click.exceptions.Exit(NO_EVIDENCE)
+
+
+def _show_answer(result: Result[Any], typed: bool) -> None:
+    if typed and result.status == "answered":
+        show_json(json.dumps(result.model_dump()["output"], indent=2, ensure_ascii=False))
+    else:
+        show(result.text)
+    for index in sorted({citation.source for citation in result.citations}):
+        source = result.sources[index]
+        show(f"\n[{index + 1}] {_one_line(source.title)}\n    {_one_line(source.url)}")
+        for citation in result.citations:
+            if citation.source == index:
+                field = f"{citation.path}: " if typed and citation.path else ""
+                show(f'    {field}"{_one_line(citation.quote)}"')
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _summary(result: Result[Any]) -> str:
+    usage = result.usage
+    route = "direct (no sources)" if result.route == "direct" else result.route
+    if match := result.cache_match:
+        route += f" (found {_span(match.age_seconds)} ago for {match.question!r})"
+    return (
+        f"Route: {route}. Searches: {usage.searches}. Tokens: {usage.input_tokens} in, "
+        f"{usage.output_tokens} out. Time: {sum(usage.seconds.values()):.1f} s."
+    )
+
+
+def _span(seconds: float) -> str:
+    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= size:
+            return f"{seconds // size:.0f} {unit}"
+    return f"{seconds:.0f} s"

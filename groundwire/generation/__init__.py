@@ -1,0 +1,1 @@
+"""Checked generation: a model's reply streams through the validator, and is retried on a fault."""

@@ -1,0 +1,69 @@
+"""From a well-formed reply to the object, with the checks that a stream cannot make."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from typing import Any
+
+from pydantic import ValidationError
+
+from groundwire.generation.forms import QUOTE
+from groundwire.schemas.drafts import Located
+from groundwire.schemas.resources import vacancies
+from groundwire.schemas.target import Target
+from groundwire.validator import CompiledSchema, Violation, compile_schema
+
+
+class Rejected(Exception):
+    def __init__(self, path: str, kind: str, expected: str) -> None:
+        self.details = {"path": path, "kind": kind, "expected": expected}
+
+
+def build(
+    answer: str,
+    quotes: Sequence[Located],
+    target: Target | None,
+    sources: Sequence[Mapping[str, Any]],
+    resources: Mapping[str, Any],
+) -> Any:
+    """None if the model found no answer in the sources."""
+    if sources and answer == "null":
+        return None
+    if sources and not quotes:
+        raise Rejected("", "quote", "at least one quote from the sources, or null as the answer")
+    if target is None:
+        return json.loads(answer)
+    try:
+        output = target.build(answer, partial(_find_quote, sources))
+    except ValidationError as error:
+        problems = error.errors()[:5]
+        expected = "; ".join(f"{_pointer(each['loc'])} {each['msg']}".strip() for each in problems)
+        raise Rejected(_pointer(problems[0]["loc"]), "validation", expected) from error
+    for vacancy in vacancies(output):
+        source = resources[vacancy.slot.name]
+        keyed = vacancy.key is not None and isinstance(source, Mapping)
+        if keyed and vacancy.key not in source:
+            known = ", ".join(map(str, list(source)[:20]))
+            raise Rejected("", "enum", f"{vacancy.slot.key} to be one of {known}")
+    return output
+
+
+def _pointer(location: Sequence[int | str]) -> str:
+    return "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in location)
+
+
+@cache
+def _quote_schema() -> CompiledSchema:
+    return compile_schema(QUOTE)
+
+
+def _find_quote(sources: Sequence[Mapping[str, Any]], quote: str) -> tuple[str, str]:
+    """Checked once more, since a user's validator may have changed it after the stream did."""
+    validator = _quote_schema().validator([source["text"] for source in sources])
+    try:
+        validator.feed(json.dumps(quote).encode())
+    except Violation:
+        raise ValueError("the quote must be copied word for word from one source") from None
+    found = validator.quotes[0]
+    source = sources[found.source]
+    return source["text"][found.start : found.end], source["url"]

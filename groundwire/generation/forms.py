@@ -1,0 +1,140 @@
+"""What the model writes, and how that becomes the caller's object.
+
+Without sources, it writes the schema itself, inside {"answer": ...} if its root is no object.
+With sources, it writes {"answer": <schema> | null, "evidence": [quotes]}.
+"""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+from groundwire.schemas.target import Target
+from groundwire.validator import CompiledSchema, compile_schema
+
+QUOTE = {"type": "string", "x-quote": True}
+_NULL = {"type": "null"}
+_TEXT = {"type": "string", "minLength": 1}
+_EVIDENCE = {
+    "type": "array",
+    "items": QUOTE,
+    "description": "Passages that support the answer, each copied word for word from one source.",
+}
+
+
+def _record(properties: dict[str, Any], required: Sequence[str]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(required),
+        "additionalProperties": False,
+    }
+
+
+_STATEMENTS = {
+    "type": "array",
+    "minItems": 1,
+    "items": _record(
+        {
+            "statement": {**_TEXT, "description": "One sentence of the answer."},
+            "quote": {
+                "anyOf": [QUOTE, _NULL],
+                "description": "Words that support it, copied from one source, or null.",
+            },
+        },
+        required=["statement"],
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Form:
+    """`shown` is the schema for the model's eyes, and `compiled` checks its reply."""
+
+    shown: dict[str, Any]
+    compiled: CompiledSchema
+    wrapped: bool
+
+    def answer_in(self, document: str) -> str:
+        """The answer's own JSON, not written anew, since a Decimal depends on its spelling."""
+        if not self.wrapped:
+            return document
+        at, key = document.index("{") + 1, None
+        while key != "answer":
+            key, _, at = _next_value(document, at)
+            _, start, at = _next_value(document, at)
+        return document[start:at]
+
+
+def _next_value(document: str, at: int) -> tuple[Any, int, int]:
+    start = re.compile(r"[^\s,:]").search(document, at).start()  # type: ignore[union-attr]
+    value, end = json.JSONDecoder(parse_int=str).raw_decode(document, start)
+    return value, start, end
+
+
+def form_for(
+    target: Target | None, resources: Mapping[str, Any], *, sourced: bool, simple: bool = False
+) -> Form:
+    """With no target the answer is prose: statements with quotes or, if `simple`, one text."""
+    if target is None:
+        return _prose(sourced, simple)
+    return (_sourced if sourced else _unsourced)(target.compiled(resources))
+
+
+@cache
+def _prose(sourced: bool, simple: bool) -> Form:
+    text = compile_schema(_TEXT)
+    if not sourced:
+        return _unsourced(text)
+    if simple:
+        return _sourced(text)
+    statements = _sourced(compile_schema(_STATEMENTS))
+    # A model that writes one text with evidence has answered too, so that costs no retry.
+    either = compile_schema({"anyOf": [statements.compiled, _sourced(text).compiled]})
+    return Form(statements.shown, either, wrapped=True)
+
+
+@lru_cache(maxsize=64)
+def _unsourced(answer: CompiledSchema) -> Form:
+    schema, definitions = _embed(answer, "#/properties/answer")
+    name = str(schema.get("$ref")).removeprefix("#/$defs/")
+    root = definitions.get("$defs", {}).get(name, schema)  # A recursive model is only a $ref.
+    if root.get("type") == "object":
+        return Form({"type": "object", **answer.json_schema}, answer, wrapped=False)
+    shown = _record({"answer": schema}, ["answer"]) | definitions
+    return Form(shown, compile_schema(_record({"answer": answer}, ["answer"])), wrapped=True)
+
+
+@lru_cache(maxsize=64)
+def _sourced(answer: CompiledSchema) -> Form:
+    schema, definitions = _embed(answer, "#/properties/answer/anyOf/0")
+    fields: dict[str, Any] = {
+        "answer": {"anyOf": [schema, _NULL], "description": "null if the sources do not say."}
+    }
+    if not answer.has_quotes:
+        fields["evidence"] = _EVIDENCE
+    evidence = _EVIDENCE if answer.has_quotes else {**_EVIDENCE, "minItems": 1}
+    answered = _record({"answer": answer, "evidence": evidence}, list(fields))
+    unanswered = _record({"answer": _NULL, "evidence": _EVIDENCE}, ["answer"])
+    compiled = compile_schema({"anyOf": [answered, unanswered]})
+    return Form(_record(fields, list(fields)) | definitions, compiled, wrapped=True)
+
+
+def _embed(answer: CompiledSchema, place: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The schema as it reads at `place` in a larger one, and its definitions for that root."""
+
+    def move(part: Any) -> Any:
+        if isinstance(part, list):
+            return [move(item) for item in part]
+        if not isinstance(part, dict):
+            return part
+        moved = {key: move(value) for key, value in part.items()}
+        if isinstance(reference := part.get("$ref"), str):
+            moved["$ref"] = re.sub(r"^#(?!/\$defs/|/definitions/)(?=/|$)", place, reference)
+        return moved
+
+    schema = move(answer.json_schema) if isinstance(answer.json_schema, dict) else {}
+    schema.pop("$schema", None)
+    return schema, {key: schema.pop(key) for key in ("$defs", "definitions") if key in schema}

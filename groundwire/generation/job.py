@@ -1,0 +1,163 @@
+"""One reply to be had from a model: each try at it, and the check of the finished object."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from pydantic_core import from_json
+
+from groundwire.backends.protocols import Chat, ChatRequest, Meter
+from groundwire.errors import ModelError, RetriesExhaustedError
+from groundwire.generation.building import Rejected, build
+from groundwire.generation.forms import Form
+from groundwire.schemas.drafts import Draft
+from groundwire.schemas.events import emit
+from groundwire.schemas.results import Attempt, Fault, Usage
+from groundwire.schemas.settings import Settings
+from groundwire.schemas.target import Target
+from groundwire.validator import Reply, Violation
+
+_EXCERPT_BYTES = 60
+_RECALLED_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Job:
+    """The graph runs `attempt` and `accept` as two nodes; `complete` runs them in a loop."""
+
+    chat: Chat
+    settings: Settings
+    form: Form
+    target: Target | None
+    usage: Usage
+    sources: Sequence[Mapping[str, Any]] = ()
+    resources: Mapping[str, Any] = field(default_factory=dict)
+    announced: bool = True
+    """Whether listeners hear of partial objects and dropped tries."""
+
+    async def complete(self, messages: Sequence[BaseMessage]) -> Any:
+        failed: list[Draft] = []
+        while True:
+            draft, output = self.accept(await self.attempt(messages, failed), failed)
+            if draft["fault"] is None:
+                return output
+            failed.append(draft)
+
+    async def attempt(self, messages: Sequence[BaseMessage], failed: Sequence[Draft]) -> Draft:
+        """Stream one try through the validator, and hang up at its first illegal byte."""
+        texts = [source["text"] for source in self.sources]
+        prefix = failed[-1]["keep"].encode() if failed and self.settings.resume else b""
+        request = ChatRequest(
+            [*messages, *(message for draft in failed for message in _correction(draft))],
+            self.form.shown,
+            self.form.compiled,
+            self.settings.max_tokens,
+            texts,
+            prefix,
+            self.settings.stall_timeout,
+        )
+        reply, meter, fault = Reply(self.form.compiled, texts), Meter(), None
+        try:
+            async with aclosing(self.chat.stream(request, meter)) as chunks:
+                await self._read(chunks, reply)
+        except Violation as violation:
+            fault = _fault(violation, bytes(reply.received))
+        finally:
+            self.usage.input_tokens += meter.input_tokens
+            self.usage.output_tokens += meter.output_tokens
+        # A continued try that got no further is stuck on its start, so the next begins afresh.
+        keep = reply.settled if fault and reply.settled_size > len(prefix) else b""
+        return Draft(
+            text=bytes(reply.received if fault else reply.document).decode(errors="replace"),
+            bytes=len(reply.received),
+            tokens=meter.output_tokens,
+            quotes=[]
+            if fault
+            else [
+                {"path": quote.path, "source": quote.source, "start": quote.start, "end": quote.end}
+                for quote in reply.quotes
+            ],
+            fault=fault.model_dump() if fault else None,
+            keep=bytes(keep).decode(),
+        )
+
+    def accept(self, draft: Draft, failed: Sequence[Draft]) -> tuple[Draft, Any]:
+        """The draft with its object, or with its fault. Raises when no tries are left."""
+        if draft["fault"] is None:
+            try:
+                return draft, self.build(draft)
+            except Rejected as rejection:
+                fault = Fault(offset=max(draft["bytes"] - 1, 0), **rejection.details)
+                draft = {**draft, "fault": fault.model_dump(), "quotes": []}
+        self.usage.aborted_tokens += draft["tokens"]
+        tries = attempts([*failed, draft])
+        if self.announced:
+            message = f"Try {len(tries)} dropped: {tries[-1].violation}"
+            emit({"type": "dropped", "message": message, "value": draft["fault"]})
+        if len(tries) > self.settings.retries:
+            listed = "".join(f"\n  {n}. {each.violation}" for n, each in enumerate(tries, 1))
+            advice = "Raise retries, use a stronger model, or loosen the schema."
+            raise RetriesExhaustedError(f"No try gave a valid reply. {advice}{listed}", tries)
+        return draft, None
+
+    def build(self, draft: Draft) -> Any:
+        answer = self.form.answer_in(draft["text"])
+        return build(answer, draft["quotes"], self.target, self.sources, self.resources)
+
+    async def _read(self, chunks: AsyncIterator[bytes], reply: Reply) -> None:
+        announced = 0
+        async for chunk in chunks:
+            reply.feed(chunk)
+            if reply.done:
+                await _await_token_count(chunks)
+                break
+            # Each partial is parsed whole, so they thin out as the reply grows.
+            if self.announced and reply.settled_size > announced * 1.03:
+                announced = reply.settled_size
+                self._announce(bytes(reply.settled))
+        reply.finish()
+
+    def _announce(self, settled: bytes) -> None:
+        with suppress(ValueError):  # Deeper or larger than the quick parser goes.
+            partial = from_json(settled, allow_partial=True)
+            value = partial.get("answer") if self.form.wrapped else partial
+            if value is not None:
+                emit({"type": "partial", "message": "", "value": value})
+
+
+def attempts(drafts: Sequence[Draft]) -> list[Attempt]:
+    return [
+        Attempt.model_validate({"bytes": draft["bytes"], "violation": draft["fault"]})
+        for draft in drafts
+    ]
+
+
+async def _await_token_count(chunks: AsyncIterator[bytes]) -> None:
+    """The server's count follows the last token. It is worth a moment, not a model's epilogue."""
+    with suppress(StopAsyncIteration, ModelError, TimeoutError):
+        async with asyncio.timeout(0.5):
+            for _ in range(4):
+                await anext(chunks)
+
+
+def _fault(violation: Violation, received: bytes) -> Fault:
+    excerpt = received[max(violation.offset - _EXCERPT_BYTES, 0) : violation.offset + 1]
+    return Fault(
+        offset=violation.offset,
+        path=violation.path,
+        kind=violation.kind,
+        expected=violation.expected,
+        excerpt=excerpt.decode(errors="replace"),
+    )
+
+
+def _correction(draft: Draft) -> list[BaseMessage]:
+    error = json.dumps({"error": draft["fault"]}, ensure_ascii=False)
+    return [
+        AIMessage(draft["text"][-_RECALLED_CHARACTERS:].strip() or "(nothing)"),
+        HumanMessage(f"That reply was rejected: {error}\nWrite the whole reply again, corrected."),
+    ]

@@ -1,0 +1,74 @@
+"""Checked generation without the graph: messages and a schema in, the object out."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar, overload
+
+from langchain_core.messages import HumanMessage, MessageLikeRepresentation, convert_to_messages
+
+from groundwire.backends.loop import run_sync
+from groundwire.backends.shared import Backends
+from groundwire.errors import InputError, SchemaError
+from groundwire.generation.deadline import deadline
+from groundwire.generation.filling import fill
+from groundwire.generation.forms import form_for
+from groundwire.generation.job import Job
+from groundwire.schemas.events import Listener, listening
+from groundwire.schemas.results import Usage
+from groundwire.schemas.settings import load_settings
+from groundwire.schemas.target import target_for
+
+T = TypeVar("T")
+Messages = str | Sequence[MessageLikeRepresentation]
+
+
+@overload
+async def agenerate(messages: Messages, schema: type[T], **settings: Any) -> T: ...
+@overload
+async def agenerate(messages: Messages, schema: Any, **settings: Any) -> Any: ...
+async def agenerate(
+    messages: Messages,
+    schema: Any,
+    *,
+    resources: Mapping[str, Any] | None = None,
+    on_event: Listener | None = None,
+    **settings: Any,
+) -> Any:
+    """`generate`, for async code."""
+    if not messages:
+        raise InputError("There are no messages to reply to.")
+    prompt = [HumanMessage(messages)] if isinstance(messages, str) else messages
+    job = await asyncio.to_thread(_job, schema, resources or {}, settings)
+    with listening(on_event):
+        async with deadline(job.settings.timeout):
+            output = await job.complete(convert_to_messages(prompt))
+            await fill(output, job.resources)
+    return output
+
+
+@overload
+def generate(messages: Messages, schema: type[T], **settings: Any) -> T: ...
+@overload
+def generate(messages: Messages, schema: Any, **settings: Any) -> Any: ...
+def generate(
+    messages: Messages,
+    schema: Any,
+    *,
+    resources: Mapping[str, Any] | None = None,
+    on_event: Listener | None = None,
+    **settings: Any,
+) -> Any:
+    """Get an object of the schema's type from a model, with no search.
+
+    The reply is checked as it streams, cut off at the first illegal byte, and retried.
+    """
+    return run_sync(agenerate(messages, schema, resources=resources, on_event=on_event, **settings))
+
+
+def _job(schema: Any, resources: Mapping[str, Any], given: dict[str, Any]) -> Job:
+    settings, target = load_settings(**given), target_for(schema)
+    if target.has_quotes:
+        raise SchemaError("This schema has quotes, which need sources. Use ask for it.")
+    target.check_resources(resources)
+    form = form_for(target, resources, sourced=False)
+    return Job(Backends(settings).chat, settings, form, target, Usage(), resources=resources)

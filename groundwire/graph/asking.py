@@ -1,0 +1,67 @@
+"""`ask` and `aask`: one question through the graph."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any, TypeVar, overload
+
+from groundwire.backends.loop import run_sync
+from groundwire.generation.deadline import deadline
+from groundwire.graph import graph
+from groundwire.graph.context import Context, prepare_run
+from groundwire.nodes.run import Run
+from groundwire.schemas.events import Listener, listening
+from groundwire.schemas.results import Result
+from groundwire.schemas.settings import load_settings
+
+T = TypeVar("T")
+
+
+@overload
+async def aask(question: str, schema: None = None, **settings: Any) -> Result[str]: ...
+@overload
+async def aask(question: str, schema: type[T], **settings: Any) -> Result[T]: ...
+@overload
+async def aask(question: str, schema: Any, **settings: Any) -> Result[Any]: ...
+async def aask(
+    question: str,
+    schema: Any = None,
+    *,
+    resources: Mapping[str, Any] | None = None,
+    on_event: Listener | None = None,
+    **settings: Any,
+) -> Result[Any]:
+    """`ask`, for async code. Cancelling it closes the model's stream."""
+
+    def prepare() -> Run:
+        return prepare_run(load_settings(**settings), schema, resources or {})
+
+    with listening(on_event):
+        run = await asyncio.to_thread(prepare)
+        async with deadline(run.settings.timeout):
+            state = await graph.ainvoke({"question": question}, context=Context.of(run))
+    result: Result[Any] = Result.model_validate(state["result"])
+    result._plain_output, result.output = result.output, state["output"]
+    return result
+
+
+@overload
+def ask(question: str, schema: None = None, **settings: Any) -> Result[str]: ...
+@overload
+def ask(question: str, schema: type[T], **settings: Any) -> Result[T]: ...
+@overload
+def ask(question: str, schema: Any, **settings: Any) -> Result[Any]: ...
+def ask(
+    question: str,
+    schema: Any = None,
+    *,
+    resources: Mapping[str, Any] | None = None,
+    on_event: Listener | None = None,
+    **settings: Any,
+) -> Result[Any]:
+    """Answer a question with an object of the schema's type, and the quotes that back it.
+
+    `schema` is anything that Pydantic validates, or a JSON Schema dict; with none, the answer is
+    prose. `resources` fill the `Resource` fields. `on_event` hears of progress, partial objects
+    and dropped tries. Every other keyword is a setting. A failure raises a `GroundwireError`.
+    """
+    return run_sync(aask(question, schema, resources=resources, on_event=on_event, **settings))

@@ -1,0 +1,46 @@
+"""Looks for fresh evidence that was found for this question, or for a rewording of it."""
+
+from groundwire.backends.protocols import Cache
+from groundwire.nodes.run import Run
+from groundwire.schemas import clock
+from groundwire.schemas.events import step
+from groundwire.schemas.evidence import LIFETIME, CacheHit, Freshness
+from groundwire.schemas.state import Found, State, Update
+
+_NEIGHBOURS = 5
+
+
+async def cache_lookup(state: State, run: Run) -> Update:
+    question = state["asked"]
+    hit = await fresh_hit(question, state, run)
+    if hit is None:
+        return {}
+    step("Found evidence in the cache")
+    near = await run.with_cache(
+        lambda cache: cache.nearest(question, state["scope"], shelf_life(state), _NEIGHBOURS)
+    )
+    snippets = [*hit.snippets, *(near or [])]
+    return {
+        "route": "cache",
+        "cache_match": {"question": hit.question, "age_seconds": _age(hit)},
+        "found": [Found(query=question, hop=0, snippets=snippets, cached=True, error=None)],
+    }
+
+
+async def fresh_hit(query: str, state: State, run: Run) -> CacheHit | None:
+    def look(cache: Cache) -> CacheHit | None:
+        hit = cache.lookup(query, state["scope"])
+        # The entry may have been stored for a question that was judged to age more slowly.
+        return hit if hit and _age(hit) < LIFETIME[shelf_life(state)].total_seconds() else None
+
+    return None if run.settings.refresh else await run.with_cache(look)
+
+
+def shelf_life(state: State) -> Freshness:
+    """Evidence for a question that nobody judged is kept for a middling time."""
+    return state["freshness"] or "days"
+
+
+def _age(hit: CacheHit) -> float:
+    oldest = min((snippet["retrieved_at"] for snippet in hit.snippets), default=hit.stored_at)
+    return max(clock.now().timestamp() - oldest, 0)

@@ -1,0 +1,47 @@
+"""Joins a round's searches, and stores what they found."""
+
+from itertools import zip_longest
+
+from groundwire.backends.protocols import Cache
+from groundwire.errors import SearchError
+from groundwire.nodes.cache_lookup import shelf_life
+from groundwire.nodes.run import Run
+from groundwire.schemas.events import warn
+from groundwire.schemas.evidence import Snippet
+from groundwire.schemas.state import Found, State, Update
+
+
+async def cache_store(state: State, run: Run) -> Update:
+    searched = [found for found in state["found"] if found["hop"]]
+    latest = [found for found in searched if found["hop"] == state["hop"]]
+    failed = [found for found in latest if found["error"]]
+    if failed and len(failed) == len(latest):
+        raise SearchError(str(failed[0]["error"]))
+    for found in failed:
+        warn(f"The search for {found['query']!r} failed. {found['error']}")
+
+    entries = {
+        found["query"]: found["snippets"]
+        for found in latest
+        if not found["cached"] and found["query"] != state["asked"]
+    }
+    # After an outage the question's evidence has holes, and must not pass for the whole.
+    if not any(found["error"] for found in searched):
+        entries[state["asked"]] = interleaved(searched)
+
+    def store(cache: Cache) -> None:
+        for query, snippets in entries.items():
+            if snippets:
+                cache.store(query, state["scope"], shelf_life(state), snippets)
+
+    await run.with_cache(store)
+    return {"route": "search", "cache_match": None}
+
+
+def interleaved(results: list[Found]) -> list[Snippet]:
+    """Each query's best snippet, then each one's second, and so on, with no text twice."""
+    distinct: dict[str, Snippet] = {}
+    for rank in zip_longest(*(found["snippets"] for found in results)):
+        for snippet in filter(None, rank):
+            distinct.setdefault(snippet["text"], snippet)
+    return list(distinct.values())

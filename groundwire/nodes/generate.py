@@ -1,0 +1,41 @@
+"""One try at the answer, checked as it streams."""
+
+from itertools import takewhile
+
+from groundwire.generation.forms import form_for
+from groundwire.generation.job import Job
+from groundwire.nodes.generate_prompt import direct_prompt, sourced_prompt
+from groundwire.nodes.judge import recalled
+from groundwire.nodes.run import Run
+from groundwire.schemas.drafts import Draft
+from groundwire.schemas.events import step
+from groundwire.schemas.state import State, Update
+
+
+async def generate(state: State, run: Run) -> Update:
+    if has_nothing_new(state):
+        return {}
+    if state["route"] == "direct":
+        prompt = direct_prompt(recalled(state["messages"]))
+    else:
+        prompt = sourced_prompt(state["asked"], state["sources"], run.backends.chat.embedded)
+    step("Writing the answer")
+    draft = await answer_job(state, run).attempt(prompt, failed_tries(state["drafts"]))
+    return {"drafts": [*state["drafts"], draft]}
+
+
+def answer_job(state: State, run: Run) -> Job:
+    chat, sourced = run.backends.chat, state["route"] != "direct"
+    form = form_for(run.target, run.resources, sourced=sourced, simple=chat.embedded)
+    return Job(chat, run.settings, form, run.target, run.usage, state["sources"], run.resources)
+
+
+def has_nothing_new(state: State) -> bool:
+    """No sources, or only ones that the model has already found wanting: no call is made."""
+    unread = [each for each in state["sources"] if each["text"] not in state["exhausted"]]
+    return state["route"] != "direct" and not unread
+
+
+def failed_tries(drafts: list[Draft]) -> list[Draft]:
+    """Those on the present sources. A valid draft before them was a null on earlier sources."""
+    return list(takewhile(lambda draft: draft["fault"], reversed(drafts)))[::-1]

@@ -1,0 +1,68 @@
+"""What a node is given beside the state."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from langchain_core.messages import BaseMessage
+
+from groundwire.backends.protocols import Cache
+from groundwire.backends.shared import Backends
+from groundwire.errors import (
+    CacheError,
+    RefusalError,
+    RetriesExhaustedError,
+    StreamCutError,
+    StreamStalledError,
+    TruncationError,
+)
+from groundwire.generation.forms import form_for
+from groundwire.generation.job import Job
+from groundwire.schemas.events import warn
+from groundwire.schemas.results import Usage
+from groundwire.schemas.settings import Settings
+from groundwire.schemas.target import Target, target_for
+
+T = TypeVar("T")
+
+BAD_REPLY = (
+    RefusalError,
+    RetriesExhaustedError,
+    StreamCutError,
+    StreamStalledError,
+    TruncationError,
+)
+"""Failures of one reply, which a node can do without. A bad key would fail the answer too."""
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    backends: Backends
+    target: Target | None
+    resources: Mapping[str, Any]
+    usage: Usage = field(default_factory=Usage)
+    """What this one node has spent."""
+    started: float = field(default_factory=time.monotonic)
+
+    def for_node(self) -> "Run":
+        return replace(self, usage=Usage(), started=time.monotonic())
+
+    async def consult(self, messages: Sequence[BaseMessage], schema: dict[str, Any]) -> Any:
+        """A node's own question to the model, checked and retried like the answer."""
+        target = target_for(schema)
+        form = form_for(target, {}, sourced=False)
+        job = Job(self.backends.chat, self.settings, form, target, self.usage, announced=False)
+        return await job.complete(messages)
+
+    async def with_cache(self, use: Callable[[Cache], T]) -> T | None:
+        """None where the cache is off or failing: it is never worth an answer."""
+        if self.backends.cache is None:
+            return None
+        try:
+            return await asyncio.to_thread(use, self.backends.cache)
+        except CacheError as error:
+            warn(f"The cache was not used. {error}")
+            return None

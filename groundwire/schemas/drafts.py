@@ -1,0 +1,25 @@
+"""One try at a reply, as plain JSON data."""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+
+class Located(TypedDict):
+    """A quote at `path` in the reply, found at `start:end` of a source."""
+
+    path: str
+    source: int
+    start: int
+    end: int
+
+
+class Draft(TypedDict):
+    text: str
+    """The JSON document or, after a fault in the stream, the reply as far as it was read."""
+    bytes: int
+    tokens: int
+    quotes: list[Located]
+    fault: dict[str, Any] | None
+    keep: str
+    """The valid start that a next try may continue from."""

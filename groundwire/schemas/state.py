@@ -1,0 +1,77 @@
+"""What the graph carries from node to node. Apart from messages and `output`, it is plain JSON."""
+
+import operator
+from typing import Annotated, Any, Literal
+
+from langchain_core.messages import AnyMessage
+from langgraph.channels import EphemeralValue, UntrackedValue
+from langgraph.graph import add_messages
+from typing_extensions import TypedDict
+
+from groundwire.schemas.drafts import Draft
+from groundwire.schemas.evidence import Freshness, Snippet
+from groundwire.schemas.results import Route
+
+Update = dict[str, Any]
+
+
+class Found(TypedDict):
+    """What one query brought, from the cache or a search. `error` says why it brought nothing."""
+
+    query: str
+    hop: int
+    snippets: list[Snippet]
+    cached: bool
+    error: str | None
+
+
+class Ranked(Snippet):
+    score: float | None
+
+
+class Step(TypedDict):
+    """One run of a node. Its times count from the question's start, and leave out pauses."""
+
+    node: str
+    start: float
+    end: float
+    usage: dict[str, Any]
+    warnings: list[str]
+
+
+class Input(TypedDict, total=False):
+    # Ephemeral, or a thread's next turn would find the last turn's question here.
+    question: Annotated[str, EphemeralValue]
+    messages: Annotated[list[AnyMessage], add_messages]
+
+
+class Output(TypedDict, total=False):
+    messages: Annotated[list[AnyMessage], add_messages]
+    result: dict[str, Any] | None
+    # Untracked, because a live resource cannot be checkpointed.
+    output: Annotated[Any, UntrackedValue]
+
+
+class State(Input, Output, total=False):
+    asked: str
+    """The question, made to stand alone if it was a follow-up."""
+    route: Route
+    freshness: Freshness | None
+    scope: str
+    cache_match: dict[str, Any] | None
+    hop: int
+    """Rounds of search begun so far."""
+    queries: list[str]
+    found: Annotated[list[Found], operator.add]
+    sources: list[Ranked]
+    exhausted: list[str]
+    """Texts of the sources that the model has read without finding the answer."""
+    drafts: list[Draft]
+    outcome: Literal["answered", "faulty", "short", "unanswered"]
+    """`short` is unanswered too, but more searching may help."""
+    early_search: str | None
+    steps: Annotated[list[Step], operator.add]
+
+
+class SearchState(State, total=False):
+    query: str

@@ -1,0 +1,90 @@
+"""The type that the caller asked for: a Pydantic type or a JSON Schema."""
+
+import json
+from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from pydantic import PydanticUndefinedAnnotation, PydanticUserError, TypeAdapter
+from pydantic_core import to_jsonable_python
+
+from groundwire.errors import SchemaError
+from groundwire.schemas.cited import quote_finder
+from groundwire.schemas.resources import declarations
+from groundwire.validator import CompiledSchema, compile_schema
+
+
+class Target:
+    def __init__(self, schema: Any) -> None:
+        self._adapter = None if isinstance(schema, dict | bool) else _adapter(schema)
+        self._compiled = compile_schema(self._adapter or schema)
+        self._declared = list(declarations(self._adapter.core_schema)) if self._adapter else []
+
+    @property
+    def json_schema(self) -> dict[str, Any]:
+        shown = self._compiled.json_schema
+        return shown if isinstance(shown, dict) else {}
+
+    @property
+    def has_quotes(self) -> bool:
+        return self._compiled.has_quotes
+
+    def check_resources(self, resources: Mapping[str, Any]) -> None:
+        for declared in self._declared:
+            declared.check(resources)
+
+    def compiled(self, resources: Mapping[str, Any]) -> CompiledSchema:
+        """The machine, in which a field that is the key to a mapping takes only its keys."""
+        choices: dict[tuple[type, str], list[Any]] = {}
+        for declared in self._declared:
+            source, key = resources[declared.slot.name], declared.slot.key
+            if key and isinstance(source, Mapping) and not declared.key_is_cited:
+                so_far = choices.get((declared.owner, key), source)
+                choices[declared.owner, key] = [each for each in so_far if each in source]
+        if not choices:
+            return self._compiled
+        plain = {field: to_jsonable_python(keys) for field, keys in choices.items()}
+        return compile_schema(self._adapter, choices=plain)
+
+    def build(self, document: str, find_quote: Callable[[str], tuple[str, str]]) -> Any:
+        """The object, with its resource fields still vacant. May raise `ValidationError`."""
+        if self._adapter is None:
+            return json.loads(document)
+        token = quote_finder.set(find_quote)
+        try:
+            return self._adapter.validate_json(document)
+        finally:
+            quote_finder.reset(token)
+
+    def plain(self, output: Any) -> Any:
+        if self._adapter is None:
+            return output
+        return self._adapter.dump_python(output, mode="json", by_alias=True)
+
+
+def _adapter(schema: Any) -> TypeAdapter[Any]:
+    try:
+        if isinstance(schema, str):
+            raise SchemaError("A schema is a type or a JSON Schema dict, not a string.")
+        adapter = schema if isinstance(schema, TypeAdapter) else TypeAdapter(schema)
+        adapter.rebuild()
+    except (PydanticUserError, PydanticUndefinedAnnotation) as error:
+        cause = error.message.partition("\n")[0]
+        raise SchemaError(f"Pydantic cannot validate {schema!r}: {cause}") from error
+    return adapter
+
+
+def target_for(schema: Any) -> Target:
+    """Compiled once for each schema in use."""
+    try:
+        # The spelling tells apart types that are equal but not alike, as `int | str` reversed.
+        return _remembered(
+            json.dumps(schema) if isinstance(schema, dict) else (schema, str(schema))
+        )
+    except (TypeError, ValueError, RecursionError):
+        return Target(schema)
+
+
+@lru_cache(maxsize=64)
+def _remembered(key: str | tuple[Hashable, str]) -> Target:
+    return Target(json.loads(key) if isinstance(key, str) else key[0])
