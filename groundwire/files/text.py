@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from groundwire.errors import InputError
 
@@ -19,7 +19,8 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    decoded = from_bytes(read_bytes(path)).best()
-    if decoded is None:
-        raise InputError(f"{path} is not text. Save it as UTF-8.")
-    return str(decoded)
+    data = read_bytes(path)
+    try:
+        return data.decode(chardet.detect(data, max_bytes=MAX_FILE_BYTES)["encoding"] or "utf-8")
+    except UnicodeError as error:
+        raise InputError(f"{path} is not text. Save it as UTF-8.") from error
