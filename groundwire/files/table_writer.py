@@ -1,10 +1,14 @@
 """Writing tables that a spreadsheet opens safely: whole or not at all, and with text as text."""
 
 import csv
+import io
 import json
 import re
-from collections.abc import Sequence
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, time, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,31 +23,45 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]
 
 
 def check_table_name(path: Path) -> None:
-    if path.suffix.lower() not in _WRITERS:
-        raise InputError(f"The name {path} must end in one of {', '.join(_WRITERS)}.")
+    if path.suffix.lower() not in _ENCODERS:
+        raise InputError(f"The name {path} must end in one of {', '.join(_ENCODERS)}.")
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> None:
+def encode_table(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> bytes:
+    """The content for a file of this name."""
     check_table_name(path)
-    draft = path.with_name(f".{path.name}.draft")
+    return _ENCODERS[path.suffix.lower()](columns, rows)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
     try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """A kill leaves the old file or the new one, never a part of either."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.draft")
+    with writing(path):
         try:
-            _WRITERS[path.suffix.lower()](draft, columns, rows)
-            draft.replace(path)
+            draft.write_bytes(content)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be written: {error.strerror}. If it is open elsewhere, close it."
-        ) from error
 
 
-def _write_delimited(path: Path, columns: Sequence[str], rows: Sequence[Row], dialect: str) -> None:
+def _delimited(columns: Sequence[str], rows: Sequence[Row], separator: str) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator)
+    writer.writerow(map(_inert, columns))
+    writer.writerows([_inert(row[name]) for name in columns] for row in rows)
     # Without the byte order mark, Excel takes UTF-8 for a legacy encoding.
-    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        writer = csv.writer(file, dialect)
-        writer.writerow(map(_inert, columns))
-        writer.writerows([_inert(row[name]) for name in columns] for row in rows)
+    return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
 def _inert(cell: Any) -> str:
@@ -52,7 +70,7 @@ def _inert(cell: Any) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
 
 
-def _write_workbook(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> None:
+def _workbook(columns: Sequence[str], rows: Sequence[Row]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -74,24 +92,24 @@ def _write_workbook(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> 
             typed.quotePrefix = True  # It stays text when the cell is edited, too.
         return typed if text else None
 
-    with path.open("wb") as file:
-        sheet.append([cell(name) for name in columns])
-        for row in rows:
-            sheet.append([cell(row[name]) for name in columns])
-        book.save(file)
+    sheet.append([cell(name) for name in columns])
+    for row in rows:
+        sheet.append([cell(row[name]) for name in columns])
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()
 
 
-def _write_json_lines(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> None:
+def _json_lines(columns: Sequence[str], rows: Sequence[Row]) -> bytes:
+    records = ({name: row[name] for name in columns} for row in rows)
+    lines = (json.dumps(record, ensure_ascii=False, default=as_text) + "\n" for record in records)
     # A lone surrogate has no UTF-8 form, and its Python escape is also its JSON escape.
-    with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
-        for row in rows:
-            record = {name: row[name] for name in columns}
-            print(json.dumps(record, ensure_ascii=False, default=as_text), file=file)
+    return "".join(lines).encode(errors="backslashreplace")
 
 
-_WRITERS = {
-    ".csv": lambda *table: _write_delimited(*table, dialect="excel"),
-    ".tsv": lambda *table: _write_delimited(*table, dialect="excel-tab"),
-    ".xlsx": _write_workbook,
-    ".jsonl": _write_json_lines,
+_ENCODERS: dict[str, Callable[[Sequence[str], Sequence[Row]], bytes]] = {
+    ".csv": partial(_delimited, separator=","),
+    ".tsv": partial(_delimited, separator="\t"),
+    ".xlsx": _workbook,
+    ".jsonl": _json_lines,
 }

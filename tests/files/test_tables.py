@@ -7,7 +7,7 @@ import pytest
 
 from groundwire.errors import InputError
 from groundwire.files import tables
-from groundwire.files.table_writer import write_table
+from groundwire.files.table_writer import encode_table
 from groundwire.files.tables import read_table
 
 ROWS = [{"company": "Nestlé, SA", "zip": "01800"}, {"company": "Société Générale", "zip": "75009"}]
@@ -140,6 +140,10 @@ def test_json_lines_keep_their_types_and_share_their_columns():
     ]
 
 
+def write_table(path, columns, rows):
+    path.write_bytes(encode_table(path, columns, rows))
+
+
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1"]
 
 
@@ -165,10 +169,3 @@ def test_a_workbook_holds_no_formula_and_keeps_types():
 def test_json_lines_are_written_as_they_are():
     write_table(Path("out.jsonl"), ["a", "b"], [{"b": date(2031, 3, 14), "a": "=é\ud800"}])
     assert json.loads(Path("out.jsonl").read_text("utf-8")) == {"a": "=é\ud800", "b": "2031-03-14"}
-
-
-def test_a_failed_write_leaves_the_old_file():
-    Path("out.csv").write_text("old")
-    with pytest.raises(KeyError):
-        write_table(Path("out.csv"), ["a"], [{"a": 1}, {}])
-    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out.csv", "old")]

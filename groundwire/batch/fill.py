@@ -1,0 +1,149 @@
+"""Filling a table, and taking up where an earlier run stopped."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from groundwire.batch.columns import AddedColumns
+from groundwire.batch.journal import Journal, describe_job, open_journal
+from groundwire.batch.runner import OnProgress, answer_all, count_warnings
+from groundwire.batch.template import Template
+from groundwire.errors import InputError
+from groundwire.files.table_writer import check_table_name, encode_table, replace_file, writing
+from groundwire.files.tables import Row, Table, read_table
+from groundwire.graph import aask
+from groundwire.schemas.events import warn
+from groundwire.schemas.results import Result, Usage
+from groundwire.schemas.settings import load_settings
+
+
+@dataclass(frozen=True)
+class FilledTable:
+    """`rows` are the output's. `statuses`, `errors` and `warnings` count how often each arose."""
+
+    rows: list[Row]
+    statuses: dict[str, int]
+    errors: dict[str, int]
+    warnings: dict[str, int]
+    usage: Usage
+    resumed: int
+
+
+def fill_table(
+    table: str | Path,
+    question: str,
+    schema: Any = None,
+    *,
+    output: str | Path,
+    restart: bool = False,
+    overwrite: bool = False,
+    concurrency: int = 4,
+    resources: Mapping[str, Any] | None = None,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> FilledTable:
+    """Ask `question` of each row, with the row's cells in place of the `{column}` names.
+
+    Progress is kept beside `output`, so the same call again does only what is left.
+    `on_progress` is called with the number of distinct questions done and their total.
+    """
+    output, template = Path(output), Template(question)
+    check_table_name(output)
+    source = read_table(table, template.columns)
+    if output.exists() and output.samefile(source.path):
+        raise InputError(f"The output would replace the input, {output}. Give it another name.")
+    questions = template.questions(source)
+    job = {"question": question} | describe_job(schema, load_settings(**settings))
+
+    async def ask(question: str) -> Result[Any]:
+        result = await aask(question, schema, resources=resources, **settings)
+        return result.model_copy(update={"sources": []})  # Bulky, and the citations say enough.
+
+    with open_journal(output.with_name(f"{output.name}.progress")) as journal:
+        _check_changes(journal.take_up(job, restart), journal.path)
+        if not overwrite:
+            _check_is_ours(output, journal)
+        asking = {text: partial(ask, text) for text in questions if isinstance(text, str)}
+        resumed = sum(text in asking and journal.result(text) is not None for text in questions)
+
+        def save() -> FilledTable:
+            columns, filled = _filled(source, questions, journal, output, resumed)
+            content = encode_table(output, columns, filled.rows)
+            if not overwrite:
+                _check_is_ours(output, journal)  # It may have been edited in the meantime.
+            journal.record_output(sha256(content).hexdigest())
+            replace_file(output, content)
+            return filled
+
+        before = dict(journal.outcomes)
+        try:
+            answer_all(asking, journal, concurrency, on_progress)
+        except BaseException:
+            if journal.outcomes != before:
+                save()
+            raise
+        return save()
+
+
+def _check_changes(changed: Sequence[str], path: Path) -> None:
+    """Other settings are allowed, since they are the usual cure for the rows that failed."""
+    if basic := [name for name in changed if name in ("question", "schema")]:
+        raise InputError(
+            f"{path} holds answers for another {' and '.join(basic)}. "
+            "Name another output, or restart to discard them."
+        )
+    if changed:
+        warn(
+            f"This table was begun with another {' and '.join(changed)}. The rows that are done "
+            "stay as they are, unless you restart."
+        )
+
+
+def _check_is_ours(output: Path, journal: Journal) -> None:
+    with writing(output):
+        content = output.read_bytes() if output.exists() else b""
+    if content and sha256(content).hexdigest() not in journal.outputs:
+        why = "has been changed since it was filled" if journal.outputs else "already exists"
+        raise InputError(f"{output} {why}. Move it, or allow it to be overwritten.")
+
+
+def _filled(
+    source: Table,
+    questions: Sequence[str | InputError],
+    journal: Journal,
+    output: Path,
+    resumed: int,
+) -> tuple[list[str], FilledTable]:
+    asked = dict.fromkeys(text for text in questions if isinstance(text, str))
+    results = list(filter(None, map(journal.result, asked)))
+    added = AddedColumns(source.columns, journal.job["schema"], (one.output for one in results))
+    for wish, name in added.renamed:
+        warn(f"There is a column {wish!r} already, so the new one is {name!r}.")
+    states = [_state(question, journal) for question in questions]
+    lists = output.suffix.lower() == ".jsonl"
+    return [*source.columns, *added.names], FilledTable(
+        rows=[
+            row | added.row(*state, lists) for row, state in zip(source.rows, states, strict=True)
+        ],
+        statuses=dict(Counter(status for status, _, _ in states)),
+        errors=dict(Counter(error for _, _, error in states if error).most_common()),
+        warnings=count_warnings(results),
+        usage=sum((result.usage for result in results), Usage()),
+        resumed=resumed,
+    )
+
+
+def _state(
+    question: str | InputError, journal: Journal
+) -> tuple[str, Result[Any] | None, str | None]:
+    """A row's status, result and error."""
+    if isinstance(question, InputError):
+        return "skipped", None, str(question)
+    outcome = journal.outcomes.get(question)
+    if outcome is None:
+        return "pending", None, None
+    return outcome.result.status if outcome.result else "failed", outcome.result, outcome.error

@@ -1,0 +1,148 @@
+"""The progress file: a line that describes the job, then a line for each question as it ends."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel
+
+from groundwire.errors import InputError
+from groundwire.files.table_writer import replace_file, writing
+from groundwire.schemas.events import warn
+from groundwire.schemas.results import Result
+from groundwire.schemas.settings import Settings
+from groundwire.schemas.target import Target
+
+FORMAT, VERSION = "groundwire-progress", 1
+
+Job = dict[str, Any]
+"""What the answers depend on, as JSON data."""
+
+
+class Outcome(BaseModel):
+    """How one question ended: with a result, whose output is JSON data, or with an error."""
+
+    key: str
+    result: Result[Any] | None = None
+    error: str | None = None
+    seconds: float
+
+
+def describe_job(schema: Any, settings: Settings) -> Job:
+    """Leaves out keys, which are secret, and the time limit, which changes no answer."""
+    shape = None if schema is None else json.loads(json.dumps(Target(schema).json_schema))
+    return {"schema": shape} | {
+        name: _describe(value)
+        for name, value in settings
+        if not name.endswith("api_key") and name != "timeout"
+    }
+
+
+def _describe(value: Any) -> Any:
+    if isinstance(value, Path):
+        return str(value.resolve())
+    if isinstance(value, str):
+        return re.sub(r"(?<=://)[^/]*@", "", value)  # An address may carry a password.
+    if isinstance(value, tuple):
+        return list(value)
+    if isinstance(value, int | float | None):
+        return value
+    name = getattr(value, "model_name", None) or getattr(value, "model", None)
+    return type(value).__qualname__ + (f" {name}" if isinstance(name, str) else "")
+
+
+class Journal:
+    """`outputs` holds the digest of each table that was written from it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.job: Job = {}
+        self.outcomes: dict[str, Outcome] = {}
+        self.outputs: set[str] = set()
+        self._started = False
+
+    def result(self, key: str) -> Result[Any] | None:
+        return self.outcomes[key].result if key in self.outcomes else None
+
+    def take_up(self, job: Job, restart: bool) -> list[str]:
+        """Go on with `job`. Returns the names of its parts that the kept answers did not share."""
+        if restart or not any(outcome.result for outcome in self.outcomes.values()):
+            self.job, self.outcomes, self._started = job, {}, False
+        return [name for name in job if name in self.job and job[name] != self.job[name]]
+
+    def record(self, outcome: Outcome) -> None:
+        self._append(outcome.model_dump(mode="json"))
+        self.outcomes[outcome.key] = outcome
+
+    def record_output(self, digest: str) -> None:
+        if digest not in self.outputs:
+            self._append({"output": digest})
+            self.outputs.add(digest)
+
+    def _append(self, entry: dict[str, Any]) -> None:
+        # The old file stands until there is something new, so a mistyped restart loses nothing.
+        if not self._started:
+            header = {"format": FORMAT, "version": VERSION, "job": self.job}
+            lines = [header, *({"output": digest} for digest in self.outputs)]
+            replace_file(self.path, b"".join(map(_line, lines)))
+            self._started = True
+        with writing(self.path), self.path.open("ab") as file:
+            file.write(_line(entry))
+
+    def load(self) -> None:
+        with self.path.open("r+b") as file:
+            self.job = self._job_in(file.readline(10**7))
+            for line in file:
+                if not line.endswith(b"\n"):  # A kill in mid-write. The next line starts afresh.
+                    file.truncate(file.seek(-len(line), os.SEEK_END))
+                    break
+                try:
+                    entry = json.loads(line)
+                    if "output" in entry:
+                        self.outputs.add(entry["output"])
+                    else:
+                        self.outcomes[entry["key"]] = Outcome(**entry)
+                except (ValueError, TypeError, KeyError):
+                    warn(f"A damaged line of {self.path} is passed over.")
+        self._started = True
+
+    def _job_in(self, line: bytes) -> Job:
+        try:
+            header = json.loads(line)
+        except ValueError:
+            header = None
+        if not isinstance(header, dict) or header.get("format") != FORMAT:
+            raise InputError(f"{self.path} is not a progress file. Move it, or use another name.")
+        if header.get("version") != VERSION:
+            raise InputError(
+                f"{self.path} has version {header.get('version')}, and this Groundwire reads "
+                f"version {VERSION}. Upgrade Groundwire, or use another name."
+            )
+        return dict(header.get("job", {}))
+
+
+def _line(entry: dict[str, Any]) -> bytes:
+    return json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
+@contextmanager
+def open_journal(path: Path) -> Iterator[Journal]:
+    """Holds the file against a second run. The system lifts the lock if this process is killed."""
+    journal, lock = Journal(path), FileLock(f"{path}.lock", blocking=False)
+    with writing(path):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"Another run is using {path}. Wait for it, or stop it.") from None
+    try:
+        with writing(path):
+            if path.exists() and path.stat().st_size:
+                journal.load()
+        yield journal
+    finally:
+        lock.release()

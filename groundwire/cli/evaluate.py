@@ -1,0 +1,79 @@
+"""groundwire eval"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from groundwire.cli import FAILED
+from groundwire.cli.options import SettingsCommand
+from groundwire.cli.runs import note_each, restart_option, schema_option, usage_line, watched
+from groundwire.cli.terminal import note, show, show_json
+
+if TYPE_CHECKING:
+    from groundwire.evaluation import Report
+
+
+@click.command("eval", cls=SettingsCommand)
+@click.argument("questions", type=Path)
+@click.option("--corpus", type=Path, help="Passages to search, with id, title and text.")
+@click.option("--hide-relevant", is_flag=True, help="Hide each question's relevant passages.")
+@schema_option
+@click.option("--limit", type=int, help="Ask this many of the shuffled questions.")
+@click.option("--skip", default=0, help="First pass over this many.")
+@click.option("--seed", default=0, show_default=True, help="Of the shuffle.")
+@click.option("--concurrency", default=1, show_default=True, help="Most questions at a time.")
+@click.option("--progress-file", type=Path, help="Where answers and their sources are kept.")
+@restart_option
+@click.option("--json", "as_json", is_flag=True, help="Print the report and each answer as JSON.")
+def command(schema: str | None, as_json: bool, settings: dict[str, Any], **options: Any) -> None:
+    """Measure accuracy on questions with known answers.
+
+    QUESTIONS is JSONL or a table, with question and answers, and optionally id and relevant.
+    The cache is off unless --cache names one. After an interruption, the same command does only
+    what is left.
+    """
+    from groundwire.cli.schema import load_schema
+    from groundwire.evaluation import evaluate
+
+    with watched("Questions") as on_progress:
+        target = load_schema(schema) if schema else None
+        report = evaluate(schema=target, on_progress=on_progress, **options, **settings)
+    note_each(Counter(one.error for one in report.questions if one.error), "Failed", "red")
+    if as_json:
+        show_json(report.model_dump_json(indent=2))
+    else:
+        for label, figure in _figures(report):
+            show(f"{label:<24}{figure}")
+    if report.resumed:
+        note(f"Answers kept from an earlier run: {report.resumed:,}. --restart asks them again.")
+    note(f"Answers and sources are in {report.progress_file}")
+    if report.failed.count:
+        raise click.exceptions.Exit(FAILED)
+
+
+def _figures(report: Report) -> Iterator[tuple[str, str]]:
+    for label, share in (
+        ("Right", report.accuracy),
+        ("Right when answered", report.accuracy_when_answered),
+        ("Abstained", report.abstained),
+        ("Failed", report.failed),
+        ("Quotes verbatim", report.quotes_verbatim),
+        ("Quotes hold the answer", report.quotes_hold_answer),
+        ("All relevant found", report.all_relevant_found),
+    ):
+        if share:
+            interval = f"95% interval {share.low:.1%} to {share.high:.1%}"
+            yield label, f"{share.share:6.1%}  {share.count} of {share.total}, {interval}"
+    if report.recall is not None:
+        yield "Mean recall", f"{report.recall:6.1%}"
+    if report.median_answer_length is not None:
+        yield "Answer length", f"{report.median_answer_length:.0f} characters (median)"
+    yield "Usage", usage_line(report.usage)
+    yield "Time", f"{report.median_seconds:.2f} s a question (median)"
+    if nodes := report.usage.seconds.items():
+        yield "Time in all, by node", ", ".join(f"{node} {spent:.1f} s" for node, spent in nodes)

@@ -1,0 +1,61 @@
+"""What the two commands that ask many questions have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import click
+
+from groundwire.cli.terminal import note, progress_bars
+
+if TYPE_CHECKING:
+    from groundwire.schemas.events import Event
+    from groundwire.schemas.results import Usage
+
+INTERRUPTED = 130
+_MOST_MESSAGES = 5
+
+schema_option = click.option(
+    "--schema", metavar="FILE.json|module:Class", help="The type of each answer."
+)
+restart_option = click.option("--restart", is_flag=True, help="Discard the answers kept so far.")
+
+
+@contextmanager
+def watched(stage: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields the function that moves the progress bar. Each warning is shown once, at the end."""
+    from groundwire.schemas.events import listening
+
+    warnings: dict[str, int] = {}
+
+    def hear(event: Event) -> None:
+        if event["type"] == "warning":
+            warnings[event["message"]] = 1
+        elif event["type"] == "loading":
+            note(event["message"])
+
+    try:
+        with progress_bars() as update, listening(hear):
+            yield lambda done, total: update(stage, done, total)
+    except KeyboardInterrupt:
+        note("Interrupted. The same command does what is left.", "yellow")
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    finally:
+        note_each(warnings, "Warning", "yellow")
+
+
+def note_each(counts: Mapping[str, int], label: str, colour: str) -> None:
+    for message, count in islice(counts.items(), _MOST_MESSAGES):
+        note(f"{label}{f' ({count} times)' if count > 1 else ''}: {message}", colour)
+    if len(counts) > _MOST_MESSAGES:
+        note(f"{label}: and {len(counts) - _MOST_MESSAGES} others.", colour)
+
+
+def usage_line(usage: Usage) -> str:
+    return (
+        f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out "
+        f"({usage.aborted_tokens:,} in dropped tries), {usage.searches:,} searches"
+    )

@@ -1,0 +1,66 @@
+"""Whether a text holds a gold answer."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import regex
+
+from groundwire.batch.columns import without_quotes
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_NUMBER = r"(?:(?<![\w.,%)])-)?\d+(?:\.\d+)*"
+_WORD = regex.compile(rf"{_NUMBER}|[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+", regex.V1)
+_NOISE = regex.compile(
+    r"(?<=\p{Latin})\p{Mn}+"  # accents
+    r"|(?<=\d),(?=\d{3}(?!\d))"  # thousands separators
+    r"|(?<=\d)\.0+(?![\d.]\d|\d)"  # 12.0
+    r"|(?<=\b\p{L})\.(?=\p{L}\b)"  # U.S.
+)
+_ARTICLES = ("a", "an", "the")
+_VERDICTS = ("yes", "no", "maybe")
+
+
+def _words(text: str) -> list[str]:
+    """Where a script has no spaces, each character counts as a word."""
+    plain = unicodedata.normalize("NFKD", text).casefold().replace("−", "-")
+    return _WORD.findall(_NOISE.sub("", plain))
+
+
+def holds(text: str, answers: Sequence[str]) -> bool:
+    """Whether the words of any of the answers stand in the text, whole and in a row."""
+    said = _words(text)
+    for answer in answers:
+        gold = _words(answer)
+        if len(gold) > 1 and gold[0] in _ARTICLES:
+            del gold[0]
+        if not gold:
+            found = answer in text
+        elif is_verdict(answer):  # "Yes, there is no doubt" does not say no.
+            found = next((word for word in said if word in _VERDICTS), None) == gold[0]
+        else:
+            found = f" {' '.join(gold)} " in f" {' '.join(said)} "
+        if found:
+            return True
+    return False
+
+
+def is_verdict(answer: str) -> bool:
+    return " ".join(_words(answer)) in _VERDICTS
+
+
+def stated(output: Any) -> str:
+    """What an output says. Keys and quotes stay out: they could hold the answer by chance."""
+    return "; ".join(_values(without_quotes(output)))
+
+
+def _values(output: Any) -> Iterator[str]:
+    if isinstance(output, dict):
+        output = list(output.values())
+    if isinstance(output, list):
+        for item in output:
+            yield from _values(item)
+    elif isinstance(output, bool):
+        yield "yes" if output else "no"
+    elif output is not None:
+        yield str(output)

@@ -1,0 +1,77 @@
+"""The passages that questions are asked of, and the ids by which `relevant` names them."""
+
+import html
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from filelock import FileLock
+from langchain_core.documents import Document
+
+from groundwire.backends.folders import data_folder
+from groundwire.backends.protocols import Search
+from groundwire.errors import InputError
+from groundwire.files.documents import find_documents
+from groundwire.files.table_writer import writing
+from groundwire.files.tables import as_text, read_table
+
+_LAYOUT_VERSION = 1
+
+
+def lay_out_corpus(path: Path) -> tuple[Path, dict[str, str]]:
+    """A docs folder with a file for each passage, and each one's id by its URL.
+
+    The files are HTML, which escaping makes exact, and are named by number, since a name with
+    letters would be taken for a title.
+    """
+    table = read_table(path, ["text"])
+    text, ids, title = table.column("text"), table.find("id"), table.find("title")
+    pages: dict[str, str] = {}
+    for number, row in enumerate(table.rows, 1):
+        name = (as_text(row[ids]) if ids else "") or str(number)
+        if name in pages:
+            raise InputError(f"{path} has two passages with the id {name!r}. Rename one.")
+        pages[name] = _page(as_text(row[title]) if title else "", as_text(row[text]))
+    if not pages:
+        raise InputError(f"{path} has no passages.")
+
+    digest = sha256(ascii(pages).encode()).hexdigest()[:32]
+    folder = (data_folder() / "corpora").resolve() / f"v{_LAYOUT_VERSION}-{digest}"
+    files = {folder / f"{number}.html": name for number, name in enumerate(pages, 1)}
+    draft = folder.with_suffix(".draft")
+    with writing(folder), FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            draft.mkdir(exist_ok=True)
+            for file, name in files.items():
+                (draft / file.name).write_text(pages[name], "utf-8", errors="replace")
+            draft.rename(folder)
+    return folder, {file.as_uri(): name for file, name in files.items()}
+
+
+def _page(title: str, text: str) -> str:
+    paragraphs = (f"<p>{html.escape(part)}</p>" for part in re.split(r"\n\s*\n", text))
+    return f"<title>{html.escape(title)}</title>\n" + "\n".join(paragraphs)
+
+
+def document_ids(folder: Path) -> dict[str, str]:
+    """By URL. A document's id is its path within the folder."""
+    folder = folder.expanduser().resolve()
+    return {file.as_uri(): file.relative_to(folder).as_posix() for file in find_documents(folder)}
+
+
+@dataclass(frozen=True)
+class SearchWithout:
+    """A retriever that leaves some passages out, so that all questions can share one index."""
+
+    search: Search
+    ids: Mapping[str, str]
+    hidden: Collection[str]
+
+    async def ainvoke(self, query: str) -> list[Document]:
+        return [
+            Document(snippet["text"], metadata={"url": snippet["url"], "title": snippet["title"]})
+            for snippet in await self.search.search(query, "months")
+            if self.ids.get(snippet["url"]) not in self.hidden
+        ]

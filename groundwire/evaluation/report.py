@@ -1,0 +1,134 @@
+"""Grading each answer, and the figures over all of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import sqrt
+from pathlib import Path
+from statistics import NormalDist, fmean, median
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from groundwire.batch.journal import Outcome
+from groundwire.batch.runner import count_warnings
+from groundwire.evaluation.cases import Case
+from groundwire.evaluation.matching import holds, is_verdict, stated
+from groundwire.schemas.results import Usage
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+class Share(BaseModel):
+    """`count` out of `total`, with Wilson's 95% interval."""
+
+    count: int
+    total: int
+    share: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, marks: Iterable[bool]) -> "Share":
+        marks = list(marks)
+        count, total = sum(marks), len(marks)
+        centre = (count + _Z**2 / 2) / (total + _Z**2)
+        margin = _Z * sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
+        low, high = max(0, centre - margin), min(1, centre + margin)
+        return cls(count=count, total=total, share=count / total, low=low, high=high)
+
+
+class Graded(BaseModel):
+    """One question. A mark is None where it does not apply."""
+
+    id: str
+    question: str
+    answers: list[str]
+    status: Literal["answered", "no_evidence", "failed"]
+    answer: str | None = None
+    error: str | None = None
+    right: bool = False
+    quotes: list[str] = []
+    quotes_verbatim: bool | None = None
+    quotes_hold_answer: bool | None = None
+    shown: list[str] = Field([], description="The ids of the passages that reached the model")
+    recall: float | None = None
+    seconds: float
+
+
+class Report(BaseModel):
+    """A figure is None where no question bears on it."""
+
+    accuracy: Share = Field(description="Of all questions: an abstention or a failure is wrong")
+    accuracy_when_answered: Share | None
+    abstained: Share
+    failed: Share
+    quotes_verbatim: Share | None = Field(description="Of the answers that have quotes")
+    quotes_hold_answer: Share | None
+    recall: float | None = Field(description="Mean share of relevant passages shown to the model")
+    all_relevant_found: Share | None
+    median_answer_length: float | None = Field(description="In characters")
+    median_seconds: float
+    usage: Usage = Field(description="Summed over the questions that did not fail")
+    warnings: dict[str, int]
+    resumed: int = Field(description="Questions whose result came from an earlier run")
+    progress_file: Path
+    questions: list[Graded]
+
+
+def grade(case: Case, outcome: Outcome, ids: Mapping[str, str], hidden: bool) -> Graded:
+    """`ids` names the passage at each URL. A web page's id is its URL."""
+    result = outcome.result
+    graded = Graded(
+        id=case.id,
+        question=case.question,
+        answers=case.answers,
+        status=result.status if result else "failed",
+        error=outcome.error,
+        seconds=outcome.seconds,
+    )
+    if result is None:
+        return graded
+    if result.status == "answered":
+        graded.answer = stated(result.output)
+        graded.right = holds(graded.answer, case.answers)
+    if result.citations:
+        graded.quotes = [citation.quote for citation in result.citations]
+        graded.quotes_verbatim = all(
+            result.sources[cited.source].text[cited.start : cited.end] == cited.quote
+            for cited in result.citations
+        )
+        if not all(map(is_verdict, case.answers)):  # No source spells out a yes or a no.
+            graded.quotes_hold_answer = any(holds(quote, case.answers) for quote in graded.quotes)
+    graded.shown = list(dict.fromkeys(ids.get(one.url, one.url) for one in result.sources))
+    if case.relevant and not hidden:
+        graded.recall = fmean(passage in graded.shown for passage in set(case.relevant))
+    return graded
+
+
+def summarise(
+    graded: list[Graded], outcomes: Sequence[Outcome], resumed: int, progress_file: Path
+) -> Report:
+    results = [outcome.result for outcome in outcomes if outcome.result]
+    recalls = [one.recall for one in graded if one.recall is not None]
+    lengths = [len(one.answer) for one in graded if one.answer is not None]
+    return Report(
+        accuracy=Share.of(one.right for one in graded),
+        accuracy_when_answered=_share(one.right for one in graded if one.status == "answered"),
+        abstained=Share.of(one.status == "no_evidence" for one in graded),
+        failed=Share.of(one.status == "failed" for one in graded),
+        quotes_verbatim=_share(one.quotes_verbatim for one in graded),
+        quotes_hold_answer=_share(one.quotes_hold_answer for one in graded),
+        recall=fmean(recalls) if recalls else None,
+        all_relevant_found=_share(recall == 1 for recall in recalls),
+        median_answer_length=median(lengths) if lengths else None,
+        median_seconds=median(one.seconds for one in graded),
+        usage=sum((result.usage for result in results), Usage()),
+        warnings=count_warnings(results),
+        resumed=resumed,
+        progress_file=progress_file,
+        questions=graded,
+    )
+
+
+def _share(marks: Iterable[bool | None]) -> Share | None:
+    known = [mark for mark in marks if mark is not None]
+    return Share.of(known) if known else None

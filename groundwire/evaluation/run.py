@@ -1,0 +1,106 @@
+"""Asking the questions, and taking up where an earlier run stopped."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from groundwire.backends.folders import data_folder
+from groundwire.backends.loop import run_sync
+from groundwire.backends.search import open_search
+from groundwire.batch.journal import describe_job, open_journal
+from groundwire.batch.runner import Ask, OnProgress, answer_all
+from groundwire.errors import InputError, SettingsError
+from groundwire.evaluation.cases import Case, read_cases, sample
+from groundwire.evaluation.passages import SearchWithout, document_ids, lay_out_corpus
+from groundwire.evaluation.report import Report, grade, summarise
+from groundwire.graph import aask
+from groundwire.schemas.settings import load_settings
+
+
+def evaluate(
+    questions: str | Path,
+    schema: Any = None,
+    *,
+    corpus: str | Path | None = None,
+    hide_relevant: bool = False,
+    limit: int | None = None,
+    skip: int = 0,
+    seed: int = 0,
+    progress_file: str | Path | None = None,
+    restart: bool = False,
+    concurrency: int = 1,
+    resources: Mapping[str, Any] | None = None,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Report:
+    """Ask the questions in a file, and grade the answers against its own.
+
+    The cache is off unless it is named here, so that no question profits from another's search.
+    `on_progress` is called with the number of questions done and their total.
+    """
+    cases = sample(read_cases(Path(questions)), seed, skip, limit)
+    settings = {"cache": "off", **settings}
+    ids = None
+    if corpus is not None:
+        if settings.get("docs"):
+            raise SettingsError("Give a corpus or docs, not both.")
+        settings["docs"], ids = lay_out_corpus(Path(corpus))
+    loaded = load_settings(**settings)
+    search = open_search(loaded)
+    documents = None
+    if loaded.docs:
+        documents = run_sync(search.scope())  # Also keeps indexing out of the first answer's time.
+        ids = ids or document_ids(loaded.docs)
+        _check_relevant(cases, set(ids.values()))
+    if hide_relevant:
+        _check_hiding(cases, loaded.docs, loaded.cache)
+
+    def key(case: Case) -> str:
+        return (
+            f"{case.question} without {sorted(case.relevant)}" if hide_relevant else case.question
+        )
+
+    def asking(case: Case) -> Ask:
+        given = settings
+        if hide_relevant and ids:
+            given = {**given, "docs": None, "search": SearchWithout(search, ids, case.relevant)}
+            given |= {"include_domains": (), "exclude_domains": ()}
+            # Documents are always searched, and a retriever in their place would ask the judge.
+            given["retrieve"] = "never" if loaded.retrieve == "never" else "always"
+        return partial(aask, case.question, schema, resources=resources, **given)
+
+    job = describe_job(schema, loaded) | {"documents": documents, "hide_relevant": hide_relevant}
+    name = sha256(ascii((Path(questions).resolve(), job)).encode()).hexdigest()[:16]
+    path = Path(progress_file or data_folder() / "evaluations" / f"{name}.jsonl")
+    with open_journal(path) as journal:
+        if changed := journal.take_up(job, restart):
+            raise InputError(
+                f"{path} holds answers that were made with another {' and '.join(changed)}. "
+                "Name a new progress file, or restart to discard them."
+            )
+        resumed = sum(journal.result(key(case)) is not None for case in cases)
+        answer_all({key(case): asking(case) for case in cases}, journal, concurrency, on_progress)
+    outcomes = {key(case): journal.outcomes[key(case)] for case in cases}
+    graded = [grade(case, outcomes[key(case)], ids or {}, hide_relevant) for case in cases]
+    return summarise(graded, list(outcomes.values()), resumed, path)
+
+
+def _check_relevant(cases: Sequence[Case], known: set[str]) -> None:
+    for case in cases:
+        if unknown := sorted(set(case.relevant) - known):
+            raise InputError(
+                f"Question {case.id} names {unknown[0]!r} as relevant, and there is no such "
+                f"passage. Their ids look like {min(known)!r}."
+            )
+
+
+def _check_hiding(cases: Sequence[Case], docs: Path | None, cache: str | None) -> None:
+    if docs is None:
+        raise SettingsError("Passages can be hidden only from a corpus or docs.")
+    if cache != "off":
+        raise SettingsError("The cache would bring hidden passages back. Leave it off.")
+    for case in cases:
+        if not case.relevant:
+            raise InputError(f"Question {case.id} names no relevant passage to hide.")
