@@ -15,7 +15,7 @@ from groundwire.batch.template import Template
 from groundwire.errors import InputError
 from groundwire.files.table_writer import check_table_name, encode_table, replace_file, writing
 from groundwire.files.tables import Row, Table, read_table
-from groundwire.graph import aask
+from groundwire.graph.asking import aask
 from groundwire.schemas.events import warn
 from groundwire.schemas.results import Result, Usage
 from groundwire.schemas.settings import load_settings

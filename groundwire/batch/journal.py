@@ -15,8 +15,8 @@ from groundwire.errors import InputError
 from groundwire.files.table_writer import replace_file, writing
 from groundwire.schemas.events import warn
 from groundwire.schemas.results import Result
-from groundwire.schemas.settings import Settings
-from groundwire.schemas.target import Target
+from groundwire.schemas.settings import HOSTED_MODEL, Settings
+from groundwire.schemas.target import target_for
 
 FORMAT, VERSION = "groundwire-progress", 1
 
@@ -34,13 +34,16 @@ class Outcome(BaseModel):
 
 
 def describe_job(schema: Any, settings: Settings) -> Job:
-    """Leaves out keys, which are secret, and the time limit, which changes no answer."""
-    shape = None if schema is None else json.loads(json.dumps(Target(schema).json_schema))
-    return {"schema": shape} | {
+    """Leaves out keys, which are secret, and time limits, which change no answer."""
+    shape = None if schema is None else json.loads(json.dumps(target_for(schema).json_schema))
+    job = {"schema": shape} | {
         name: _describe(value)
         for name, value in settings
-        if not name.endswith("api_key") and name != "timeout"
+        if not name.endswith(("api_key", "timeout"))
     }
+    if settings.model is None and settings.api_key:  # A key alone changes the default model.
+        job["model"] = HOSTED_MODEL
+    return job
 
 
 def _describe(value: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 from groundwire.backends.loop import run_sync
 from groundwire.batch.journal import Journal, Outcome
 from groundwire.errors import (
+    AccessError,
     GroundwireError,
     RefusalError,
     RetriesExhaustedError,
@@ -75,8 +76,8 @@ async def _answer(key: str, ask: Ask) -> tuple[Outcome, bool]:
     """The outcome, and whether it is a failure that the next question may well share."""
     start = time.monotonic()
     try:
-        result = Result[Any](**(await ask()).model_dump(mode="json", by_alias=True))
-    except UsageError:
+        result = Result[Any](**(await ask()).model_dump(mode="json"))
+    except (UsageError, AccessError):
         raise
     except Exception as error:  # A schema's validators and resources are the user's own code.
         message = str(error) if isinstance(error, GroundwireError) else repr(error)

@@ -4,6 +4,7 @@ import re
 
 from groundwire.errors import InputError
 from groundwire.files.tables import Row, Table, as_text
+from groundwire.nodes.judge import MAX_QUESTION_CHARACTERS
 
 # Not str.format, which would read the dots and colons of a column's name as code.
 _PLACE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
@@ -29,4 +30,7 @@ class Template:
         cells = {name: as_text(row[column]) for name, column in spellings.items()}
         if empty := [spellings[name] for name, cell in cells.items() if not cell]:
             return InputError(f"The cell in the column {empty[0]!r} is empty.")
-        return _PLACE.sub(lambda place: cells.get(place[1], place[0][0]), self._question)
+        question = _PLACE.sub(lambda place: cells.get(place[1], place[0][0]), self._question)
+        if len(question) > MAX_QUESTION_CHARACTERS:
+            return InputError(f"The question is over {MAX_QUESTION_CHARACTERS:,} characters.")
+        return question

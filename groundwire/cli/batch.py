@@ -8,6 +8,7 @@ import click
 from groundwire.cli import FAILED, NO_EVIDENCE
 from groundwire.cli.options import SettingsCommand
 from groundwire.cli.runs import note_each, restart_option, schema_option, usage_line, watched
+from groundwire.cli.schema import load_schema
 from groundwire.cli.terminal import note, show
 
 
@@ -28,11 +29,11 @@ def command(schema: str | None, settings: dict[str, Any], **options: Any) -> Non
     only what is left.
     """
     from groundwire.batch import fill_table
-    from groundwire.cli.schema import load_schema
 
     with watched("Questions") as on_progress:
-        target = load_schema(schema) if schema else None
-        filled = fill_table(schema=target, on_progress=on_progress, **options, **settings)
+        filled = fill_table(
+            schema=load_schema(schema), on_progress=on_progress, **options, **settings
+        )
     note_each(filled.errors, "Not answered", "red")
     counts = ", ".join(f"{n:,} {status}" for status, n in sorted(filled.statuses.items()))
     show(f"{options['output']}: {counts or 'no rows'}")

@@ -12,6 +12,7 @@ import click
 from groundwire.cli import FAILED
 from groundwire.cli.options import SettingsCommand
 from groundwire.cli.runs import note_each, restart_option, schema_option, usage_line, watched
+from groundwire.cli.schema import load_schema
 from groundwire.cli.terminal import note, show, show_json
 
 if TYPE_CHECKING:
@@ -37,12 +38,12 @@ def command(schema: str | None, as_json: bool, settings: dict[str, Any], **optio
     The cache is off unless --cache names one. After an interruption, the same command does only
     what is left.
     """
-    from groundwire.cli.schema import load_schema
     from groundwire.evaluation import evaluate
 
     with watched("Questions") as on_progress:
-        target = load_schema(schema) if schema else None
-        report = evaluate(schema=target, on_progress=on_progress, **options, **settings)
+        report = evaluate(
+            schema=load_schema(schema), on_progress=on_progress, **options, **settings
+        )
     note_each(Counter(one.error for one in report.questions if one.error), "Failed", "red")
     if as_json:
         show_json(report.model_dump_json(indent=2))

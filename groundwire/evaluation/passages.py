@@ -61,7 +61,7 @@ def document_ids(folder: Path) -> dict[str, str]:
     return {file.as_uri(): file.relative_to(folder).as_posix() for file in find_documents(folder)}
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class SearchWithout:
     """A retriever that leaves some passages out, so that all questions can share one index."""
 

@@ -15,7 +15,7 @@ from groundwire.errors import InputError, SettingsError
 from groundwire.evaluation.cases import Case, read_cases, sample
 from groundwire.evaluation.passages import SearchWithout, document_ids, lay_out_corpus
 from groundwire.evaluation.report import Report, grade, summarise
-from groundwire.graph import aask
+from groundwire.graph.asking import aask
 from groundwire.schemas.settings import load_settings
 
 
