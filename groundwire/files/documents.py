@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from groundwire.errors import InputError
-from groundwire.files.markup import Section, html_sections, markdown_sections
+from groundwire.files.markup import Section, html_sections, markdown_sections, unwrap
 from groundwire.files.text import read_bytes, read_text
 from groundwire.schemas.events import warn
 
 MAX_DOCUMENT_CHARACTERS = 10_000_000
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
-_LIST_ITEM = re.compile(r"\s*([-*•]|\d+[.)])\s")
-_WRAPPED_WIDTH = 40
+_LIST_ITEM = re.compile(r"([-*•]|\d+[.)])\s")
+_WRAPPED_BYTES = 40
 
 # pypdf logs each repair that it makes, which Python would print to the terminal.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
@@ -74,14 +74,14 @@ def _decoded(path: Path) -> str:
 def _paragraphs(text: str) -> Iterator[str]:
     """A line break stays only where it is meant: after a short line, or before a list item."""
     for block in _BLANK_LINE.split(text):
-        pieces = []
-        previous = ""
-        for line in block.splitlines():
-            wrapped = len(previous.encode(errors="replace")) >= _WRAPPED_WIDTH
-            pieces += [" " if wrapped and not _LIST_ITEM.match(line) else "\n", line.strip()]
-            previous = line.strip()
-        if paragraph := "".join(pieces).strip():
-            yield paragraph
+        runs: list[list[str]] = []
+        for line in filter(None, map(str.strip, block.splitlines())):
+            full = runs and len(runs[-1][-1].encode(errors="replace")) >= _WRAPPED_BYTES
+            if not full or _LIST_ITEM.match(line):
+                runs.append([])
+            runs[-1].append(line)
+        if runs:
+            yield "\n".join(unwrap("\n".join(run)) for run in runs)
 
 
 def _read_plain(path: Path) -> tuple[str, list[Section]]:

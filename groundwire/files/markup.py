@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
+import regex
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -16,6 +17,7 @@ _BLOCKS = {
     *("figure", "figcaption", "caption", "details", "summary", "address", "form", "hr", "table"),
 }
 _SPACES = re.compile(r"\s+")
+_WRAP_IN_CJK = regex.compile(r"(?<=[\p{scx=Han}\p{Hiragana}\p{Katakana}，；：])\n(?=\p{scx=Han})")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
 _FRONT_TITLE = re.compile(r"^title:(.+)", re.MULTILINE)
 
@@ -25,6 +27,11 @@ class Section(NamedTuple):
 
     heading: str
     paragraphs: list[str]
+
+
+def unwrap(text: str) -> str:
+    """One line, without a space where Chinese or Japanese was wrapped."""
+    return _SPACES.sub(" ", _WRAP_IN_CJK.sub("", text))
 
 
 def markdown_sections(markdown: str) -> tuple[str, list[Section]]:
@@ -72,7 +79,7 @@ def _parts(body: LexborNode | None) -> Iterator[str | Section | None]:
         if not isinstance(node, LexborNode):
             yield node
         elif node.is_text_node:
-            yield _SPACES.sub(" ", node.text_content or "")
+            yield unwrap(node.text_content or "")
         elif node.tag in _HEADINGS:
             yield Section(_words(node), [])
         elif node.tag == "pre":

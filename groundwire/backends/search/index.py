@@ -21,7 +21,7 @@ from groundwire.schemas.evidence import Snippet
 VERSION = 1
 
 # A snippet often leaves its subject to its title, or to the sentences around it.
-_WEIGHTS = {"own_terms": 1.0, "nearby_terms": 1.0}
+_WEIGHTS = {"own_terms": 1.0, "nearby_terms": 0.5}
 _WRITER_BYTES = 50_000_000
 
 

@@ -101,10 +101,13 @@ class WebSearch(PageSearch):
         """Runs before the body is read, and before tavily-python drops the status and headers."""
         if isinstance(response.stream, httpx.AsyncByteStream):
             response.stream = _Bounded(response.stream)
+        await response.aread()
         status = response.status_code
         if status == 200:
+            # tavily-python would take any other JSON for a search that found nothing.
+            if not isinstance(response.json()["results"], list):
+                raise TypeError("results")
             return
-        await response.aread()
         detail, wait = _complaint(response)
         said = f" ({self._redacted(detail)[:200]})" if detail else ""
         usual = "Try again later." if may_pass(status) else "Check search_url."

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from groundwire.backends.judge import EmbeddedJudge, classifier
+from groundwire.errors import ModelError
+from groundwire.schemas.evidence import Verdict
+from scripts import train_judge
+
+
+@pytest.mark.parametrize(
+    "question, freshness",
+    [
+        ("Is it raining in Porto right now?", "minutes"),
+        ("What is the exchange rate from won to dollars?", "minutes"),
+        ("What is the latest release of Django?", "days"),
+        ("How tall is the Tokyo Skytree?", "months"),
+        ("Which setting limits the number of snippets?", "months"),
+        ("东京晴空塔有多高？", "days"),
+        ("Какова высота башни?", "days"),
+        ("北京今天天气怎么样？", "minutes"),
+    ],
+)
+def test_facts_are_retrieved(question, freshness):
+    assert EmbeddedJudge().judge(question) == Verdict(True, freshness)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What is 12 times 31?",
+        "Write a poem about a sleepy fox.",
+        "Ida buys 4 boxes of 6 candles and burns 5. How many candles are left?",
+    ],
+)
+def test_tasks_that_bring_their_own_facts_are_not(question):
+    assert not EmbeddedJudge().judge(question).retrieve
+
+
+def test_doubt_retrieves_and_takes_the_middle_freshness():
+    assert classifier.verdict(np.array([0.55, 0.2, 0.05, 0.2])) == Verdict(True, "days")
+
+
+def test_the_shipped_weights_are_what_the_examples_give():
+    questions, labels = train_judge.read_examples()
+    fitted = train_judge.fit(classifier.features(questions), labels)
+    np.testing.assert_allclose(fitted, classifier._weights(), atol=0.01)
+
+
+def test_weights_of_another_version_are_refused(monkeypatch):
+    monkeypatch.setattr(classifier, "VERSION", 2)
+    classifier._weights.cache_clear()
+    with pytest.raises(ModelError, match="version 1, not 2"):
+        EmbeddedJudge().judge("How tall is it?")

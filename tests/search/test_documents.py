@@ -1,0 +1,146 @@
+import pytest
+from pypdf import PdfWriter
+from pypdf.generic import DictionaryObject, NameObject, StreamObject
+
+from groundwire.errors import InputError
+from groundwire.files import documents
+from groundwire.files.documents import find_documents, read_document
+
+MARKDOWN = """\
+# Café guide
+
+The **terrace** opens at [nine](https://example.org) and
+closes at `dusk`.
+
+## Prices
+
+| Drink | Price |
+|---|---|
+| Crème | 3 € |
+
+- Cards are welcome
+- Dogs are too
+
+```sh
+# not a heading
+order --now
+```
+"""
+
+
+def read(tmp_path, name, content):
+    path = tmp_path / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_document(path)
+
+
+def write_pdf(path, lines, password=None):
+    def dictionary(**entries):
+        return DictionaryObject({NameObject(f"/{key}"): entries[key] for key in entries})
+
+    writer = PdfWriter()
+    page = writer.add_blank_page(600, 800)
+    font = dictionary(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    page[NameObject("/Resources")] = dictionary(Font=dictionary(F1=font))
+    content = StreamObject()
+    shown = "".join(f"({line}) Tj T* " for line in lines)
+    content.set_data(f"BT /F1 12 Tf 14 TL 20 700 Td {shown} ET".encode())
+    page.replace_contents(content)
+    writer.add_metadata({"/Title": "Annual report"})
+    if password:
+        writer.encrypt(password)
+    writer.write(path)
+    return path
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_markdown_reads_as_it_renders(tmp_path, encoding, newline):
+    document = read(tmp_path, "guide.MD", MARKDOWN.replace("\n", newline).encode(encoding))
+    assert document.title == "Café guide"
+    assert document.sections == [
+        ("Café guide", ["The terrace opens at nine and closes at dusk."]),
+        (
+            "Prices",
+            [
+                "Drink: Crème; Price: 3 €",
+                "Cards are welcome\nDogs are too\n# not a heading\norder --now",
+            ],
+        ),
+    ]
+
+
+def test_front_matter_gives_the_title_and_no_text(tmp_path):
+    document = read(tmp_path, "a.md", '---\ntitle: "Hours"\ndraft: true\n---\nOpen daily.')
+    assert (document.title, document.text) == ("Hours", "Open daily.")
+
+
+def test_html_keeps_only_what_a_reader_sees(tmp_path):
+    page = """<title>Tower &amp; park</title><style>p {}</style><nav><a>Home</a></nav>
+        <h2>Size</h2><p>It is <b>634</b>&nbsp;m
+        tall.<script>track()</script><!-- draft --></p><div hidden>Old</div><div>Open</div>"""
+    document = read(tmp_path, "a.html", page)
+    assert document.title == "Tower & park"
+    assert document.sections == [("Size", ["It is 634 m tall.", "Open"])]
+
+
+def test_merged_cells_are_never_put_under_the_wrong_column(tmp_path):
+    table = "<table><tr><th>A<th>B<tr><td rowspan=2>1<td>2<tr><td>3</table>"
+    assert read(tmp_path, "a.html", table).text == "A B\n1 2\n3"
+
+
+def test_deep_nesting_is_read(tmp_path):
+    assert read(tmp_path, "a.html", "<div>" * 3000 + "Deep.").text == "Deep."
+
+
+def test_plain_text_is_unwrapped_but_keeps_its_lists(tmp_path):
+    text = "Hours\nThe terrace opens at nine in the morning and\ncloses at dusk.\n- No dogs\n\nBye"
+    document = read(tmp_path, "notes.txt", text)
+    assert document.title == "notes"
+    assert document.text == text.replace("and\n", "and ")
+
+
+def test_wrapped_chinese_gains_no_spaces(tmp_path):
+    line = "这座跨江大桥经过九年的建设终于正式通车"
+    for name in ("a.txt", "a.md"):
+        assert read(tmp_path, name, f"{line}\n{line}。").text == f"{line}{line}。"
+
+
+def test_a_number_is_no_title(tmp_path):
+    assert read(tmp_path, "0042.txt", "Text.").title == ""
+
+
+def test_pdf(tmp_path):
+    lines = ["Sales rose by a fifth in the year, mostly on the", "strength of exports."]
+    document = read_document(write_pdf(tmp_path / "a.pdf", lines))
+    assert (document.title, document.text) == ("Annual report", " ".join(lines))
+
+
+@pytest.mark.parametrize(
+    "make, cause",
+    [
+        (lambda path: write_pdf(path, []), "OCR"),
+        (lambda path: write_pdf(path, ["Secret."], "word"), "password"),
+        (lambda path: path.write_bytes(b"%PDF-1.4 cut short"), "as a PDF"),
+        (lambda path: path.symlink_to("gone"), "cannot be read"),
+    ],
+)
+def test_an_unreadable_file_is_named_with_its_cause(tmp_path, make, cause):
+    make(tmp_path / "report.pdf")
+    with pytest.raises(InputError, match=rf"report\.pdf.*{cause}"):
+        read_document(tmp_path / "report.pdf")
+
+
+def test_a_document_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(documents, "MAX_DOCUMENT_CHARACTERS", 10)
+    with pytest.raises(InputError, match="Split it up"):
+        read(tmp_path, "a.md", "More than ten characters.")
+
+
+def test_the_walk_finds_nested_documents_and_skips_the_rest(tmp_path):
+    wanted = ["a.TXT", "b/c/d.Pdf", "b/e.htm"]
+    for name in [*wanted, ".git/f.md", "._a.txt", "node_modules/g.md", "h.png"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "b" / "loop").symlink_to(tmp_path)
+    assert find_documents(tmp_path) == [tmp_path / name for name in wanted]

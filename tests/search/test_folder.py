@@ -1,0 +1,147 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from groundwire.backends.folders import data_folder
+from groundwire.backends.search import folder as folder_module
+from groundwire.backends.search import index, open_search
+from groundwire.errors import SearchError, SettingsError
+from groundwire.schemas.settings import Settings
+
+
+@pytest.fixture
+def docs(tmp_path):
+    folder = tmp_path / "my docs"
+    folder.mkdir()
+    (folder / "tower.md").write_text("# Skytree\n\n## Size\n\nIt is 634 metres tall.")
+    (folder / "cafe.txt").write_text("The café opens at nine.", "utf-8")
+    return folder
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    names, read = [], index.read_document
+    monkeypatch.setattr(index, "read_document", lambda path: names.append(path.name) or read(path))
+    return names
+
+
+def backend(docs):
+    return open_search(Settings(docs=docs, search="searxng"))
+
+
+async def texts(search, query):
+    await search.scope()
+    return [snippet["text"] for snippet in await search.search(query, "months")]
+
+
+async def test_a_snippet_is_found_by_its_title_and_names_its_file(docs):
+    [snippet] = await backend(docs).search("skytree", "months")
+    assert snippet["url"] == (docs / "tower.md").as_uri()
+    assert (snippet["title"], snippet["text"]) == ("Skytree > Size", "It is 634 metres tall.")
+
+
+@pytest.mark.parametrize("query", ["OPENING", "CAFE", 'NOT -nine AND url:("*', "ｎｉｎｅ\ud83d"])
+async def test_a_query_is_words_in_any_form_and_never_syntax(docs, query):
+    assert await texts(backend(docs), query) == ["The café opens at nine."]
+
+
+@pytest.mark.parametrize("query", ["zebra", "*", "", "kind:file"])
+async def test_no_match_finds_nothing(docs, query):
+    assert await texts(backend(docs), query) == []
+
+
+async def test_chinese(docs):
+    (docs / "桥.md").write_text("海上的大桥于2008年通车。\n\n上海的人口约为2400万。", "utf-8")
+    assert (await texts(backend(docs), "上海有多少人？"))[0] == "上海的人口约为2400万。"
+
+
+async def test_the_index_and_the_scope_follow_the_files(docs):
+    search = backend(docs)
+    scopes = [await search.scope()]
+    cafe, before = docs / "cafe.txt", (docs / "cafe.txt").stat()
+    cafe.write_text("The café opens at five.", "utf-8")
+    os.utime(cafe, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert await texts(search, "opens") == ["The café opens at five."]
+    scopes.append(await search.scope())
+    cafe.rename(docs / "bar.txt")
+    scopes.append(await search.scope())
+    (docs / "bar.txt").unlink()
+    assert await texts(search, "opens") == []
+    assert len({*scopes, await search.scope()}) == 4
+
+
+async def test_a_later_run_reads_only_what_was_touched(docs, reads):
+    scope = await backend(docs).scope()
+    os.utime(docs / "tower.md", (1, 1))
+    later = backend(docs)
+    assert await later.scope() == scope
+    assert reads == ["cafe.txt", "tower.md", "tower.md"]
+    assert len(await texts(later, "skytree cafe")) == 2
+
+
+async def test_an_unreadable_file_is_named_every_time(docs, warnings):
+    (docs / "broken.pdf").write_bytes(b"no")
+    search = backend(docs)
+    for each in (search, search, backend(docs)):
+        assert len(await texts(each, "skytree")) == 1
+    assert len(warnings) == 3 and all("broken.pdf" in warning for warning in warnings)
+
+
+async def test_a_folder_with_nothing_to_search_is_an_error(tmp_path):
+    search = backend(tmp_path / "docs")
+    with pytest.raises(SettingsError, match="not a folder"):
+        await search.scope()
+    (tmp_path / "docs").mkdir()
+    with pytest.raises(SettingsError, match="holds no Markdown"):
+        await search.scope()
+    (tmp_path / "docs" / "broken.pdf").write_bytes(b"no")
+    with pytest.raises(SearchError, match=r"broken\.pdf"):
+        await search.scope()
+
+
+async def test_a_damaged_index_costs_a_warning(docs, warnings):
+    await backend(docs).scope()
+    [meta] = data_folder().glob("indexes/*/meta.json")
+    meta.write_text("damaged")
+    assert len(await texts(backend(docs), "skytree")) == 1
+    assert str(meta.parent) in warnings[0] and meta.read_text() == "damaged"
+
+
+async def test_another_version_leaves_the_index_alone(docs, monkeypatch):
+    scope = await backend(docs).scope()
+    [meta] = data_folder().glob("indexes/*/meta.json")
+    stored = meta.read_bytes()
+    monkeypatch.setattr(folder_module, "VERSION", index.VERSION + 1)
+    assert await backend(docs).scope() != scope
+    assert meta.read_bytes() == stored and len(list(data_folder().glob("indexes/*/"))) == 2
+
+
+async def test_an_interrupted_update_is_finished_by_the_next(docs, monkeypatch, warnings):
+    search = backend(docs)
+    await search.scope()
+    (docs / "cafe.txt").write_text("It opens at six.")
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(index, "terms", lambda _: 1 / 0)
+        await search.scope()
+    assert await texts(search, "opens") == ["It opens at six."]
+    assert warnings == []
+
+
+WRITER = """
+import asyncio, pathlib, sys
+from groundwire.backends.search.folder import FolderSearch
+docs, name = pathlib.Path(sys.argv[1]), sys.argv[2]
+search = FolderSearch(docs)
+for turn in range(5):
+    (docs / f"{name}{turn}.txt").write_text(f"Note by {name}.")
+    asyncio.run(search.scope())
+    assert len(asyncio.run(search.search(name, "days"))) == turn + 1
+"""
+
+
+def test_processes_share_one_index(docs):
+    command = [sys.executable, "-c", WRITER, docs]
+    writers = [subprocess.Popen([*command, n], stderr=subprocess.PIPE) for n in ("ann", "bo", "cy")]
+    assert [writer.communicate()[1] for writer in writers] == [b""] * 3

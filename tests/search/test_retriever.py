@@ -1,0 +1,101 @@
+import asyncio
+
+import pytest
+from langchain_core.documents import Document
+from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import RunnableLambda
+from pydantic import Field
+
+from groundwire.backends.search import open_search
+from groundwire.errors import SearchError
+from groundwire.schemas.settings import Settings
+
+
+class Shelf(BaseRetriever):
+    documents: list[Document] = Field(default_factory=list)
+    faults: list = Field(default_factory=list)
+
+    def _get_relevant_documents(self, query, *, run_manager):
+        if self.faults:
+            raise self.faults.pop(0)
+        return self.documents
+
+
+def backend(retriever, **settings):
+    return open_search(Settings(search=retriever, **settings))
+
+
+async def test_url_and_title_come_from_the_usual_metadata():
+    documents = [
+        Document("One.", metadata={"source": "wiki", "url": "https://a.org", "title": "A"}),
+        Document("Two.", metadata={"source": "notes/b.md"}),
+        Document("Three.", id="row-3"),
+    ]
+    found = await backend(Shelf(documents=documents)).search("q", "days")
+    assert [(s["url"], s["title"]) for s in found] == [
+        ("https://a.org", "A"),
+        ("notes/b.md", ""),
+        ("document:row-3", ""),
+    ]
+    found = await backend(Shelf(documents=documents), include_domains="a.org").search("q", "days")
+    assert [snippet["text"] for snippet in found] == ["One."]
+
+
+async def test_retrievers_share_a_scope_only_when_their_owner_says_so():
+    assert await backend(Shelf()).scope() != await backend(Shelf()).scope()
+    scopes = [await backend(Shelf(metadata={"cache_scope": name})).scope() for name in "aab"]
+    assert scopes[0] == scopes[1] != scopes[2]
+
+
+async def test_a_lost_connection_is_retried():
+    shelf = Shelf(documents=[Document("One.")], faults=[ConnectionResetError()])
+    assert len(await backend(shelf).search("q", "days")) == 1
+
+
+async def test_any_other_fault_is_an_error_that_repeats_no_key():
+    with pytest.raises(SearchError, match="Shelf failed with ValueError") as raised:
+        await backend(Shelf(faults=[ValueError("bad key sk-123")])).search("q", "days")
+    assert "sk-123" not in str(raised.value)
+    assert isinstance(raised.value.__cause__, ValueError)
+
+
+class Gate:
+    """A retriever that waits to be let through."""
+
+    def __init__(self):
+        self.entered, self.open, self.left = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self.loops = []
+        self.search = backend(RunnableLambda(self.retrieve))
+
+    async def retrieve(self, query):
+        self.loops.append(asyncio.get_running_loop())
+        self.entered.set()
+        try:
+            await self.open.wait()
+        finally:
+            self.left.set()
+        return [Document("One.")]
+
+    async def two_callers(self):
+        callers = [asyncio.create_task(self.search.search("q", "days")) for _ in range(2)]
+        await self.entered.wait()
+        return callers
+
+
+async def test_one_caller_leaving_does_not_break_the_other():
+    gate = Gate()
+    first, second = await gate.two_callers()
+    first.cancel()
+    await asyncio.wait([first])
+    gate.open.set()
+    assert len(await second) == 1
+    assert gate.loops == [asyncio.get_running_loop()]
+
+
+async def test_the_search_stops_when_every_caller_has_left():
+    gate = Gate()
+    for caller in await gate.two_callers():
+        caller.cancel()
+    await asyncio.wait_for(gate.left.wait(), 5)
+    gate.open.set()
+    assert len(await gate.search.search("q", "days")) == 1
