@@ -87,6 +87,7 @@ def _new_turn() -> Update:
         "hop": 0,
         "queries": [],
         "found": Overwrite([]),
+        "scores": {},
         "sources": [],
         "exhausted": [],
         "drafts": [],

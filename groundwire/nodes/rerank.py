@@ -1,32 +1,62 @@
 """Chooses the snippets that the model is shown."""
 
 import asyncio
+from functools import partial
+from hashlib import sha256
+from operator import itemgetter
 
 from groundwire.backends.protocols import Reranker
 from groundwire.errors import GroundwireError
 from groundwire.nodes.cache_store import interleaved
+from groundwire.nodes.candidates import is_lead, shortlisted
 from groundwire.nodes.run import Run
+from groundwire.nodes.selection import passage, select
+from groundwire.nodes.split import leads
 from groundwire.schemas.events import step, warn
 from groundwire.schemas.evidence import Snippet
-from groundwire.schemas.state import Found, Ranked, State, Update
+from groundwire.schemas.state import Ranked, State, Update
 
 _BYTES_PER_TOKEN = 3
+# A shorter question seldom describes what it asks about in place of naming it.
+_WORDS_OF_A_CHAIN = 8
 
 
 async def rerank(state: State, run: Run) -> Update:
-    # Once the web has been searched, the cached evidence that fell short is left behind.
-    results = [found for found in state["found"] if found["hop"] or not state["hop"]]
-    ranked = await asyncio.to_thread(_rank, state["asked"], results, run)
-    return {"sources": _fitting(ranked, run.settings.context_tokens)}
+    return await asyncio.to_thread(_rerank, state, run)
 
 
-def _rank(question: str, results: list[Found], run: Run) -> list[Ranked]:
-    snippets, top_n = interleaved(results), run.settings.top_n
+def _rerank(state: State, run: Run) -> Update:
+    scores = dict(state["scores"])
+    sources = _fitting(_rank(state, run, scores), run.settings.context_tokens)
+    follow = _worth_following({**state, "sources": sources}, run)
+    return {"sources": sources, "scores": scores, "follow": follow}
+
+
+def _worth_following(state: State, run: Run) -> bool:
+    """The embedded model would answer from half the evidence, so it hops before it is asked."""
+    return (
+        run.backends.chat.embedded
+        and 0 < state["hop"] < run.settings.hops
+        and len(state["asked"].split()) >= _WORDS_OF_A_CHAIN
+        and any(source["score"] is not None for source in state["sources"])
+        and bool(leads(state, run))
+    )
+
+
+def _rank(state: State, run: Run, scores: dict[str, float]) -> list[Ranked]:
+    question, results, top_n = state["asked"], shortlisted(state, run), run.settings.top_n
+    snippets = interleaved(results)
     try:
         reranker = run.backends.reranker if snippets else None
         if reranker and reranker.reads(question):
             step(f"Reranking {len(snippets)} snippets")
-            return _best(question, results, snippets, reranker, top_n)
+            scored = partial(_scored, reranker, scores)
+            kept = {
+                max(scored(found["query"], found["snippets"]), key=itemgetter("score"))["text"]
+                for found in results
+                if found["snippets"] and found["query"] != question and not is_lead(found, run)
+            }
+            return select(question, scored(question, snippets), kept, top_n)
         if reranker:
             warn(
                 "The reranker cannot read the question's script, so the search's order was kept. "
@@ -37,23 +67,15 @@ def _rank(question: str, results: list[Found], run: Run) -> list[Ranked]:
     return [{**snippet, "score": None} for snippet in snippets[:top_n]]
 
 
-def _best(
-    question: str, results: list[Found], snippets: list[Snippet], reranker: Reranker, top_n: int
+def _scored(
+    reranker: Reranker, scores: dict[str, float], query: str, snippets: list[Snippet]
 ) -> list[Ranked]:
-    """The top n for the question, in which each sub-question's best snippet has a place."""
-    ranked = _ordered(question, snippets, reranker)
-    kept = [ranked[0]["text"]]
-    for found in reversed(results):
-        if found["query"] != question and found["snippets"]:
-            kept.append(_ordered(found["query"], found["snippets"], reranker)[0]["text"])
-    chosen = list(dict.fromkeys([*kept, *(each["text"] for each in ranked)]))[:top_n]
-    return [each for each in ranked if each["text"] in chosen]
-
-
-def _ordered(query: str, snippets: list[Snippet], reranker: Reranker) -> list[Ranked]:
-    scores = reranker.scores(query, [f"{each['title']}: {each['text']}" for each in snippets])
-    pairs = sorted(zip(scores, snippets, strict=True), key=lambda pair: -pair[0])
-    return [{**snippet, "score": score} for score, snippet in pairs]
+    """Adds to `scores`, so that a later hop pays only for what is new."""
+    texts = [passage(snippet) for snippet in snippets]
+    keys = [sha256(ascii((query, text)).encode()).hexdigest()[:16] for text in texts]
+    if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in scores}:
+        scores.update(zip(new, reranker.scores(query, list(new.values())), strict=True))
+    return [{**snippet, "score": scores[key]} for snippet, key in zip(snippets, keys, strict=True)]
 
 
 def _fitting(ranked: list[Ranked], tokens: int) -> list[Ranked]:

@@ -63,7 +63,11 @@ class State(Input, Output, total=False):
     """Rounds of search begun so far."""
     queries: list[str]
     found: Annotated[list[Found], operator.add]
+    scores: dict[str, float]
+    """The reranker's verdicts so far, by a digest of query and passage."""
     sources: list[Ranked]
+    follow: bool
+    """Whether to search for the names in the sources before the model reads them."""
     exhausted: list[str]
     """Texts of the sources that the model has read without finding the answer."""
     drafts: list[Draft]

@@ -1,0 +1,43 @@
+"""Names lead from one page to the next: a film's page names its director, who has a page too."""
+
+import regex
+
+from groundwire.backends.search.terms import terms
+from groundwire.schemas.evidence import Snippet
+
+_NAME = regex.compile(
+    r"\p{Lu}[\w'’&/.-]*(?:(?: (?:of|the|de|and|von|van|&))* [\p{Lu}\d][\w'’&/.-]*)*"
+)
+_SENTENCE_START = regex.compile(r"(?<=^|\n|[.!?]\s)")
+_AFTER_SUBJECT = regex.compile(r" \(|, | [>|–—-] ")
+_WORD = regex.compile(r"(?V1)\p{Han}|[\w--\p{Han}]+")
+
+
+def other_names(snippet: Snippet) -> list[str]:
+    """The names in a snippet, but for its page's own. They are told by their capitals."""
+    own, text = set(terms(snippet["title"])), snippet["text"]
+    names = (
+        found[0].rstrip(".")
+        for found in _NAME.finditer(text)
+        if " " in found[0] or not _SENTENCE_START.match(text, found.start())
+    )
+    return [name for name in dict.fromkeys(names) if not own.issuperset(terms(name))]
+
+
+def points_to(snippet: Snippet, other: Snippet) -> bool:
+    """Whether a snippet names the subject of another page."""
+    subject = _subject(other)
+    return (
+        bool(subject.strip())
+        and subject != _subject(snippet)
+        and subject in _words(snippet["text"])
+    )
+
+
+def _subject(snippet: Snippet) -> str:
+    """A title without its qualifier, section or site: "Vertigo (film) - Wikipedia" is Vertigo."""
+    return _words(_AFTER_SUBJECT.split(snippet["title"])[0])
+
+
+def _words(text: str) -> str:
+    return f" {' '.join(_WORD.findall(text))} "
