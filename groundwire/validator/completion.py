@@ -1,0 +1,186 @@
+"""Finishing a document: states suggest moves, shortest first, and copies try them out."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from groundwire.validator import characters
+from groundwire.validator.matchers import FREE
+from groundwire.validator.numbers import Number, plain_endings
+from groundwire.validator.run import Run
+from groundwire.validator.shapes import Shape, Shapes
+from groundwire.validator.states import Blank
+from groundwire.validator.strings import Role, Text
+from groundwire.validator.structure import Colon, Items, KeyAhead, Literal, Members, Slot
+from groundwire.validator.violation import Violation
+
+if TYPE_CHECKING:
+    from groundwire.validator.machine import Validator
+
+_MOST_DEAD_ENDS = 2000
+_MOST_MOVES = 50_000
+_LOOKAHEAD = 6
+_OUT_OF_SIGHT = 10_000
+_SCALAR_COSTS = {"number": 1, "null": 4, "boolean": 5}
+_OPENINGS = {
+    "object": [b"{"],
+    "array": [b"["],
+    "string": [b'"'],
+    "boolean": [b"false", b"true"],
+    "null": [b"null"],
+}
+
+
+def complete(validator: Validator) -> bytes | None:
+    """A depth-first search that seldom has to go back."""
+    stack = [(validator, b"", _moves(validator._run))]
+    dead_ends = 0
+    if _ends(validator):
+        return b""
+    while stack and dead_ends < _MOST_DEAD_ENDS + len(stack) < _MOST_MOVES:
+        here, _, moves = stack[-1]
+        move = next(moves, None)
+        if move is None:
+            stack.pop()
+            continue
+        there = here.copy()
+        try:
+            there.feed(move)
+        except Violation:
+            dead_ends += 1
+            continue
+        stack.append((there, move, _moves(there._run)))
+        if _ends(there):
+            return b"".join(move for _, move, _ in stack)
+    return None
+
+
+def _ends(validator: Validator) -> bool:
+    if validator._run.depth:
+        return False
+    try:
+        validator.copy().finish()
+    except Violation:
+        return False
+    return True
+
+
+def _moves(run: Run) -> Iterator[bytes]:
+    state = run.state.gap if isinstance(run.state, Blank) else run.state
+    match state:
+        case Slot():
+            yield from _values(run, state)
+        case Literal():
+            yield state.word[state.count :]
+        case Number():
+            yield from _number_endings(run, state)
+        case Text():
+            yield from _characters(run, state)
+        case Colon():
+            yield b":"
+        case KeyAhead():
+            yield from _keys(state.members)
+        case Members():
+            if not all(map(state.lack, state.shapes)):
+                yield b"}"
+            yield from _keys(state) if state.empty else [b","]
+        case Items():
+            if not all(map(state.lack, state.shapes)):
+                yield b"]"
+            yield from [b","] if state.count else _values(run, state.slot)
+
+
+def _values(run: Run, slot: Slot) -> Iterator[bytes]:
+    ways = [(shape, kind) for shape in slot.options for kind in sorted(shape.kinds)]
+    ways.sort(key=lambda way: _burden(slot, way[0]) + _cost(*way, _LOOKAHEAD))
+    tried = set()
+    for shape, kind in ways:
+        for move in _numbers(run, shape, "") if kind == "number" else _OPENINGS[kind]:
+            if move not in tried:
+                tried.add(move)
+                yield move
+
+
+def _numbers(run: Run, shape: Shape, text: str) -> Iterator[bytes]:
+    """Endings with the delimiter, so that the number is judged at once."""
+    endings = islice(plain_endings(shape, text), 10 + run.index)
+    return (ending.encode() + delimiter for ending in endings for delimiter in _delimiters(run))
+
+
+def _delimiters(run: Run) -> list[bytes]:
+    return [b""] if not run.depth else [b"]" if isinstance(run.key, int) else b"}", b","]
+
+
+def _number_endings(run: Run, state: Number) -> Iterator[bytes]:
+    text = run.written(run.token_start, run.offset).decode()
+    yield from filter(None, _delimiters(run))
+    for shape in state.shapes:
+        yield from filter(None, _numbers(run, shape, text))
+    stem = "" if "e" in text.lower() else "e" if state.complete else "1e"
+    for power in range(40):
+        for ending in (f"{stem}{power}", f"{stem}-{power}"):
+            yield from (ending.encode() + delimiter for delimiter in _delimiters(run))
+
+
+def _keys(members: Members) -> Iterator[bytes]:
+    for shape in sorted(members.shapes, key=lambda shape: _owed(shape, members.seen, _LOOKAHEAD)):
+        for key in shape.missing(members.seen)[:1]:
+            yield json.dumps(key, ensure_ascii=False).encode(errors="replace")
+    yield b'"'
+
+
+def _characters(run: Run, state: Text) -> Iterator[bytes]:
+    lanes = list(state.lanes)
+    if state.role is Role.KEY:
+        written = run.written(run.token_start, run.offset)
+        yield from (
+            k[len(written) :] for k in _keys(run.members) if k.startswith(written) and k[1:]
+        )
+    else:
+        lanes.sort(key=lambda lane: _burden(run.slot, lane[0]) if lane[0] else 0)
+    ranges = characters.decode(state.pending) if state.pending else characters.EVERY_CHARACTER
+    assert not isinstance(ranges, str)
+    for _, way in lanes:
+        if not state.pending and all(matcher.complete for matcher in way):
+            yield b'"'
+        guides = sorted(way, key=lambda matcher: matcher.complete) or [FREE]
+        for character in chain(*(guides[0].choices(low, high) for low, high in ranges)):
+            yield from characters.spellings(character, state.pending)
+
+
+def _burden(slot: Slot, shape: Shape) -> int:
+    """What the enclosing object will still need if its value takes this shape."""
+    seen = getattr(slot, "seen", None)
+    if seen is None:
+        return 0
+    return min(
+        _owed(parent, seen, _LOOKAHEAD) for parent, shapes in slot.demands if shape in shapes
+    )
+
+
+def _owed(shape: Shape, seen: frozenset[str], depth: int) -> int:
+    return sum(len(key) + 4 + _least(shape.member(key), depth) for key in shape.missing(seen))
+
+
+def _least(shapes: Shapes, depth: int) -> int:
+    costs = (_cost(shape, kind, depth) for shape in shapes for kind in shape.kinds)
+    return min(costs, default=_OUT_OF_SIGHT)
+
+
+@lru_cache(maxsize=4096)
+def _cost(shape: Shape, kind: str, depth: int) -> int:
+    """About how long the shortest such value is."""
+    if kind == "string":
+        return 2 + shape.length.least + 10 * (shape.quote + bool(shape.matchers))
+    if kind in _SCALAR_COSTS:
+        return _SCALAR_COSTS[kind]
+    if not depth:
+        return _OUT_OF_SIGHT
+    if kind == "object":
+        return 2 + _owed(shape, frozenset(), depth - 1)
+    count = shape.item_count.least
+    return 2 + (count * (1 + _least(shape.item(0), depth - 1)) if count else 0)

@@ -1,0 +1,190 @@
+"""What models wrap JSON in: fences, greetings, thinking, and chatter afterwards."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from groundwire.validator.compiled import CompiledSchema
+from groundwire.validator.limits import MAX_PREAMBLE_BYTES, MAX_THINKING_BYTES
+from groundwire.validator.quotes import Quote
+from groundwire.validator.violation import Violation
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+_TAGS = rb"(?:think|thinking|thought|reasoning)"
+_THINKING_ENDS = re.compile(rb"</%s>|\[/THINK\]" % _TAGS)
+_LONGEST_TAG = len(b"</reasoning>")
+_FENCE = rb"```+[ \t]*(?i:json[5c]?|javascript|js)?\s*"
+_LEAD = rb"\A(?:\xef\xbb\xbf)?\s*"
+# An object is known by its first key, so that braces in prose are passed over.
+_LANDMARKS = re.compile(
+    rb"(?P<thinking><%s>|\[THINK\])|(?P<thought>%s)" % (_TAGS, _THINKING_ENDS.pattern)
+    + rb"|(?P<leading>%s(?:%s)?(?=\{)|%s```+[\w \t]*\r?\n\s*(?=\S))" % (_LEAD, _FENCE, _LEAD)
+    + rb"|(?P<listed>%s(?=\[\s*\{))|(?P<fenced>%s(?=[\[{]))" % (_LEAD, _FENCE)
+    + rb"|(?P<bare>(?=(?:\[\s*)?\{\s*(?:[\"']|\w+\s*:))|(?<=[\n:])[ \t]*(?=\{\s*\}))"
+)
+_GREETING = re.compile(
+    r"(?i)\s*(?:sure|certainly|of course|absolutely|here|below|hello|hi)\b(?:[^\n{}]|\n(?!\S))*"
+)
+_DELIBERATION = re.compile(
+    r"(?i)\b(?:think|maybe|perhaps|wait|hmm+|let me|let's|user|should|need|could|might|would|draft"
+    r"|try|example|e\.g|like|first)\b"
+)
+_LONGEST_GREETING = 200
+
+
+class Reply:
+    """Finds the JSON object in a model's reply and validates it as it arrives.
+
+    Some models begin in mid-thought and write only the closing `</think>`. So an object that
+    follows prose is on trial: its verdict waits until the reply ends or the prose passes its
+    limit. One that opens the reply, or follows thinking or a plain greeting, is judged at once.
+    """
+
+    def __init__(self, compiled: CompiledSchema, sources: Iterable[str] = ()) -> None:
+        self._fresh = compiled.validator(sources)
+        self._buffer = bytearray()
+        self._failure: Violation | None = None
+        self._thought = False
+        self._begin(0)
+
+    def _begin(self, offset: int) -> None:
+        self._stage: Callable[[], bool] | None = self._seek
+        self._prose_start = self._scanned = offset
+        self._prose_limit = offset + MAX_PREAMBLE_BYTES
+        self._validator = self._fresh.copy()
+        self._start = offset
+        self._suspicion: Violation | None = None  # the fault of an object on trial
+        self._faults_stand = self._success_stands = False
+
+    @property
+    def done(self) -> bool:
+        """Whether the object has closed for good. What is fed after that is ignored."""
+        return self._stage is None
+
+    @property
+    def received(self) -> bytes:
+        return bytes(self._buffer)
+
+    @property
+    def document(self) -> bytes:
+        """The JSON alone, as far as it is valid."""
+        return self._json(self.settled_size if self._validator.done else self._validator.offset)
+
+    @property
+    def settled(self) -> bytes:
+        """The JSON up to the end of its last finished value."""
+        return self._json(self.settled_size)
+
+    @property
+    def settled_size(self) -> int:
+        return self._validator.settled_size
+
+    @property
+    def quotes(self) -> list[Quote]:
+        return self._validator.quotes
+
+    def _json(self, size: int) -> bytes:
+        return bytes(self._buffer[self._start : self._start + size])
+
+    def feed(self, chunk: Buffer) -> None:
+        """Raises `Violation`, whose offset counts from the first byte of the reply."""
+        if self._failure is None:
+            self._buffer += chunk
+            while self._stage and self._failure is None and self._stage():
+                pass
+        if self._failure:
+            raise Violation(*self._failure.args)
+
+    def finish(self) -> None:
+        """Says that the reply has ended. Raises `Violation` unless it held a whole object."""
+        if self._failure is None and not self._validator.done and self._stage == self._read:
+            try:
+                self._validator.finish()
+            except Violation as violation:
+                self._reject(violation)
+                while self._failure is None and self._stage and self._stage():
+                    pass
+                return self.finish()
+        if self._failure is None:
+            self._conclude(len(self._buffer), "incomplete", "a JSON object")
+        if self._failure:
+            raise Violation(*self._failure.args)
+        return None
+
+    def _conclude(self, offset: int, kind: str, expected: str) -> None:
+        if self._validator.done:
+            self._stage = None
+        else:
+            self._failure = self._suspicion or Violation(offset, "", kind, expected)
+
+    # Each stage reads what it can, and says whether the next should go on at once.
+
+    def _seek(self) -> bool:
+        prose = bytes(self._buffer[self._prose_start : self._prose_limit])
+        tried = self._validator.done or self._suspicion
+        for mark in _LANDMARKS.finditer(prose, self._scanned - self._prose_start):
+            end = self._prose_start + mark.end()
+            if mark.lastgroup == "thought":
+                self._thought = True
+                self._begin(end)
+            elif mark.lastgroup == "thinking" and not tried:
+                self._stage, self._scanned = self._think, end
+            elif not tried or (self._suspicion and mark.lastgroup == "fenced"):
+                # What follows a failed object may be a part of it, unless it has a fence.
+                self._open(end, prose[: mark.start()].decode(errors="replace"))
+            else:
+                continue
+            return True
+        if len(self._buffer) > self._prose_limit:
+            wanted = f"a JSON object within the first {MAX_PREAMBLE_BYTES} bytes"
+            self._conclude(self._prose_limit, "limit", wanted)
+        return False
+
+    def _think(self) -> bool:
+        limit = MAX_THINKING_BYTES
+        if end := _THINKING_ENDS.search(self._buffer, self._scanned, limit):
+            self._thought = True
+            self._begin(end.end())
+            return True
+        self._scanned = max(self._scanned, len(self._buffer) - _LONGEST_TAG)
+        if len(self._buffer) > limit:
+            self._conclude(limit, "limit", f"at most {limit} bytes of thinking")
+        return False
+
+    def _open(self, start: int, preamble: str) -> None:
+        plain = len(preamble) <= _LONGEST_GREETING and not _DELIBERATION.search(preamble)
+        introduces = plain and (preamble.rstrip().endswith((":", "：")) or preamble.endswith("\n"))
+        greets = plain and bool(_GREETING.fullmatch(preamble))
+        certain = not preamble.strip() or self._thought or (greets and introduces)
+        self._success_stands = certain
+        self._faults_stand = certain or greets or (introduces and "{" not in preamble)
+        self._validator, self._suspicion = self._fresh.copy(), None
+        self._stage, self._start = self._read, start
+
+    def _read(self) -> bool:
+        validator = self._validator
+        try:
+            validator.feed(memoryview(self._buffer)[self._start + validator.offset :])
+        except Violation as violation:
+            if not validator.done:
+                self._reject(violation)
+                return True
+        if not validator.done:
+            return False
+        if self._success_stands:
+            self._stage = None
+        else:
+            self._stage, self._scanned = self._seek, self._start + validator.settled_size
+            self._prose_limit += validator.settled_size
+        return True
+
+    def _reject(self, violation: Violation) -> None:
+        offset = self._start + violation.offset
+        self._suspicion = Violation(offset, violation.path, violation.kind, violation.expected)
+        if self._faults_stand:
+            self._failure = self._suspicion
+        self._stage, self._scanned = self._seek, self._start + 1

@@ -1,0 +1,201 @@
+"""What one document's reading adds to the shared states: its stack, held bytes and quotes.
+
+Everything here is immutable or is replaced whole, so a copy shares it and costs the same at any
+depth or size.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from groundwire.validator.limits import MAX_DEPTH
+from groundwire.validator.quotes import Quote, Sources
+from groundwire.validator.violation import Fault, pointer
+
+if TYPE_CHECKING:
+    from groundwire.validator.shapes import Shape, Shapes
+    from groundwire.validator.states import State
+    from groundwire.validator.structure import Members, Slot
+
+View = bytes | bytearray | memoryview
+Key = str | int | None
+Seen = tuple[frozenset[Hashable], ...]
+# Quotes in document order: a tree of pairs whose leaves are (path, start, end).
+Trail = tuple[Any, ...]
+Found = dict["Shape", Trail]
+Frame = tuple["Frame | None", "Slot", Key, int, Seen, int, int, Found | None]
+Spilled = tuple["Spilled | None", bytes]
+
+NOT_HELD = -1
+
+
+class Run:
+    __slots__ = (
+        "depth",
+        "done",
+        "found",
+        "held",
+        "index",
+        "item_start",
+        "key",
+        "mark",
+        "members",
+        "offset",
+        "outer",
+        "seen",
+        "settled",
+        "slot",
+        "sources",
+        "spilled",
+        "start",
+        "state",
+        "token_start",
+        "view",
+    )
+
+    members: Members  # the object whose key is being read
+
+    def __init__(self, root: Slot, sources: Sources) -> None:
+        self.state: State = root
+        self.sources = sources
+        self.view: View = b""  # the buffer, only while it is being fed
+        self.offset = 0  # of the buffer's first byte
+        self.settled = 0  # where the last finished value ends
+        self.done = False
+        self.token_start = 0
+
+        # Bytes of earlier buffers, from `mark` on, for values that are judged when they close.
+        self.mark = NOT_HELD
+        self.held = b""
+        self.spilled: Spilled | None = None
+
+        # The innermost open container; those around it wait in `outer`.
+        self.outer: Frame | None = None
+        self.depth = 0
+        self.slot = root  # where the value being read goes
+        self.key: Key = None  # of that value
+        self.index = 0
+        self.seen: Seen = ()  # undeclared keys, or items that must be unique
+        self.start = NOT_HELD
+        self.item_start = 0
+        self.found: Found | None = None
+
+    def copy(self) -> Run:
+        twin = Run.__new__(Run)
+        twin.state, twin.sources, twin.view = self.state, self.sources, b""
+        twin.offset, twin.settled, twin.done = self.offset, self.settled, self.done
+        twin.token_start, twin.mark, twin.held = self.token_start, self.mark, self.held
+        twin.spilled, twin.outer, twin.depth = self.spilled, self.outer, self.depth
+        twin.slot, twin.key, twin.index = self.slot, self.key, self.index
+        twin.seen, twin.start, twin.item_start = self.seen, self.start, self.item_start
+        twin.found = self.found
+        if members := getattr(self, "members", None):
+            twin.members = members
+        return twin
+
+    def push(self, at: int, hold: bool) -> None:
+        if self.depth >= MAX_DEPTH:
+            raise Fault("limit", f"at most {MAX_DEPTH} levels of nesting")
+        self.outer = self._frame()
+        self.depth += 1
+        self.key, self.index, self.seen, self.found = None, 0, (), None
+        self.start, self.item_start = at if hold else NOT_HELD, at + 1
+        if hold and self.mark == NOT_HELD:
+            self.mark = at
+
+    def pop(self, shapes: Shapes, end: int) -> State:
+        """Closes a container that turned out to have these shapes."""
+        if self.start == self.mark != NOT_HELD:
+            self._release()
+        found = self.found
+        assert self.outer
+        (
+            self.outer,
+            self.slot,
+            self.key,
+            self.index,
+            self.seen,
+            self.start,
+            self.item_start,
+            self.found,
+        ) = self.outer
+        self.depth -= 1
+        return self.slot.close(self, shapes, end, found)
+
+    def _frame(self) -> Frame:
+        return (
+            self.outer,
+            self.slot,
+            self.key,
+            self.index,
+            self.seen,
+            self.start,
+            self.item_start,
+            self.found,
+        )
+
+    def frames(self) -> Iterator[Frame]:
+        """From the innermost container out to the document."""
+        frame: Frame | None = self._frame()
+        while frame:
+            yield frame
+            frame = frame[0]
+
+    def path(self) -> str:
+        return pointer(reversed([frame[2] for frame in self.frames() if frame[2] is not None]))
+
+    def begin_token(self, at: int) -> None:
+        self.token_start = at
+        if self.mark == NOT_HELD:
+            self.mark = at
+
+    def end_token(self, end: int) -> bytes:
+        written = self.written(self.token_start, end)
+        if self.mark == self.token_start:
+            self._release()
+        return written
+
+    def _release(self) -> None:
+        self.mark, self.held, self.spilled = NOT_HELD, b"", None
+
+    def written(self, start: int, end: int) -> bytes:
+        """Bytes of the document from a held offset up to one in the present buffer."""
+        owed = self.offset - start
+        if owed <= 0:
+            return bytes(self.view[-owed : end - self.offset])
+        if self.spilled is None:
+            return self.held[-owed:] + bytes(self.view[: end - self.offset])
+        pieces = [bytes(self.view[: end - self.offset])]
+        rest: Spilled | None = (self.spilled, self.held)
+        while rest and owed > 0:
+            rest, piece = rest
+            pieces.append(piece[-owed:])
+            owed -= len(piece)
+        return b"".join(reversed(pieces))
+
+    def remember(self, member: Hashable) -> bool:
+        """False if it was seen before. Sets of like size are merged, as in a binary counter."""
+        seen, newest = self.seen, frozenset([member])
+        for earlier in seen:
+            if member in earlier:
+                return False
+        while seen and len(seen[-1]) <= len(newest):
+            seen, newest = seen[:-1], newest | seen[-1]
+        self.seen = (*seen, newest)
+        return True
+
+    def quotes(self) -> list[Quote]:
+        """Open values count as if they closed now, with the first shape that has quotes."""
+        found: Found | None = None
+        for _, slot, key, *_, earlier in self.frames():
+            in_value = key is not None or not slot.nested
+            found = slot.gathered(earlier, found) if found and in_value else earlier
+        quotes, pending = [], list((found or {}).values())[:1]
+        while pending:
+            trail = pending.pop()
+            if len(trail) == 3:
+                quotes.append(self.sources.locate(*trail))
+            else:
+                pending += reversed(trail)
+        return quotes

@@ -1,0 +1,103 @@
+"""The machine is a graph of states that is built as bytes arrive and shared by all its runs.
+
+A step that changes nothing but the state is remembered as an edge, and from then on costs one
+look-up. Steps that touch the run (a value opens or closes) are taken afresh each time.
+
+A state holds every shape that the value being read may still have. Each of those is asked for by
+some live shape of the enclosing value, so the document is hopeless exactly when none is left.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
+
+from groundwire.validator.limits import MAX_WHITESPACE
+from groundwire.validator.violation import Fault
+
+if TYPE_CHECKING:
+    from groundwire.validator.run import Run
+
+WHITESPACE = frozenset(b" \t\n\r")
+QUOTE, COMMA, COLON = b'",:'
+CLOSE_ARRAY, CLOSE_OBJECT = b"]}"
+_MOST_STATES = 20_000
+
+S = TypeVar("S", bound="State")
+Arguments = TypeVarTuple("Arguments")
+
+
+class State:
+    __slots__ = ("edges", "graph")
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.edges: dict[int, State] = {}
+
+    def step(self, run: Run, byte: int, at: int) -> State:
+        """The state after a byte that has no edge. `at` is its offset. Raises Fault."""
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        self.edges.clear()
+
+    def hand_over(self, other: State, run: Run, byte: int, at: int) -> State:
+        """Steps as the other state would."""
+        following = other.edges.get(byte) or other.step(run, byte, at)
+        if byte in other.edges:
+            self.edges[byte] = following
+        return following
+
+
+class Graph:
+    """Keeps one copy of each state, and starts again when there are too many."""
+
+    def __init__(self, strict: bool) -> None:
+        self.strict = strict
+        self._states: dict[Hashable, State] = {}
+
+    def state(self, make: Callable[[Graph, *Arguments], S], *arguments: *Arguments) -> S:
+        key = (make, *arguments)
+        state = self._states.get(key)
+        if state is None:
+            if len(self._states) >= _MOST_STATES:
+                forgotten, self._states = self._states, {}
+                for old in list(forgotten.values()):
+                    old.forget()
+            state = self._states[key] = make(self, *arguments)
+        return state  # type: ignore[return-value]
+
+
+class Gap(State):
+    """Between tokens, where whitespace may stand."""
+
+    __slots__ = ()
+
+    def blank(self, byte: int) -> State:
+        following = self.edges[byte] = self.graph.state(Blank, self, 1)
+        return following
+
+
+class Blank(State):
+    __slots__ = ("count", "gap")
+
+    def __init__(self, graph: Graph, gap: Gap, count: int) -> None:
+        super().__init__(graph)
+        self.gap, self.count = gap, count
+
+    def step(self, run: Run, byte: int, at: int) -> State:
+        if byte not in WHITESPACE:
+            return self.hand_over(self.gap, run, byte, at)
+        if self.count >= MAX_WHITESPACE:
+            raise Fault("limit", f"at most {MAX_WHITESPACE} bytes of whitespace in a row")
+        following = self.edges[byte] = self.graph.state(Blank, self.gap, self.count + 1)
+        return following
+
+
+class End(Gap):
+    __slots__ = ()
+
+    def step(self, run: Run, byte: int, at: int) -> State:
+        if byte in WHITESPACE:
+            return self.blank(byte)
+        raise Fault("syntax", "nothing after the end of the document")
