@@ -5,12 +5,21 @@ import regex
 from groundwire.backends.search.terms import terms
 from groundwire.schemas.evidence import Snippet
 
-_NAME = regex.compile(
-    r"\p{Lu}[\w'’&/.-]*(?:(?: (?:of|the|de|and|von|van|&))* [\p{Lu}\d][\w'’&/.-]*)*"
-)
+_NAME = r"\p{Lu}[\w'’&/.-]*(?:(?: (?:of|the|de|von|van|&))* [\p{Lu}\d][\w'’&/.-]*)*+"
+_LONGEST_NAME = regex.compile(rf"{_NAME}(?: and {_NAME})*")
+_SIDE = rf"(?:the )?[\"“]?\b{_NAME}[\"”]?"
+_PAIR = regex.compile(rf"({_SIDE})(?:,? (?:and|or|versus|vs\.?) ({_SIDE})|(*SKIP)(*FAIL))")
 _SENTENCE_START = regex.compile(r"(?<=^|\n|[.!?]\s)")
 _AFTER_SUBJECT = regex.compile(r" \(|, | [>|–—-] ")
 _WORD = regex.compile(r"(?V1)\p{Han}|[\w--\p{Han}]+")
+
+
+def each_alone(question: str) -> list[str]:
+    """A question about "A and B" or "A or B", asked of each."""
+    pair = _PAIR.search(question)
+    if pair is None:
+        return []
+    return [question[: pair.start()] + name + question[pair.end() :] for name in pair.groups()]
 
 
 def other_names(snippet: Snippet) -> list[str]:
@@ -18,7 +27,7 @@ def other_names(snippet: Snippet) -> list[str]:
     own, text = set(terms(snippet["title"])), snippet["text"]
     names = (
         found[0].rstrip(".")
-        for found in _NAME.finditer(text)
+        for found in _LONGEST_NAME.finditer(text)
         if " " in found[0] or not _SENTENCE_START.match(text, found.start())
     )
     return [name for name in dict.fromkeys(names) if not own.issuperset(terms(name))]
