@@ -9,6 +9,7 @@ from huggingface_hub import constants as hub
 
 from groundwire.backends.folders import models_folder
 from groundwire.schemas import clock as clock_module
+from tests.standins.world import running_world
 
 NOWHERE = "http://127.0.0.1:9"
 EXPORTED_MODELS = models_folder()
@@ -44,3 +45,9 @@ def clock(monkeypatch):
     stopped = Clock()
     monkeypatch.setattr(clock_module, "now", lambda: stopped.time)
     return stopped
+
+
+@pytest.fixture
+def world():
+    with running_world() as running:
+        yield running

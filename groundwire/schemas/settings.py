@@ -140,11 +140,12 @@ def load_settings(**given: Any) -> Settings:
     try:
         return Settings(**{**dict(_Environment()), **given})
     except ValidationError as error:
-        raise SettingsError(" ".join(map(_explain, error.errors()))) from None
+        raise SettingsError(" ".join(_explain(each, given) for each in error.errors())) from None
 
 
-def _explain(problem: Any) -> str:
+def _explain(problem: Any, given: dict[str, Any]) -> str:
     name = problem["loc"][0]
     if problem["type"] == "extra_forbidden":
         return f"There is no setting {name!r}. The settings are {', '.join(Settings.model_fields)}."
-    return f"The setting {name} is wrong: {problem['msg'].removeprefix('Value error, ')}."
+    place = "" if name in given else " in the environment or .env"
+    return f"The setting {name} is wrong{place}: {problem['msg'].removeprefix('Value error, ')}."

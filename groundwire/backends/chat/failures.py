@@ -23,7 +23,8 @@ def _status(error: BaseException) -> int | None:
 
 
 def _is_spent_quota(error: BaseException) -> bool:
-    return _status(error) == 402 or "insufficient_quota" in str(error)
+    codes = getattr(error, "code", None), getattr(error, "type", None)
+    return _status(error) == 402 or "insufficient_quota" in codes
 
 
 def is_rejection(error: BaseException) -> bool:

@@ -1,0 +1,125 @@
+"""What a valid answer costs from a real, unsteered model, under three ways of retrying.
+
+python -m benchmarks.wasted_tokens CORPUS.jsonl BASE_URL MODEL [COUNT]
+
+The model fills a record for each of a seeded sample of passages. All three ways share the
+validator, the prompts and the error messages. They differ in when a faulty try stops, and in
+whether its valid start is kept. A token is wasted if it is not part of a valid answer.
+"""
+
+import asyncio
+import json
+import random
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+from langchain_core.messages import AIMessage, HumanMessage
+from pydantic import BaseModel, Field
+
+from groundwire import ModelError
+from groundwire.backends.shared import Backends
+from groundwire.generation.forms import form_for
+from groundwire.generation.job import Job
+from groundwire.schemas.results import Usage
+from groundwire.schemas.settings import load_settings
+from groundwire.schemas.target import target_for
+
+
+class Entity(BaseModel, extra="forbid"):
+    name: str
+    kind: Literal["person", "place", "organisation", "event", "other"]
+
+
+class Record(BaseModel, extra="forbid"):
+    topic: str
+    year: int | None
+    entities: list[Entity] = Field(max_length=4)
+    summary: str
+
+
+EXAMPLE = Record(
+    topic="Polar travel",
+    year=1911,
+    entities=[Entity(name="Amundsen", kind="person"), Entity(name="South Pole", kind="place")],
+    summary="Amundsen reached the Pole.",
+)
+
+
+class ToTheEnd:
+    """Lets the model finish before the validator sees a byte, as most libraries do."""
+
+    embedded = False
+
+    def __init__(self, chat):
+        self.chat = chat
+
+    async def stream(self, request, meter):
+        pieces = []
+        try:
+            async for piece in self.chat.stream(request, meter):
+                pieces.append(piece)
+        except ModelError:
+            if not pieces:
+                raise
+        yield b"".join(pieces)
+
+
+async def measure(passage: str, way: str, server: dict) -> Counter:
+    settings = load_settings(
+        **server, strategy="prompt", retries=2, max_tokens=250, resume=way == "abort and resume"
+    )
+    chat, target = Backends(settings).chat, target_for(Record)
+    chat = ToTheEnd(chat) if way == "validate at the end" else chat
+    job = Job(chat, settings, form_for(target, {}, sourced=False), target, Usage())
+    prompt = [
+        HumanMessage("Make a record of: Amundsen's party reached the South Pole in 1911."),
+        AIMessage(json.dumps(EXAMPLE.model_dump())),
+        HumanMessage(f"Make a record of: {passage}"),
+    ]
+    started, failed, useful = time.perf_counter(), [], 0
+    try:
+        while True:
+            draft, _ = job.accept(await job.attempt(prompt, failed), failed)
+            if not draft["fault"]:
+                break
+            failed.append(draft)
+        # Of a kept start, as many tokens were useful as its share of that try's bytes.
+        kept = len(failed[-1]["keep"]) if failed and settings.resume else 0
+        kept *= bool(kept) and draft["text"].startswith(failed[-1]["keep"])
+        useful = draft["tokens"] + (kept * failed[0]["tokens"] / failed[0]["bytes"] if kept else 0)
+    except ModelError:
+        pass
+    return Counter(
+        valid=useful > 0,
+        faulty=bool(failed),
+        tokens=job.usage.output_tokens,
+        wasted=job.usage.output_tokens - useful,
+        seconds=time.perf_counter() - started,
+    )
+
+
+async def main(corpus: str, base_url: str, model: str, count: str = "20") -> None:
+    lines = Path(corpus).read_text(encoding="utf-8").splitlines()
+    passages = [
+        json.loads(line)["text"][:400] for line in random.Random(0).sample(lines, int(count))
+    ]
+    totals = {way: Counter() for way in ("validate at the end", "abort", "abort and resume")}
+    for number, passage in enumerate(passages):
+        ways = list(totals)
+        # In rotation, since the first to ask pays for reading the prompt.
+        for way in ways[number % 3 :] + ways[: number % 3]:
+            totals[way].update(await measure(passage, way, {"base_url": base_url, "model": model}))
+    for way, total in totals.items():
+        valid = max(total["valid"], 1)
+        print(
+            f"{way:20} first try faulty {total['faulty']}/{count}, valid {total['valid']}/{count}; "
+            f"wasted {total['wasted']:.0f} tokens; per valid answer {total['tokens'] / valid:.0f} "
+            f"tokens, {total['wasted'] / valid:.0f} wasted, {total['seconds'] / valid:.1f} s"
+        )
+
+
+if __name__ == "__main__":
+    asyncio.run(main(*sys.argv[1:]))

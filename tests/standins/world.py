@@ -1,0 +1,67 @@
+"""A chat server and a search service together, with the settings that point at them."""
+
+import json
+from contextlib import contextmanager
+
+from tests.standins.chat import Say, chat_server, failure
+from tests.standins.search import Tavily, page
+
+QUESTION = "How tall is the Tokyo Skytree?"
+QUOTE = "The Tokyo Skytree is 634 metres tall."
+URL = "https://towers.example/skytree"
+PAGE = page(f"{QUOTE} It opened on 22 May 2012.", URL, "Tokyo Skytree")
+NULL = {"answer": None, "evidence": []}
+
+
+def answer(value, *quotes):
+    return {"answer": value, "evidence": list(quotes or [QUOTE])}
+
+
+def role(call):
+    """Which node is calling, told by the schema that it asks for."""
+    schema = json.dumps(call.body["tools"]) if "tools" in call.body else None
+    schema = schema or call.body["messages"][0]["content"]
+    for field, name in (("answer", "answer"), ("freshness", "judge"), ("queries", "split")):
+        if f'"{field}":' in schema:
+            return name
+    return "rewrite" if "Last question:" in call.prompt else "answer"
+
+
+class World:
+    """`replies` has, for each role, a list of replies in turn or a function of the call."""
+
+    def __init__(self):
+        self.replies = {
+            "judge": lambda call: {"retrieve": True, "freshness": "months"},
+            "split": lambda call: {"queries": []},
+            "rewrite": [],
+            "answer": [],
+        }
+        self.chat_delay = 0.0
+        self.chat = self.search = None
+
+    def say(self, *answers, **other_roles):
+        self.replies["answer"] += answers
+        self.replies |= other_roles
+
+    def settings(self, **changes):
+        """Only the answer is asked of a model, unless `changes` turn more on."""
+        fewest = {"retrieve": "always", "subquestions": 0, "cache": "off", "reranker": "off"}
+        return self.chat.settings | {"search_url": self.search.url} | fewest | changes
+
+    def calls(self, name="answer"):
+        return [call for call in self.chat.calls if role(call) == name]
+
+    def reply(self, call):
+        replies = self.replies[role(call)]
+        if not replies:
+            return failure(404, f"No reply is scripted for the {role(call)}.")
+        reply = replies(call) if callable(replies) else replies.pop(0)
+        return Say(reply, delay=self.chat_delay) if isinstance(reply, dict | str) else reply
+
+
+@contextmanager
+def running_world():
+    world = World()
+    with chat_server(world.reply) as world.chat, Tavily([PAGE]) as world.search:
+        yield world
