@@ -34,10 +34,10 @@ class Connection:
 
     @contextmanager
     def use(self) -> Iterator[WeaviateClient]:
-        # Callers who queued behind a failed attempt to connect do not each make their own.
-        with self._turn, self._connects.guard(), self._explained():
-            client = self._client = self._client or self._connect()
         with self._calls.guard():
+            # Callers who queued behind a failed attempt to connect do not each make their own.
+            with self._turn, self._connects.guard(), self._explained():
+                client = self._client = self._client or self._connect()
             try:
                 with self._explained():
                     yield client

@@ -1,11 +1,83 @@
 """A question as a sequence of words, with its spelling and manners evened out."""
 
+import tomllib
 import unicodedata
+from collections.abc import Mapping
+from importlib.resources import files
 
 import regex
 
-_TOKEN = regex.compile(r"\p{Han}|[-.]?\d+(?:[.,]\d+)*|[^\W\p{Han}]+[+#]*|[^\s?!.,;:'\"。、]")
+LEXICON = tomllib.loads((files(__package__) / "lexicon.toml").read_text("utf-8"))
+
+
+def phrases(same: Mapping[str, str]) -> dict[str, list[str]]:
+    """A `same` table of the lexicon, from each variant to the words that it is read as."""
+    return {
+        variant: meaning.split("_")
+        for meaning, variants in same.items()
+        for variant in variants.split()
+    }
+
+
+_chinese = LEXICON["chinese"]
+_MOVABLE = set(_chinese["movable"].split())
+_CHINESE = {
+    variant: [part for word in meaning for part in ([word] if word in _MOVABLE else word)]
+    for variant, meaning in {
+        **{filler: [] for filler in _chinese["fillers"].split()},
+        **{word: [word] for word in [*_chinese["whole"].split(), *_MOVABLE]},
+        **phrases(_chinese["same"]),
+    }.items()
+}
+_CONTRACTIONS = [
+    (regex.compile(pattern, regex.IGNORECASE), meaning)
+    for pattern, meaning in [
+        (r"\bcan'?t\b", "can not"),
+        (r"\bwon't\b", "will not"),
+        (r"n't\b|(?<=\b(?:do|does|did|is|are|was|should|would))nt\b", " not"),
+        (r"(?<=\b(?:what|who|where|when|how|why|it|there|that))'s\b|(?<=\bwhat)s\b", " is"),
+        (r"'re\b", " are"),
+        (r"'m\b", " am"),
+        (r"'ve\b", " have"),
+        (r"'ll\b", " will"),
+    ]
+]
+_WORD = regex.compile(
+    r"""
+      \L<chinese>
+    | \p{Han}
+    | (?<![\p{Latin}\d]) -? \.? \d+ (?: [.,:] \d+ )* | \d+ (?: [.,:] \d+ )*
+    | (?<=\w) 's\b
+    | (?: [\p{L}\p{M}--\p{Han}] )+ (?: [+\#]+ (?!\w) )?
+    # Marks that only punctuate words are passed over. Beside numbers they are arithmetic.
+    | (?: (?<=\p{L}) - (?=\w) | (?<=\w) - (?=\p{L}{2}) ) (*SKIP)(*FAIL)
+    | (?: \( (?=\p{L}{2}) | (?<=\p{L}{2}) \) ) (*SKIP)(*FAIL)
+    | (?<=\d) ['"!] | ! (?==)
+    | [^\s?!.,;:'"`“”‘。、《》「」¿¡\p{Cf}\p{Cs}]
+    """,
+    regex.VERBOSE | regex.VERSION1,
+    chinese=list(_CHINESE),
+)
+_THOUSANDS = regex.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+
+
+def words(question: str) -> list[str]:
+    """In their own case. Chinese comes by the character, but for its question words."""
+    # NFKC, which evens out full-width forms, would turn 10² into 102.
+    text = regex.sub(r"[²³¹⁰⁴-⁹]+", r"^\g<0>", question.replace("’", "'"))
+    text = unicodedata.normalize("NFKC", text)
+    for pattern, meaning in _CONTRACTIONS:
+        text = pattern.sub(meaning, text)
+    found: list[str] = []
+    for word in _WORD.findall(text):
+        if _THOUSANDS.fullmatch(word):
+            word = word.replace(",", "")
+        found += _CHINESE.get(word, LEXICON["cased"].get(word, word).split())
+    if sum(word in _MOVABLE for word in found) == 1:
+        found.sort(key=lambda word: word not in _MOVABLE)
+    return found
 
 
 def wording(question: str) -> list[str]:
-    return _TOKEN.findall(unicodedata.normalize("NFKC", question).casefold())
+    """Equal for two questions only if no model is needed to see that they are the same."""
+    return [word.casefold() for word in words(question)] or [question]
