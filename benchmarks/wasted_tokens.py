@@ -101,11 +101,13 @@ async def measure(passage: str, way: str, server: dict) -> Counter:
     )
 
 
-async def main(corpus: str, base_url: str, model: str, count: str = "20") -> None:
+def sample(corpus: str, count: int) -> list[str]:
     lines = Path(corpus).read_text(encoding="utf-8").splitlines()
-    passages = [
-        json.loads(line)["text"][:400] for line in random.Random(0).sample(lines, int(count))
-    ]
+    return [json.loads(line)["text"][:400] for line in random.Random(0).sample(lines, count)]
+
+
+async def main(corpus: str, base_url: str, model: str, count: str = "20") -> None:
+    passages = sample(corpus, int(count))
     totals = {way: Counter() for way in ("validate at the end", "abort", "abort and resume")}
     for number, passage in enumerate(passages):
         ways = list(totals)

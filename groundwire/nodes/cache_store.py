@@ -5,6 +5,7 @@ from itertools import zip_longest
 from groundwire.backends.protocols import Cache
 from groundwire.errors import SearchError
 from groundwire.nodes.cache_lookup import shelf_life
+from groundwire.nodes.candidates import is_lead, shortlisted
 from groundwire.nodes.run import Run
 from groundwire.schemas.events import warn
 from groundwire.schemas.evidence import Snippet
@@ -15,7 +16,8 @@ async def cache_store(state: State, run: Run) -> Update:
     searched = [found for found in state["found"] if found["hop"]]
     latest = [found for found in searched if found["hop"] == state["hop"]]
     failed = [found for found in latest if found["error"]]
-    if failed and len(failed) == len(latest):
+    # After following a lead there is still unread evidence in hand.
+    if failed and len(failed) == len(latest) and not state["follow"]:
         raise SearchError(str(failed[0]["error"]))
     for found in failed:
         warn(f"The search for {found['query']!r} failed. {found['error']}")
@@ -23,11 +25,11 @@ async def cache_store(state: State, run: Run) -> Update:
     entries = {
         found["query"]: found["snippets"]
         for found in latest
-        if not found["cached"] and found["query"] != state["asked"]
+        if not found["cached"] and found["query"] != state["asked"] and not is_lead(found, run)
     }
     # After an outage the question's evidence has holes, and must not pass for the whole.
     if not any(found["error"] for found in searched):
-        entries[state["asked"]] = interleaved(searched)
+        entries[state["asked"]] = interleaved(shortlisted(state, run))
 
     def store(cache: Cache) -> None:
         for query, snippets in entries.items():

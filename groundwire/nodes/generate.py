@@ -13,7 +13,7 @@ from groundwire.schemas.state import State, Update
 
 
 async def generate(state: State, run: Run) -> Update:
-    if has_nothing_new(state):
+    if is_skipped(state):
         return {}
     if state["route"] == "direct":
         prompt = direct_prompt(recalled(state["messages"]))
@@ -30,10 +30,10 @@ def answer_job(state: State, run: Run) -> Job:
     return Job(chat, run.settings, form, run.target, run.usage, state["sources"], run.resources)
 
 
-def has_nothing_new(state: State) -> bool:
-    """No sources, or only ones that the model has already found wanting: no call is made."""
+def is_skipped(state: State) -> bool:
+    """No call is made while a lead is to be followed, or with no source that is still unread."""
     unread = [each for each in state["sources"] if each["text"] not in state["exhausted"]]
-    return state["route"] != "direct" and not unread
+    return state["route"] != "direct" and (state["follow"] or not unread)
 
 
 def failed_tries(drafts: list[Draft]) -> list[Draft]:

@@ -90,6 +90,7 @@ def _new_turn() -> Update:
         "scores": {},
         "sources": [],
         "exhausted": [],
+        "follow": False,
         "drafts": [],
         "early_search": None,
         "result": None,

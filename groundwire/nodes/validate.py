@@ -1,12 +1,14 @@
 """Builds the typed object from the last try, or records why that try is dropped."""
 
-from groundwire.nodes.generate import answer_job, failed_tries, has_nothing_new
+from groundwire.nodes.generate import answer_job, failed_tries, is_skipped
 from groundwire.nodes.run import Run
 from groundwire.schemas.state import State, Update
 
 
 async def validate(state: State, run: Run) -> Update:
-    if has_nothing_new(state):
+    if state["follow"]:
+        return {"outcome": "short"}
+    if is_skipped(state):
         return _unanswered(state, run)
     *earlier, draft = state["drafts"]
     job = answer_job(state, run)

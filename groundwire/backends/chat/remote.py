@@ -8,11 +8,18 @@ from typing import Any, cast
 
 from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, SystemMessage
+from langchain_core.messages import (
+    AIMessage,
+    AIMessageChunk,
+    BaseMessage,
+    HumanMessage,
+    SystemMessage,
+)
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt
 
 from groundwire.backends.chat.deltas import Deltas
 from groundwire.backends.chat.failures import back_off, explain, is_passing, is_rejection
+from groundwire.backends.local.sketch import with_shape
 from groundwire.backends.protocols import ChatRequest, Meter
 from groundwire.errors import GroundwireError
 from groundwire.schemas.events import step, warn
@@ -123,6 +130,8 @@ class RemoteChat:
         else:
             rule = f"Reply with one JSON object and nothing else. It must fit this schema: {schema}"
         messages = _with_rule(list(request.messages), rule)
+        if not as_tool and messages[-1].type == "human" and isinstance(messages[-1].content, str):
+            messages[-1] = HumanMessage(with_shape(messages[-1].content, request.shown))
         if continuing:
             messages.append(AIMessage(request.prefix.decode()))
         size = sum(len(message.text.encode(errors="replace")) for message in messages)
