@@ -19,8 +19,8 @@ from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt
 
 from groundwire.backends.chat.deltas import Deltas
 from groundwire.backends.chat.failures import back_off, explain, is_passing, is_rejection
-from groundwire.backends.local.sketch import with_shape
 from groundwire.backends.protocols import ChatRequest, Meter
+from groundwire.backends.sketch import with_shape
 from groundwire.errors import GroundwireError
 from groundwire.schemas.events import step, warn
 from groundwire.schemas.settings import Settings

@@ -11,10 +11,10 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
 from groundwire.backends.local.network import Network
-from groundwire.backends.local.sketch import with_shape
 from groundwire.backends.local.steering import Steering
 from groundwire.backends.local.vocabulary import Vocabulary
 from groundwire.backends.protocols import ChatRequest, Meter
+from groundwire.backends.sketch import with_shape
 from groundwire.errors import InputError
 
 _ROLES = {"system": "system", "ai": "assistant"}

@@ -45,11 +45,17 @@ class Steering:
     def _best_legal(self, scores: torch.Tensor) -> int | None:
         if self._outline.in_endless_number():
             return None
-        for token in _best_first(scores):
+        for token in self._best_first(scores):
             piece = self._vocabulary.pieces.get(token)
             if piece and not self._outline.pads(piece) and self._after(piece):
                 return token
         return None
+
+    def _best_first(self, scores: torch.Tensor) -> Iterator[int]:
+        yield int(scores.argmax())  # Nearly always legal, which saves the sort.
+        # A backslash is legal anywhere in a string, and would lead a thwarted model into \u codes.
+        scores = scores.index_fill(0, torch.tensor(self._vocabulary.escapes), -torch.inf)
+        yield from scores.argsort(descending=True).tolist()
 
     def _intervention(self) -> int | None:
         """The token that ends a runaway string or list, once the schema allows it to end."""
@@ -120,8 +126,3 @@ class Steering:
         self._outline.feed(self._vocabulary.pieces[token])
         self._written.append(token)
         return token
-
-
-def _best_first(scores: torch.Tensor) -> Iterator[int]:
-    yield int(scores.argmax())  # Nearly always legal, which saves the sort.
-    yield from scores.argsort(descending=True).tolist()

@@ -20,6 +20,7 @@ class Vocabulary:
             if token not in added
         }
         """Control tokens have no entry, so they are never written."""
+        self.escapes = [token for token, piece in self.pieces.items() if b"\\" in piece]
         self._tokens = {piece: token for token, piece in self.pieces.items()}
         self._longest = max(map(len, self._tokens))
         controls = [re.escape(token.content) for token in added.values() if token.special]

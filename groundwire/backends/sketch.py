@@ -39,10 +39,6 @@ class _Sketcher:
                 return f"<another {reference.rpartition('/')[2].strip('#') or 'such object'}>"
             rest = {key: value for key, value in schema.items() if key != "$ref"}
             return self.outline(self._resolved(reference) | rest, (*within, reference))
-        if parts := schema.get("allOf"):
-            rest = {key: value for key, value in schema.items() if key != "allOf"}
-            if "properties" not in rest and "type" not in rest:
-                return " and ".join(self.outline(part, within) for part in parts)
         shape, description = self._shape(schema, within), schema.get("description")
         # An object's description is its class's docstring, which says less than its fields do.
         if not description or "properties" in schema or schema.get("x-quote"):
@@ -61,6 +57,8 @@ class _Sketcher:
             return f"{{{', '.join(pairs)}}}"
         if branches := schema.get("anyOf") or schema.get("oneOf"):
             return " or ".join(dict.fromkeys(self.outline(each, within) for each in branches))
+        if kind in (None, "object") and (parts := schema.get("allOf")):
+            return " and ".join(self.outline(part, within) for part in parts)
         if kind == "object":
             return f"{{<key>: {self.outline(schema.get('additionalProperties'), within)}, ...}}"
         if kind == "array":
@@ -70,12 +68,12 @@ class _Sketcher:
         return "null" if kind == "null" else _placeholder(schema)
 
     def _resolved(self, reference: str) -> dict[str, Any]:
-        part: Any = self._root
+        part: Any = self._root if reference == "#" or reference.startswith("#/") else None
         try:
             for step in unquote(reference).split("/")[1:]:
                 key = step.replace("~1", "/").replace("~0", "~")
                 part = part[int(key) if isinstance(part, list) else key]
-        except (LookupError, TypeError, ValueError):  # Not a pointer. Steering enforces it anyway.
+        except (LookupError, TypeError, ValueError):  # Steering enforces it all the same.
             return {}
         return part if isinstance(part, dict) else {}
 
