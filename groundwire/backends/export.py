@@ -1,8 +1,9 @@
 """A transformers model as ONNX, in the folder layout that FlashRank and fastembed load."""
 
+import logging
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -65,7 +66,12 @@ class _FirstOutput(torch.nn.Module):
 def export(source: Path, target: Path, task: Task) -> float:
     """Returns the largest difference between the outputs of ONNX and torch, which must be tiny."""
     copy_companions(source, target)
-    traced, checked = (_encode(target, pairs, task) for pairs in (_TRACED, _CHECKED))
+    tokenizer = Tokenizer.from_file(str(target / "tokenizer.json"))
+    tokenizer.enable_padding()
+    traced, checked = (
+        tensors(tokenizer, pairs if task == "rerank" else [text for _, text in pairs])
+        for pairs in (_TRACED, _CHECKED)
+    )
     model = _FirstOutput(load_model(source, task), list(traced)).eval()
     output = "logits" if task == "rerank" else "last_hidden_state"
     axes = {0: "batch", 1: "tokens"}
@@ -92,17 +98,31 @@ def export(source: Path, target: Path, task: Task) -> float:
     return difference
 
 
-def _encode(folder: Path, pairs: list[tuple[str, str]], task: Task) -> dict[str, torch.Tensor]:
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.enable_padding()
-    encoded = tokenizer.encode_batch(pairs)
+def quantise(source: Path, target: Path) -> None:
+    """8-bit weights, with a bit to spare so that sums cannot saturate on older processors."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    copy_companions(source, target)
+    # It logs advice to the root logger, which would then set itself up to print everything.
+    sink = logging.NullHandler()
+    logging.root.addHandler(sink)
+    try:
+        quantize_dynamic(
+            source / ONNX_FILE, target / ONNX_FILE, per_channel=True, reduce_range=True
+        )
+    finally:
+        logging.root.removeHandler(sink)
+
+
+def tensors(tokenizer: Tokenizer, texts: Sequence[Any]) -> dict[str, torch.Tensor]:
+    """A model's inputs as FlashRank feeds them: with segment numbers only if there are some."""
+    encoded = tokenizer.encode_batch(list(texts))
     inputs = {
-        "input_ids": torch.tensor([pair.ids for pair in encoded]),
-        "attention_mask": torch.tensor([pair.attention_mask for pair in encoded]),
+        "input_ids": torch.tensor([one.ids for one in encoded]),
+        "attention_mask": torch.tensor([one.attention_mask for one in encoded]),
     }
-    # FlashRank feeds segment numbers exactly when the tokenizer makes some.
-    segments = torch.tensor([pair.type_ids for pair in encoded])
-    return {**inputs, "token_type_ids": segments} if task == "rerank" and segments.any() else inputs
+    segments = torch.tensor([one.type_ids for one in encoded])
+    return {**inputs, "token_type_ids": segments} if segments.any() else inputs
 
 
 if __name__ == "__main__":

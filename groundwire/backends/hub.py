@@ -1,5 +1,6 @@
 """Small models from the hub or a folder, made ready for onnxruntime once."""
 
+import fnmatch
 import hashlib
 import logging
 import shutil
@@ -31,7 +32,15 @@ _LAYOUT = "v1"
 _FLASHRANK_REPOSITORY = "prithivida/flashrank"
 _NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _TOKEN_MAP = "special_tokens_map.json"
-_COMPANIONS = (*_NEEDED, _TOKEN_MAP, "1_Pooling/config.json", "sentence_bert_config.json")
+_FOR_EMBEDDING = ("1_Pooling/config.json", "sentence_bert_config.json")
+_FOR_CHAT = ("chat_template.jinja", "generation_config.json")
+_COMPANIONS = (*_NEEDED, _TOKEN_MAP, *_FOR_EMBEDDING, *_FOR_CHAT)
+# The file that transformers looks for, and the ending of the shards that it may list.
+_WEIGHTS = {
+    "model.safetensors": None,
+    "model.safetensors.index.json": ".safetensors",
+    "pytorch_model.bin": None,
+}
 
 
 def onnx_folder(name: str, task: Task) -> Path:
@@ -58,10 +67,11 @@ def weights_folder(name: str) -> Path:
     if local := _local_folder(name):
         return local
     with _failing_as_model_error(name):
-        # The weights are downloaded last, so that all else is there if they are.
-        weights = try_to_load_from_cache(name, "model.safetensors")
-        if isinstance(weights, str) and all((Path(weights).parent / f).exists() for f in _NEEDED):
-            return Path(weights).parent
+        # The weights' main file is downloaded last, so that all else is there if it is.
+        for main in _WEIGHTS:
+            found = try_to_load_from_cache(name, main)
+            if isinstance(found, str) and all(Path(found).with_name(f).exists() for f in _NEEDED):
+                return Path(found).parent
         files = _list_files(name)
         return _download(name, [*_among(files, _COMPANIONS), *_weights(files)])
 
@@ -179,9 +189,9 @@ def _among(files: list[str], wanted: tuple[str, ...]) -> list[str]:
 
 
 def _weights(files: list[str]) -> list[str]:
-    for stem, suffix in (("model", ".safetensors"), ("pytorch_model", ".bin")):
-        if found := [file for file in files if file.startswith(stem) and suffix in file]:
-            return found
+    for main, ending in _WEIGHTS.items():
+        if main in files:
+            return [*(fnmatch.filter(files, f"model*-of-*{ending}") if ending else ()), main]
     raise ModelError("it has no weights that transformers reads")
 
 

@@ -88,6 +88,8 @@ def _ranker(folder: Path) -> Any:
     ranker = Ranker.__new__(Ranker)
     ranker.model_dir, ranker.llm_model = folder, None
     ranker.logger = logging.getLogger("flashrank")
-    ranker.session = onnxruntime.InferenceSession(folder / ONNX_FILE, options, ["CPUExecutionProvider"])
+    ranker.session = onnxruntime.InferenceSession(
+        folder / ONNX_FILE, options, ["CPUExecutionProvider"]
+    )
     ranker.tokenizer = ranker._get_tokenizer(MAX_TOKENS)
     return ranker

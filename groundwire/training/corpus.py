@@ -1,0 +1,137 @@
+"""The corpus, cut into the snippets that a reranker meets when it serves."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from groundwire.backends.search.snippets import cut, encodable
+from groundwire.errors import InputError
+from groundwire.files.documents import find_documents, read_document
+from groundwire.files.tables import Row, Table, as_text, folded, read_table
+from groundwire.schemas.events import warn
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+HELD_OUT_SHARE = 0.25
+_FEWEST_BYTES = 100
+
+
+class Passage(NamedTuple):
+    """`record` is the id of the row, or the path of the file, that it was cut from."""
+
+    text: str
+    record: str
+    document: str = ""
+    discipline: str = ""
+
+    @property
+    def askable(self) -> bool:
+        return len(self.text.encode()) >= _FEWEST_BYTES
+
+
+def read_corpus(path: Path) -> list[Passage]:
+    """Each text once, so that none can be both trained and tested on."""
+    passages = _filed(path) if path.is_dir() else _tabled(path)
+    spellings: dict[str, str] = {}
+    distinct: dict[str, Passage] = {}
+    for passage in passages:
+        discipline = spellings.setdefault(folded(passage.discipline), passage.discipline)
+        distinct.setdefault(passage.text, passage._replace(discipline=discipline))
+    if not any(passage.askable for passage in distinct.values()):
+        raise InputError(
+            f"{path} has no text to train on. It needs paragraphs of {_FEWEST_BYTES} bytes or more."
+        )
+    return list(distinct.values())
+
+
+def read_records(path: Path) -> list[Passage]:
+    """The passages of a corpus that labelled queries refer to, which needs no disciplines."""
+    if path.is_dir():
+        return list(_from_files(path, find_documents(path)))
+    table = read_table(path, ("id", "text"))
+    ids, texts = table.column("id"), table.column("text")
+    return [Passage(text, as_text(row[ids])) for row in table.rows for text in _cut(row[texts])]
+
+
+def hold_out(passages: list[Passage], seed: int) -> set[str]:
+    """The documents kept for the test: a share of each discipline, but never all of it."""
+    held: set[str] = set()
+    askable = (passage for passage in passages if passage.askable)
+    # A document that spans disciplines is decided once, under one of them.
+    home = {passage.document: passage.discipline for passage in askable}
+    for discipline, documents in grouped(sorted(home), home.__getitem__).items():
+        if len(documents) == 1:
+            warn(f"{discipline} has only one document, so it is trained on but not tested.")
+            continue
+        count = max(1, round(HELD_OUT_SHARE * len(documents)))
+        held.update(random.Random(f"{seed} {discipline}").sample(documents, count))
+    if not held:
+        raise InputError(
+            "No discipline has two documents, so none can be held out for the test. "
+            "Rows with the same document, or else the same title, count as one."
+        )
+    return held
+
+
+def in_turns(passages: Iterable[Passage], seed: int) -> list[Passage]:
+    """A passage of each document in turn, so that a long document does not crowd out the rest."""
+    shuffled = list(passages)
+    random.Random(seed).shuffle(shuffled)
+    documents = grouped(shuffled, lambda passage: passage.document).values()
+    return [passage for turn in zip_longest(*documents) for passage in turn if passage]
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def _cut(cell: object) -> Iterator[str]:
+    return (" ".join(text.split()) for text in cut(as_text(cell)))
+
+
+def _tabled(path: Path) -> Iterator[Passage]:
+    table = read_table(path, ("text", "discipline"))
+    texts, disciplines, document_of = (
+        table.column("text"),
+        table.column("discipline"),
+        _namer(table),
+    )
+    for number, row in enumerate(table.rows, 1):
+        discipline = encodable(" ".join(as_text(row[disciplines]).split()))
+        for text in _cut(row[texts]):
+            if not discipline:
+                raise InputError(f"{path} gives no discipline for {text[:60]!r}. Fill it in.")
+            yield Passage(text, "", document_of(row) or f"row {number}", discipline)
+
+
+def _namer(table: Table) -> Callable[[Row], str]:
+    column = table.find("document") or table.find("title")
+    return lambda row: encodable(as_text(row[column])) if column else ""
+
+
+def _filed(folder: Path) -> Iterator[Passage]:
+    files = find_documents(folder)
+    inside = [file for file in files if file.parent != folder]
+    if files and not inside:
+        raise InputError(f"{folder} has no subfolders. Move its files into one per discipline.")
+    if loose := len(files) - len(inside):
+        warn(f"Files in no discipline's subfolder of {folder} are left out: {loose}.")
+    return _from_files(folder, inside)
+
+
+def _from_files(folder: Path, files: list[Path]) -> Iterator[Passage]:
+    for file in files:
+        name = encodable(file.relative_to(folder).as_posix())
+        try:
+            document = read_document(file)
+        except InputError as error:
+            warn(f"{error} It is left out.")
+            continue
+        yield from (Passage(text, name, name, name.split("/")[0]) for text in _cut(document.text))

@@ -1,0 +1,90 @@
+"""Fine-tuning a cross-encoder, so that each positive outscores every negative in its batch."""
+
+import math
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+
+from groundwire.backends.export import load_model, quiet_transformers, tensors
+from groundwire.backends.hub import copy_companions
+from groundwire.backends.reranker import MAX_TOKENS
+from groundwire.errors import ModelError
+from groundwire.training.options import Options
+from groundwire.training.questions import Progress
+from groundwire.training.samples import Sample
+
+_QUESTIONS_PER_BATCH = 4
+_WARMUP_SHARE = 0.1
+# On a processor, padding costs more than small passes do.
+_PAIRS_PER_PASS = {"cpu": 7}
+
+
+def fit(
+    base: Path, samples: Sequence[Sample], target: Path, options: Options, progress: Progress
+) -> None:
+    """Dropout stays off and the word embeddings fixed: few steps gain nothing from either."""
+    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    model = load_model(base, "rerank").to(device).eval()
+    model.get_input_embeddings().requires_grad_(False)
+    tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
+    tokenizer.enable_truncation(MAX_TOKENS)
+    tokenizer.enable_padding(pad_id=model.config.pad_token_id)
+
+    batches = _batches(samples, options)
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    optimizer = torch.optim.AdamW(weights, lr=options.learning_rate)
+    warmup = math.ceil(_WARMUP_SHARE * len(batches))
+    for step, batch in enumerate(batches):
+        pace = min((step + 1) / warmup, (len(batches) - step) / (len(batches) - warmup + 1))
+        optimizer.param_groups[0]["lr"] = pace * options.learning_rate
+        contests = [contest(sample, batch) for sample in batch]
+        pairs = [
+            (s.question, text) for s, texts in zip(batch, contests, strict=True) for text in texts
+        ]
+        logits = _logits(model, tokenizer, pairs).split([len(texts) for texts in contests])
+        loss = torch.stack([-row.log_softmax(0)[0] for row in logits]).mean()
+        if not loss.isfinite():
+            raise ModelError("Training diverged. Lower the learning rate.")
+        optimizer.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(weights, 1.0)
+        optimizer.step()
+        progress("Training", step + 1, len(batches))
+
+    copy_companions(base, target)
+    with quiet_transformers():
+        model.save_pretrained(target)
+
+
+def contest(sample: Sample, batch: Sequence[Sample]) -> list[str]:
+    """The positive, its negatives, and others' positives but for those that may answer it too."""
+    others = (other.positive for other in batch if other.document != sample.document)
+    return list(dict.fromkeys([sample.positive, *sample.negatives, *others]))
+
+
+def _batches(samples: Sequence[Sample], options: Options) -> list[list[Sample]]:
+    chance, batches = random.Random(options.seed), []
+    for _ in range(options.epochs):
+        order = chance.sample(samples, len(samples))
+        starts = range(0, len(order), _QUESTIONS_PER_BATCH)
+        batches += [order[start : start + _QUESTIONS_PER_BATCH] for start in starts]
+    return batches
+
+
+def _logits(model: Any, tokenizer: Tokenizer, pairs: list[tuple[str, str]]) -> torch.Tensor:
+    """In passes of like length, and in bfloat16 on a processor that has it natively."""
+    device = model.device.type
+    order = sorted(range(len(pairs)), key=lambda place: len(tokenizer.encode(*pairs[place])))
+    size = _PAIRS_PER_PASS.get(device, len(pairs))
+    halved = device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    passes = []
+    with torch.autocast("cpu", torch.bfloat16, enabled=halved):
+        for start in range(0, len(order), size):
+            inputs = tensors(tokenizer, [pairs[place] for place in order[start : start + size]])
+            passes.append(model(**{name: ids.to(device) for name, ids in inputs.items()}).logits)
+    logits = torch.cat(passes).float()[torch.tensor(order).argsort()]
+    return logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0]
