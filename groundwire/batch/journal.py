@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +74,8 @@ class Journal:
 
     def take_up(self, job: Job, restart: bool) -> list[str]:
         """Go on with `job`. Returns the names of its parts that the kept answers did not share."""
-        if restart or not any(outcome.result for outcome in self.outcomes.values()):
+        has_answers = any(outcome.result for outcome in self.outcomes.values())
+        if restart or (job != self.job and not has_answers):
             self.job, self.outcomes, self._started = job, {}, False
         return [name for name in job if name in self.job and job[name] != self.job[name]]
 
@@ -91,7 +92,7 @@ class Journal:
         # The old file stands until there is something new, so a mistyped restart loses nothing.
         if not self._started:
             header = {"format": FORMAT, "version": VERSION, "job": self.job}
-            lines = [header, *({"output": digest} for digest in self.outputs)]
+            lines: list[dict[str, Any]] = [header, *({"output": digest} for digest in self.outputs)]
             replace_file(self.path, b"".join(map(_line, lines)))
             self._started = True
         with writing(self.path), self.path.open("ab") as file:
@@ -148,4 +149,6 @@ def open_journal(path: Path) -> Iterator[Journal]:
                 journal.load()
         yield journal
     finally:
+        with suppress(OSError):  # It would litter the user's folder.
+            Path(lock.lock_file).unlink()
         lock.release()

@@ -8,6 +8,7 @@ from groundwire.nodes.judge import MAX_QUESTION_CHARACTERS
 
 # Not str.format, which would read the dots and colons of a column's name as code.
 _PLACE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+_SHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
 
 
 class Template:
@@ -28,8 +29,11 @@ class Template:
 
     def _fill(self, row: Row, spellings: dict[str, str]) -> str | InputError:
         cells = {name: as_text(row[column]) for name, column in spellings.items()}
-        if empty := [spellings[name] for name, cell in cells.items() if not cell]:
-            return InputError(f"The cell in the column {empty[0]!r} is empty.")
+        for name, cell in cells.items():
+            if not cell or cell in _SHEET_ERRORS:
+                return InputError(
+                    f"The cell in the column {spellings[name]!r} is {cell or 'empty'}."
+                )
         question = _PLACE.sub(lambda place: cells.get(place[1], place[0][0]), self._question)
         if len(question) > MAX_QUESTION_CHARACTERS:
             return InputError(f"The question is over {MAX_QUESTION_CHARACTERS:,} characters.")

@@ -54,9 +54,10 @@ def sample(cases: list[Case], seed: int, skip: int, limit: int | None) -> list[C
     """A stretch of a shuffle that depends on the seed and the questions, not on their order."""
     if skip < 0 or (limit is not None and limit < 1):
         raise SettingsError("The limit must be at least 1, and skip at least 0.")
-    shuffled = sorted(
-        cases, key=lambda case: sha256(ascii((seed, case.question)).encode()).digest()
-    )
-    if chosen := shuffled[skip:][:limit]:
+
+    def place(case: Case) -> bytes:
+        return sha256(ascii((seed, " ".join(case.question.split()))).encode()).digest()
+
+    if chosen := sorted(cases, key=place)[skip:][:limit]:
         return chosen
     raise InputError(f"No question is left to ask: there are {len(cases)}, and skip is {skip}.")

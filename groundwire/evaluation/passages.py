@@ -16,6 +16,7 @@ from groundwire.errors import InputError
 from groundwire.files.documents import find_documents
 from groundwire.files.table_writer import writing
 from groundwire.files.tables import as_text, read_table
+from groundwire.schemas.events import warn
 
 _LAYOUT_VERSION = 1
 
@@ -36,6 +37,8 @@ def lay_out_corpus(path: Path) -> tuple[Path, dict[str, str]]:
         pages[name] = _page(as_text(row[title]) if title else "", as_text(row[text]))
     if not pages:
         raise InputError(f"{path} has no passages.")
+    if empty := sum(not as_text(row[text]) for row in table.rows):
+        warn(f"Passages in {path} that have no text, and so cannot be found: {empty}.")
 
     digest = sha256(ascii(pages).encode()).hexdigest()[:32]
     folder = (data_folder() / "corpora").resolve() / f"v{_LAYOUT_VERSION}-{digest}"

@@ -49,7 +49,9 @@ class Graded(BaseModel):
     quotes: list[str] = []
     quotes_verbatim: bool | None = None
     quotes_hold_answer: bool | None = None
-    shown: list[str] = Field([], description="The ids of the passages that reached the model")
+    shown: list[str] = Field(
+        default=[], description="The ids of the passages that reached the model"
+    )
     recall: float | None = None
     seconds: float
 

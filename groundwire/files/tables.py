@@ -30,6 +30,7 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _TOP_ROWS = 50  # The header is looked for among these.
+_TOP_CHARACTERS = 1_000_000
 
 Row = dict[str, Any]
 _Cells = Sequence[Any]
@@ -81,7 +82,14 @@ def as_text(cell: Any) -> str:
     """A cell as one would type it: no padding, ISO dates, and nothing for null."""
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False)
-    return "" if cell is None else str(cell).strip()
+    return "" if cell is None else str(_whole(cell)).strip()
+
+
+def _whole(cell: Any) -> Any:
+    """Many programs save 12 as 12.0."""
+    return (
+        int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
+    )
 
 
 def folded(name: str) -> str:
@@ -157,7 +165,8 @@ def _delimited(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells
     if declared := re.match(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', text, re.IGNORECASE):
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = max((_NO_SEPARATOR, *_SEPARATORS), key=lambda one: _fit(text, one, required))
+        top = text[:_TOP_CHARACTERS]
+        separator = max((_NO_SEPARATOR, *_SEPARATORS), key=lambda one: _fit(top, one, required))
     try:
         lines = _lines(path, text, separator, quoted=True)
     except _BrokenQuotesError:
@@ -244,8 +253,11 @@ def _workbook(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells]
 
 def _sheet_rows(path: Path, sheet: Any) -> Iterator[_Cells]:
     sheet.reset_dimensions()  # Some programs declare a size that cuts off their own rows.
-    count = 0
+    count = scanned = 0
     for cells in sheet.iter_rows():
+        scanned += len(cells) or 1  # Empty cells take time too.
+        if scanned > MAX_CELLS:
+            raise InputError(f"{path} has over {MAX_CELLS:,} cells. Delete its empty ones.")
         row = [_sheet_value(cell) for cell in cells]
         if width := _width(row):
             _check_size(path, count, width)
@@ -254,13 +266,11 @@ def _sheet_rows(path: Path, sheet: Any) -> Iterator[_Cells]:
 
 
 def _sheet_value(cell: Any) -> Any:
-    value = cell.value
+    value = _whole(cell.value)
     if isinstance(value, str):
         return value.replace("_x000D_", "")
     if isinstance(value, datetime) and value.time() == time():
         return value.date()
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        value = int(value)
     if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
         return str(value).zfill(len(cell.number_format))  # A postcode, shown with its zeros.
     return "" if value is None else value

@@ -237,6 +237,15 @@ def test_an_outage_stops_the_run_and_loses_nothing(chat):
     assert column("status") == ["answered", *["failed"] * MAX_OUTAGE, "pending", "pending"]
 
 
+def test_rows_that_always_fail_do_not_hold_up_the_others_for_good(chat):
+    firms(MAX_OUTAGE + 1)
+    chat.script = lambda call: failure(500) if firm(call) < MAX_OUTAGE else year(call)
+    with pytest.raises(GroundwireError, match="failures in a row"):
+        fill(chat, concurrency=1)
+    assert fill(chat, concurrency=1).statuses == {"failed": MAX_OUTAGE, "answered": 1}
+    assert {path.name for path in Path().iterdir()} == {"in.csv", "out.csv", "out.csv.progress"}
+
+
 def test_a_refused_key_stops_the_run_at_once(chat):
     chat.script = lambda _: failure(401)
     run = CliRunner().invoke(main, arguments(chat, "--concurrency=1"))
@@ -255,9 +264,9 @@ def test_a_usage_error_stops_the_run_at_once(chat):
     assert "db" not in fill(chat, schema=Stored, resources={"db": object()}).rows[0]
 
 
-def test_a_cell_too_long_to_ask_about_costs_only_its_row(chat):
-    Path("in.csv").write_text(f"company\n{'x' * 500_000}\nFirm1\n")
-    assert fill(chat).statuses == {"skipped": 1, "answered": 1}
+def test_a_cell_that_cannot_be_asked_about_costs_only_its_row(chat):
+    Path("in.csv").write_text(f"company\n{'x' * 500_000}\n#N/A\nFirm1\n")
+    assert fill(chat).statuses == {"skipped": 2, "answered": 1}
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from groundwire.errors import InputError
 from groundwire.files import tables
 from groundwire.files.table_writer import encode_table
-from groundwire.files.tables import read_table
+from groundwire.files.tables import as_text, read_table
 
 ROWS = [{"company": "Nestlé, SA", "zip": "01800"}, {"company": "Société Générale", "zip": "75009"}]
 CLEAN = 'company,zip\n"Nestlé, SA",01800\nSociété Générale,75009\n'
@@ -52,6 +52,18 @@ def workbook(**sheets):
 )
 def test_a_file_reads_the_same_however_it_was_saved(content, required):
     assert read_table(saved(content), required).rows == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Société Générale", "cp1252"),
+        ("中国石油天然气集团有限公司", "gbk"),
+        ("Revo 👨‍🔬 ✅", "utf-8"),
+    ],
+)
+def test_the_encoding_is_inferred(text, encoding):
+    assert read_table(saved(f"company\n{text}\n".encode(encoding))).rows == [{"company": text}]
 
 
 def test_one_column_is_not_cut_at_a_comma():
@@ -138,6 +150,20 @@ def test_json_lines_keep_their_types_and_share_their_columns():
         {"Q": "a\u2028b", "n": [1], "more": None},
         {"Q": "c", "n": None, "more": True},
     ]
+
+
+def test_a_cell_reads_as_one_would_type_it():
+    cells = [" a ", None, 12.0, 1e300, date(2031, 3, 14), ["é"]]
+    assert list(map(as_text, cells)) == ["a", "", "12", "1e+300", "2031-03-14", '["é"]']
+
+
+def test_a_sheet_is_not_scanned_without_end(monkeypatch):
+    monkeypatch.setattr(tables, "MAX_CELLS", 100)
+    book = workbook(data=[["a"], [1]])
+    book["data"]["ZZ2"].number_format = "0"
+    book.save("in.xlsx")
+    with pytest.raises(InputError, match="over 100 cells"):
+        read_table("in.xlsx")
 
 
 def write_table(path, columns, rows):
