@@ -1,4 +1,5 @@
 import os
+import socket
 import zlib
 from uuid import uuid4
 
@@ -99,3 +100,18 @@ def rest_is_over(monkeypatch):
         monkeypatch.setattr(breaker, "monotonic", lambda: earlier() + 61)
 
     return wait
+
+
+@pytest.fixture
+def port():
+    """Makes a loopback socket that refuses connections until `listen` is called."""
+    made = []
+
+    def bind():
+        made.append(socket.socket())
+        made[-1].bind(("127.0.0.1", 0))
+        return made[-1], made[-1].getsockname()[1]
+
+    yield bind
+    for one in made:
+        one.close()

@@ -53,23 +53,13 @@ def test_a_malformed_address_is_refused_and_not_repeated(setting):
     assert "hunter2" not in str(raised.value)
 
 
+def test_the_cloud_needs_a_key():
+    with pytest.raises(SettingsError, match="WEAVIATE_API_KEY"):
+        open_cache(Settings(cache="weaviates://abc.weaviate.cloud"))
+
+
 def test_off():
     assert open_cache(Settings(cache="Off")) is None
-
-
-@pytest.fixture
-def port():
-    """Makes a loopback socket that refuses connections until `listen` is called."""
-    made = []
-
-    def bind():
-        made.append(socket.socket())
-        made[-1].bind(("127.0.0.1", 0))
-        return made[-1], made[-1].getsockname()[1]
-
-    yield bind
-    for one in made:
-        one.close()
 
 
 def test_the_port_that_is_down_is_named(opened, port, rest_is_over):

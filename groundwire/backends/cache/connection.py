@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import socket
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from pydantic import SecretStr
 
 from groundwire.backends.cache.address import Address
 from groundwire.backends.cache.breaker import Breaker
-from groundwire.errors import CacheError
+from groundwire.errors import CacheError, SettingsError
 
 if TYPE_CHECKING:
     from weaviate import WeaviateClient
@@ -28,22 +29,27 @@ class Connection:
     def __init__(self, address: Address, key: SecretStr | None) -> None:
         self._address = address
         self._key = key.get_secret_value().strip() if key else ""
-        self._turn = threading.Lock()
+        if address.grpc is None and not self._key:
+            raise SettingsError("Weaviate Cloud needs a key. Set WEAVIATE_API_KEY.")
+        self._turn = threading.RLock()
         self._calls, self._connects = Breaker(), Breaker()
         self._client: WeaviateClient | None = None
+        self._failed: WeaviateClient | None = None
 
     @contextmanager
     def use(self) -> Iterator[WeaviateClient]:
         with self._calls.guard():
             # Callers who queued behind a failed attempt to connect do not each make their own.
             with self._turn, self._connects.guard(), self._explained():
+                # Closed only now, so that calls under way could end with their own cause.
+                if self._client is self._failed:
+                    self.close()
                 client = self._client = self._client or self._connect()
             try:
                 with self._explained():
                     yield client
             except CacheError:
-                if client is self._client:
-                    self.close()
+                self._failed = client
                 raise
 
     def close(self) -> None:
@@ -59,10 +65,10 @@ class Connection:
         if address.grpc:
             self._knock("gRPC", *address.grpc)
 
-        import weaviate
+        with warnings.catch_warnings():  # Its import turns on every warning in the program.
+            import weaviate
         from weaviate.classes.init import AdditionalConfig, Auth, GrpcConfig, Timeout
 
-        key = Auth.api_key(self._key) if self._key else None
         config = AdditionalConfig(
             timeout=Timeout(init=_QUERY_SECONDS, query=_QUERY_SECONDS, insert=_WRITE_SECONDS),
             grpc_config=GrpcConfig(channel_options=[_WAIT_FOR_READY]),
@@ -70,7 +76,7 @@ class Connection:
         # The client's own checks are skipped, since they include a call to a package index.
         if address.grpc is None:
             client = weaviate.connect_to_weaviate_cloud(
-                address.http[0], key, additional_config=config, skip_init_checks=True
+                address.http[0], self._key, additional_config=config, skip_init_checks=True
             )
         else:
             client = weaviate.connect_to_custom(
@@ -79,7 +85,7 @@ class Connection:
                 *address.grpc,
                 address.secure,
                 additional_config=config,
-                auth_credentials=key,
+                auth_credentials=Auth.api_key(self._key) if self._key else None,
                 skip_init_checks=True,
             )
         atexit.register(client.close)
