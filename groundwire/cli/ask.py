@@ -65,7 +65,7 @@ def _one_line(text: str) -> str:
 
 def _summary(result: Result[Any]) -> str:
     usage = result.usage
-    route = "direct (no sources)" if result.route == "direct" else result.route
+    route: str = "direct (no sources)" if result.route == "direct" else result.route
     if match := result.cache_match:
         route += f" (found {_span(match.age_seconds)} ago for {match.question!r})"
     return (

@@ -88,12 +88,10 @@ def _prose(sourced: bool, simple: bool) -> Form:
     text = compile_schema(_TEXT)
     if not sourced:
         return _unsourced(text)
-    if simple:
-        return _sourced(text)
-    statements = _sourced(compile_schema(_STATEMENTS))
-    # A model that writes one text with evidence has answered too, so that costs no retry.
-    either = compile_schema({"anyOf": [statements.compiled, _sourced(text).compiled]})
-    return Form(statements.shown, either, wrapped=True)
+    forms = _sourced(compile_schema(_STATEMENTS)), _sourced(text)
+    # Whichever form the model is shown, a reply in the other has answered too.
+    either = compile_schema({"anyOf": [form.compiled for form in forms]})
+    return Form(forms[simple].shown, either, wrapped=True)
 
 
 @lru_cache(maxsize=64)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import Any
 
 from langchain_core.runnables import RunnableLambda
 from langgraph.runtime import get_runtime
@@ -18,7 +18,6 @@ from groundwire.schemas.events import Event, listening
 from groundwire.schemas.results import Usage
 from groundwire.schemas.state import State, Step, Update
 
-T = TypeVar("T")
 Node = Callable[[Any, Run], Coroutine[Any, Any, Update]]
 
 
@@ -31,16 +30,16 @@ def as_runnable(node: Node) -> RunnableLambda[State, Update]:
     return _Plain(lambda state: run_sync(run(state)), run, name=node.__name__)
 
 
-def inline(route: Callable[[State], T]) -> RunnableLambda[State, T]:
+def inline(route: Callable[[State], Any]) -> RunnableLambda[State, Any]:
     """A router that async runs call directly, and not by way of a busy thread pool."""
 
-    async def run(state: State) -> T:
+    async def run(state: State) -> Any:
         return route(state)
 
     return _Plain(route, run, name=route.__name__)
 
 
-class _Plain(RunnableLambda[State, T]):
+class _Plain(RunnableLambda[State, Any]):
     """Spares LangChain from reading the function's source to look for runnables in it."""
 
     deps = ()  # type: ignore[assignment]

@@ -26,7 +26,9 @@ async def generate(state: State, run: Run) -> Update:
 
 def answer_job(state: State, run: Run) -> Job:
     chat, sourced = run.backends.chat, state["route"] != "direct"
-    form = form_for(run.target, run.resources, sourced=sourced, simple=chat.embedded)
+    # A model that has failed at statements with quotes is asked for less, unless it is to go on.
+    simple = chat.embedded or bool(failed_tries(state["drafts"]) and not run.settings.resume)
+    form = form_for(run.target, run.resources, sourced=sourced, simple=simple)
     return Job(chat, run.settings, form, run.target, run.usage, state["sources"], run.resources)
 
 

@@ -9,6 +9,7 @@ from langchain_core.exceptions import (
     IncompleteStreamError,
     ModelConnectionError,
 )
+from pydantic import SecretStr
 from tenacity import RetryCallState
 
 from groundwire.errors import AccessError, ModelError, StreamCutError, StreamStalledError
@@ -90,6 +91,6 @@ def _detail(error: Exception, settings: Settings) -> str:
     text = str(body.get("message", error) if isinstance(body, dict) else error)
     held = (settings.api_key, *getattr(settings.model, "__dict__", {}).values())
     for secret in held:
-        if hasattr(secret, "get_secret_value") and (key := secret.get_secret_value().strip()):
+        if isinstance(secret, SecretStr) and (key := secret.get_secret_value().strip()):
             text = text.replace(key, "[key]")
     return " ".join(text.split())[:400].rstrip(".") or type(error).__name__
