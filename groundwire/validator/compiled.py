@@ -33,11 +33,18 @@ def compile_schema(
         return schema
     try:
         if isinstance(schema, bool | Mapping):
+            if choices:
+                raise SchemaError("choices narrow Pydantic fields. In a JSON Schema, use enum.")
             return CompiledSchema(schema, formats=formats)
         from groundwire.validator.from_pydantic import read_type
 
         shown, rule, patterns = read_type(schema, choices or {})
-        return CompiledSchema(shown, lax=rule, patterns=patterns)
+        compiled = CompiledSchema(shown, lax=rule, patterns=patterns)
+        if "'x-quote': True" in repr(shown) and not compiled.has_quotes:
+            raise SchemaError(
+                'x-quote is enforced only when given as json_schema_extra={"x-quote": True}.'
+            )
+        return compiled
     except RecursionError:
         raise SchemaError("The schema is nested too deeply.") from None
 

@@ -13,8 +13,8 @@ from groundwire.validator.matchers import FREE
 from groundwire.validator.numbers import Number, plain_endings
 from groundwire.validator.run import Run
 from groundwire.validator.shapes import Shape, Shapes
-from groundwire.validator.states import Blank
-from groundwire.validator.strings import Role, Text
+from groundwire.validator.states import Blank, State
+from groundwire.validator.strings import Echo, Role, Text
 from groundwire.validator.structure import Colon, Items, KeyAhead, Literal, Members, Slot
 from groundwire.validator.violation import Violation
 
@@ -69,29 +69,34 @@ def _ends(validator: Validator) -> bool:
     return True
 
 
+def _underlying(run: Run) -> State:
+    if isinstance(run.state, Echo):
+        return run.state.as_text(run.offset)
+    return run.state.gap if isinstance(run.state, Blank) else run.state
+
+
 def _moves(run: Run) -> Iterator[bytes]:
-    state = run.state.gap if isinstance(run.state, Blank) else run.state
-    match state:
-        case Slot():
-            yield from _values(run, state)
-        case Literal():
-            yield state.word[state.count :]
-        case Number():
-            yield from _number_endings(run, state)
-        case Text():
-            yield from _characters(run, state)
+    match _underlying(run):
+        case Slot() as slot:
+            yield from _values(run, slot)
+        case Literal() as literal:
+            yield literal.word[literal.count :]
+        case Number() as number:
+            yield from _number_endings(run, number)
+        case Text() as text:
+            yield from _characters(run, text)
         case Colon():
             yield b":"
-        case KeyAhead():
-            yield from _keys(state.members)
-        case Members():
-            if not all(map(state.lack, state.shapes)):
+        case KeyAhead() as ahead:
+            yield from _keys(ahead.members)
+        case Members() as members:
+            if not all(map(members.lack, members.shapes)):
                 yield b"}"
-            yield from _keys(state) if state.empty else [b","]
-        case Items():
-            if not all(map(state.lack, state.shapes)):
+            yield from _keys(members) if members.empty else [b","]
+        case Items() as items:
+            if not all(map(items.lack, items.shapes)):
                 yield b"]"
-            yield from [b","] if state.count else _values(run, state.slot)
+            yield from [b","] if items.count else _values(run, items.slot)
 
 
 def _values(run: Run, slot: Slot) -> Iterator[bytes]:

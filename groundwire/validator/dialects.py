@@ -86,11 +86,15 @@ def _ecma_class(token: str) -> str:
 def _ecma(source: str) -> Search:
     def translated(match: re.Match[str]) -> str:
         token = match[0]
+        if token == "{":  # `regex` would read a{i} as a fuzzy match
+            return r"\{"
         if token == "." and source.startswith("(?s)"):
             return token
         return _ECMA_TOKENS.get(token) or (_ecma_class if token[0] == "[" else _ecma_escape)(token)
 
-    return _timed(re.sub(rf"\\k<\w+>|{ESCAPE}|{_ECMA_CLASS}|[.$]", translated, source))
+    return _timed(
+        re.sub(rf"\\k<\w+>|{ESCAPE}|{_ECMA_CLASS}|[.$]|\{{(?![\d,]+\}})", translated, source)
+    )
 
 
 def _rust(source: str) -> Search:

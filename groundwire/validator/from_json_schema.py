@@ -119,9 +119,8 @@ class _Subschema:
     def fill(self) -> None:
         for keyword, value in self.keywords.items():
             expected, words = _TYPES.get(keyword, (object, ""))
-            if not isinstance(value, expected) or (
-                expected is _NUMBER and not abs(value) < math.inf
-            ):
+            infinite = expected is _NUMBER and isinstance(value, float) and not math.isfinite(value)
+            if infinite or not isinstance(value, expected):
                 raise self.place.error(f"needs {words} for {keyword}, not {value!r}.")
         self._kinds_and_values()
         self._numbers()
@@ -197,6 +196,8 @@ class _Subschema:
         rule, keywords, reader = self.rule, self.keywords, self.reader
         rule.length = self._span("Length")
         rule.quote = keywords.get("x-quote", False)
+        if rule.quote and "string" not in rule.kinds:
+            raise self.place.error("has x-quote, which is for strings only.")
         if "pattern" in keywords:
             rule.patterns.append(reader._pattern(keywords["pattern"]))
         if "format" in keywords and "string" in rule.kinds and (reader._formats or reader._strict):

@@ -60,10 +60,9 @@ def _paths(name: str, field: CoreSchema, config: CoreSchema) -> list[list[str | 
     alias = field.get("validation_alias")
     if alias is None or config.get("validate_by_alias") is False:
         return [[name]]
-    paths = (
-        [[alias]] if isinstance(alias, str) else alias if isinstance(alias[0], list) else [alias]
-    )
-    return [*paths, [name]] if config.get("validate_by_name") else list(paths)
+    paths: list[Any] = [[alias]] if isinstance(alias, str) else alias
+    paths = paths if isinstance(paths[0], list) else [paths]
+    return [*paths, [name]] if config.get("validate_by_name") else paths
 
 
 def _parts(schema: Any) -> Iterator[CoreSchema]:
@@ -187,7 +186,7 @@ class _Reader:
                 return Rule(only("string"))
             case "tuple":
                 return _tuple(schema, [inner(item) for item in schema["items_schema"]], loose)
-            case "dict":
+            case "dict" | "frozendict" | "ordered-dict" | "counter":
                 return _mapping(
                     schema,
                     inner(schema.get("keys_schema")),

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-import re
+from bisect import bisect_left
 from collections.abc import Iterator
-from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from groundwire.validator.limits import MAX_NUMBER_BYTES
@@ -33,7 +33,7 @@ _GRAMMAR = {
 }
 _WHOLE_PARTS = ("zero", "whole", "fraction", "exponent")
 _DELIMITERS = WHITESPACE | set(b",]}")
-_FLOAT_DIGITS = 15
+_FLOAT_DIGITS = 14
 _FLOAT_PLACES = 330
 
 
@@ -79,7 +79,7 @@ class Number(State):
     def _hopeful(self, shape: Shape, text: str) -> bool:
         if self.graph.strict and (shape.numeric or shape.values is not None):
             return next(plain_endings(shape, text), None) is not None
-        return shape.values is None or any(_may_become(text, n) for n in _listed(shape))
+        return shape.values is None or _may_be_listed(shape, text)
 
     def close(self, run: Run, end: int) -> State:
         shapes, written = self.shapes, run.end_token(end)
@@ -94,39 +94,57 @@ def _listed(shape: Shape) -> list[float]:
     return [value for value in (shape.values or {}).values() if kind_of(value) == "number"]
 
 
-def _may_become(text: str, number: float) -> bool:
-    """Compares signs and leading digits, as far as rounding to a float cannot blur them."""
-    if number == 0:
-        return True  # by underflow, if in no other way
-    mantissa, exponent, _ = text.lower().partition("e")
-    digits = re.sub(r"\D", "", mantissa).lstrip("0")[: _FLOAT_DIGITS - 1]
-    if text.startswith("-") != (number < 0):
-        return False
-    exact = Decimal(abs(number))
-    near = [exact * (1 + Decimal(sign) / 10**_FLOAT_DIGITS) for sign in (-1, 1)]
-    if exponent:
-        digits = digits.ljust(_FLOAT_DIGITS - 1, "0")
-    spellings = near if isinstance(number, float) else [exact]
-    return any(f"{n:.30e}".replace(".", "").startswith(digits) for n in spellings) or (
-        number == int(number) and f"{near[0]:.30e}".replace(".", "").startswith(digits)
-    )
+def _significand(spelled: str) -> str:
+    """The sign and leading digits, which no exponent changes. Later digits may be rounded away."""
+    mantissa = spelled.lower().partition("e")[0]
+    digits = mantissa.replace(".", "").lstrip("-0")[:_FLOAT_DIGITS]
+    return ("-" if mantissa.startswith("-") else "+") + digits
+
+
+def _padded(significand: str) -> str:
+    return significand.ljust(_FLOAT_DIGITS + 1, "0")
+
+
+@lru_cache(maxsize=64)
+def _significands(shape: Shape) -> list[str]:
+    numbers = _listed(shape)
+    # 0.3 is also written 0.29999999999999999, and 0 is also written -0.
+    spellings = [
+        *map(repr, numbers),
+        *(f"{n:.20e}" for n in numbers if n % 1),
+        *["-0"] * (0 in numbers),
+    ]
+    return sorted(_padded(_significand(spelled)) for spelled in spellings)
+
+
+@lru_cache(maxsize=64)
+def _plain_spellings(shape: Shape) -> list[str]:
+    return sorted(_spelled(as_written(number), 0) for number in _listed(shape))
+
+
+def _beginning_with(prefix: str, ordered: list[str]) -> list[str]:
+    return ordered[bisect_left(ordered, prefix) : bisect_left(ordered, prefix + "~")]
+
+
+def _may_be_listed(shape: Shape, text: str) -> bool:
+    significand = _padded(_significand(text)) if "e" in text.lower() else _significand(text)
+    return bool(_beginning_with(significand, _significands(shape)))
 
 
 def plain_endings(shape: Shape, text: str) -> Iterator[str]:
     """Ways to finish a number validly without an exponent, and as digits if it is an integer."""
-    if "e" in text.lower() or (shape.integer and "." in text):
-        return
-    places = len(text.partition(".")[2])
-    for number in _listed_fractions(shape) if shape.values is not None else _fitting(shape, text):
-        spelled = _spelled(number, max(places, "." in text))
-        if spelled.startswith(text):
+    if shape.values is not None:
+        spellings = sorted(_beginning_with(text, _plain_spellings(shape)), key=len)
+        yield from (spelled[len(text) :] for spelled in spellings)
+    elif "e" not in text.lower() and not (shape.integer and "." in text):
+        places = max(len(text.partition(".")[2]), "." in text)
+        for number in _fitting(shape, text):
+            spelled = ("-" if text.startswith("-") and not number else "") + _spelled(
+                number, places
+            )
             value = float(spelled) if "." in spelled else int(spelled)
-            if all(rule.allows_number(value) for rule in shape.numeric):
+            if spelled.startswith(text) and all(r.allows_number(value) for r in shape.numeric):
                 yield spelled[len(text) :]
-
-
-def _listed_fractions(shape: Shape) -> list[Fraction]:
-    return [as_written(number) for number in _listed(shape)]
 
 
 def _fitting(shape: Shape, text: str) -> Iterator[Fraction]:

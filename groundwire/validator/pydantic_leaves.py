@@ -116,7 +116,7 @@ def _string(schema: CoreSchema, config: CoreSchema, patterns: dict[str, Pattern]
     rule = Rule(only("string"))
     rule.length = Span(setting("min_length", "str_", 0), setting("max_length", "str_", math.inf))
     if pattern := schema.get("pattern"):
-        source = getattr(pattern, "pattern", pattern)
+        source: str = pattern if isinstance(pattern, str) else pattern.pattern
         if isinstance(pattern, str) and setting("regex_engine") != "python-re":
             patterns[source] = Pattern(source, RUST)
         else:

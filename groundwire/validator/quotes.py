@@ -23,6 +23,7 @@ _TYPOGRAPHY = {
     _BORDER: " ",
 }
 _TYPOGRAPHIC = re.compile(f"[{''.join(_TYPOGRAPHY)}]")
+_VERBATIM = re.compile(r"[^\\\x00-\x1f\ud800-\udfff]{1,200}")
 # Scripts that put no spaces between words, and say about twice as much in a character.
 _DENSE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 
@@ -81,6 +82,10 @@ class Sources:
     @cached_property
     def text(self) -> str:
         return _BORDER + "".join(_normalised(text) + _BORDER for text in self._texts)
+
+    @cached_property
+    def empty(self) -> bool:
+        return len(self.text) == len(self._texts) + 1
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -163,6 +168,16 @@ class Quoting(Matcher):
         if not sources.text.startswith(more, end):
             start = sources.find(sources.text[start:end] + more, start + 1, self.steered)
         return Quoting(sources, self.steered, start, start + size) if start >= 0 else None
+
+    def sequel(self) -> str:
+        """How the source goes on, as far as JSON would spell it the same."""
+        match = _VERBATIM.match(self.sources.text, self.end)
+        return match[0] if match else ""
+
+    def past(self, sequel: str) -> Quoting:
+        spaced = sequel.endswith(" ")
+        end = self.end + len(sequel) - spaced
+        return Quoting(self.sources, self.steered, self.start, end, spaced)
 
     def choices(self, low: int, high: int) -> Iterator[str]:
         yield from self._followers(low, high)

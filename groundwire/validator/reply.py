@@ -17,21 +17,22 @@ if TYPE_CHECKING:
 _TAGS = rb"(?:think|thinking|thought|reasoning)"
 _THINKING_ENDS = re.compile(rb"</%s>|\[/THINK\]" % _TAGS)
 _LONGEST_TAG = len(b"</reasoning>")
-_FENCE = rb"```+[ \t]*(?i:json[5c]?|javascript|js)?\s*"
-_LEAD = rb"\A(?:\xef\xbb\xbf)?\s*"
+_FENCE = rb"(?<!`)```++[ \t]*+(?i:json[5c]?|javascript|js)?\s*+"
+_LEAD = rb"\A(?:\xef\xbb\xbf)?\s*+"
 # An object is known by its first key, so that braces in prose are passed over.
 _LANDMARKS = re.compile(
     rb"(?P<thinking><%s>|\[THINK\])|(?P<thought>%s)" % (_TAGS, _THINKING_ENDS.pattern)
-    + rb"|(?P<leading>%s(?:%s)?(?=\{)|%s```+[\w \t]*\r?\n\s*(?=\S))" % (_LEAD, _FENCE, _LEAD)
+    + rb"|(?P<leading>%s(?:%s)?(?=\{)|%s```++[\w \t]*+\r?\n\s*+(?=\S))" % (_LEAD, _FENCE, _LEAD)
     + rb"|(?P<listed>%s(?=\[\s*\{))|(?P<fenced>%s(?=[\[{]))" % (_LEAD, _FENCE)
     + rb"|(?P<bare>(?=(?:\[\s*)?\{\s*(?:[\"']|\w+\s*:))|(?<=[\n:])[ \t]*(?=\{\s*\}))"
 )
 _GREETING = re.compile(
-    r"(?i)\s*(?:sure|certainly|of course|absolutely|here|below|hello|hi)\b(?:[^\n{}]|\n(?!\S))*"
+    r"(?i)\s*(?:(?:sure|certainly|of course|absolutely|here|below|hello|hi|voici|hier ist|claro)\b"
+    r"|当然|以下是)[^{}]*[:：.。!！\n]\s*|\s*<\w+>\s*"
 )
 _DELIBERATION = re.compile(
-    r"(?i)\b(?:think|maybe|perhaps|wait|hmm+|let me|let's|user|should|need|could|might|would|draft"
-    r"|try|example|e\.g|like|first)\b"
+    r"(?i)\b(?:think|maybe|perhaps|wait|hmm+|let me|let's|user|should|need|could|might|draft|try"
+    r"|example|e\.g|first)\b|用户|需要"
 )
 _LONGEST_GREETING = 200
 
@@ -58,7 +59,7 @@ class Reply:
         self._validator = self._fresh.copy()
         self._start = offset
         self._suspicion: Violation | None = None  # the fault of an object on trial
-        self._faults_stand = self._success_stands = False
+        self._on_trial = True
 
     @property
     def done(self) -> bool:
@@ -94,26 +95,25 @@ class Reply:
         """Raises `Violation`, whose offset counts from the first byte of the reply."""
         if self._failure is None:
             self._buffer += chunk
-            while self._stage and self._failure is None and self._stage():
-                pass
-        if self._failure:
-            raise Violation(*self._failure.args)
+        self._advance()
 
     def finish(self) -> None:
         """Says that the reply has ended. Raises `Violation` unless it held a whole object."""
-        if self._failure is None and not self._validator.done and self._stage == self._read:
+        while self._stage == self._read:
             try:
                 self._validator.finish()
             except Violation as violation:
                 self._reject(violation)
-                while self._failure is None and self._stage and self._stage():
-                    pass
-                return self.finish()
+            self._advance()
         if self._failure is None:
             self._conclude(len(self._buffer), "incomplete", "a JSON object")
+        self._advance()
+
+    def _advance(self) -> None:
+        while self._failure is None and self._stage and self._stage():
+            pass
         if self._failure:
             raise Violation(*self._failure.args)
-        return None
 
     def _conclude(self, offset: int, kind: str, expected: str) -> None:
         if self._validator.done:
@@ -156,12 +156,9 @@ class Reply:
         return False
 
     def _open(self, start: int, preamble: str) -> None:
-        plain = len(preamble) <= _LONGEST_GREETING and not _DELIBERATION.search(preamble)
-        introduces = plain and (preamble.rstrip().endswith((":", "：")) or preamble.endswith("\n"))
-        greets = plain and bool(_GREETING.fullmatch(preamble))
-        certain = not preamble.strip() or self._thought or (greets and introduces)
-        self._success_stands = certain
-        self._faults_stand = certain or greets or (introduces and "{" not in preamble)
+        greets = len(preamble) <= _LONGEST_GREETING and _GREETING.fullmatch(preamble)
+        plain = not preamble.strip() or (greets and not _DELIBERATION.search(preamble))
+        self._on_trial = not (plain or self._thought)
         self._validator, self._suspicion = self._fresh.copy(), None
         self._stage, self._start = self._read, start
 
@@ -175,16 +172,14 @@ class Reply:
                 return True
         if not validator.done:
             return False
-        if self._success_stands:
-            self._stage = None
-        else:
-            self._stage, self._scanned = self._seek, self._start + validator.settled_size
-            self._prose_limit += validator.settled_size
+        self._stage = self._seek if self._on_trial else None
+        self._scanned = self._start + validator.settled_size
+        self._prose_limit += validator.settled_size
         return True
 
     def _reject(self, violation: Violation) -> None:
         offset = self._start + violation.offset
         self._suspicion = Violation(offset, violation.path, violation.kind, violation.expected)
-        if self._faults_stand:
+        if not self._on_trial:
             self._failure = self._suspicion
         self._stage, self._scanned = self._seek, self._start + 1

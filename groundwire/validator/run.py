@@ -7,7 +7,7 @@ depth or size.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from groundwire.validator.limits import MAX_DEPTH
 from groundwire.validator.quotes import Quote, Sources
@@ -54,8 +54,6 @@ class Run:
         "view",
     )
 
-    members: Members  # the object whose key is being read
-
     def __init__(self, root: Slot, sources: Sources) -> None:
         self.state: State = root
         self.sources = sources
@@ -64,6 +62,7 @@ class Run:
         self.settled = 0  # where the last finished value ends
         self.done = False
         self.token_start = 0
+        self.members = cast("Members", None)  # set when a key opens: the object that it is in
 
         # Bytes of earlier buffers, from `mark` on, for values that are judged when they close.
         self.mark = NOT_HELD
@@ -89,9 +88,7 @@ class Run:
         twin.spilled, twin.outer, twin.depth = self.spilled, self.outer, self.depth
         twin.slot, twin.key, twin.index = self.slot, self.key, self.index
         twin.seen, twin.start, twin.item_start = self.seen, self.start, self.item_start
-        twin.found = self.found
-        if members := getattr(self, "members", None):
-            twin.members = members
+        twin.found, twin.members = self.found, self.members
         return twin
 
     def push(self, at: int, hold: bool) -> None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from groundwire.validator import characters
 from groundwire.validator.matchers import FREE, Length, Matcher, Words
-from groundwire.validator.quotes import Quoting, Sources
+from groundwire.validator.quotes import Quoting
 from groundwire.validator.shapes import Matchers, Shape, Shapes, sift
 from groundwire.validator.states import QUOTE, Graph, State
 from groundwire.validator.violation import Fault, merged
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 # One way for the string to be right: for a value, the shape that it would then have.
 Lane = tuple[Shape | None, Matchers]
+
+_LOWER_CASE = bytes(range(256)).lower()
 
 
 class Role(Enum):
@@ -44,11 +47,13 @@ class Text(State):
         self._closing: Shapes | None = None
         self._word: str | None = None
 
-    def with_sources(self, sources: Sources) -> Text:
+    def with_sources(self, run: Run) -> Text:
         """States that follow a quote belong to one run, and stay out of the shared graph."""
-        start = (Quoting(sources, self.graph.strict),)
-        lanes = tuple((s, start + way if s and s.quote else way) for s, way in self.lanes)
-        return Text(self.graph, lanes, b"", self.role)
+        start = Quoting(run.sources, self.graph.strict)
+        lanes = [(s, (start, *way) if s and s.quote else way) for s, way in self.lanes]
+        if run.sources.empty and all(shape and shape.quote for shape, _ in lanes):
+            raise Fault("quote", "no quote, since there is no source to take it from")
+        return Text(self.graph, tuple(lanes), b"", self.role)
 
     def step(self, run: Run, byte: int, at: int) -> State:
         if byte == QUOTE and not self.pending:
@@ -70,7 +75,8 @@ class Text(State):
             raise self._fault(run, refusals, closing=False)
         pending = b"" if isinstance(read, str) else written
         if self.quoting and any(shape and shape.quote for shape, _ in lanes):
-            return Text(self.graph, tuple(lanes), pending, self.role)
+            text = Text(self.graph, tuple(lanes), pending, self.role)
+            return text if pending else Echo.following(text, at + 1)
         if pending and _blind(lanes):
             pending = characters.blurred(pending)
         following = self.graph.state(Text, tuple(lanes), pending, self.role)
@@ -125,6 +131,38 @@ class Text(State):
                 fault = Fault("type", describe(run.slot.options))
             faults.append(fault)
         return merged(faults)
+
+
+class Echo(State):
+    """A quote that goes on as its source does, which takes one comparison a byte.
+
+    At the first byte that differs, it turns back into the `Text` that it stood for.
+    """
+
+    __slots__ = ("ahead", "origin", "quoting", "text")
+
+    def __init__(self, text: Text, quoting: Quoting, origin: int) -> None:
+        super().__init__(text.graph)
+        self.text, self.quoting, self.origin = text, quoting, origin
+        # No byte equals the last one, since it is in upper case.
+        self.ahead = quoting.sequel().encode() + b"A"
+
+    @classmethod
+    def following(cls, text: Text, origin: int) -> State:
+        matchers = [way[0] if len(way) == 1 else None for _, way in text.lanes]
+        quotings = [m for m in matchers if isinstance(m, Quoting) and not m.spaced]
+        return cls(text, quotings[0], origin) if len(quotings) == len(matchers) else text
+
+    def step(self, run: Run, byte: int, at: int) -> State:
+        if _LOWER_CASE[byte] == self.ahead[at - self.origin]:
+            return self
+        return self.as_text(at).step(run, byte, at)
+
+    def as_text(self, at: int) -> Text:
+        echoed = self.ahead[: at - self.origin]
+        whole, size = codecs.utf_8_decode(echoed)
+        lanes = tuple((shape, (self.quoting.past(whole),)) for shape, _ in self.text.lanes)
+        return Text(self.graph, lanes, echoed[size:], self.text.role)
 
 
 def _advanced(way: Matchers, character: str) -> Matchers | Matcher:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from groundwire.validator import numbers, strings
@@ -73,7 +74,7 @@ class Slot(Gap):
         if hold:
             run.begin_token(at)
         if isinstance(state, strings.Text) and state.quoting:
-            return state.with_sources(run.sources)
+            return state.with_sources(run)
         if not hold:
             self.edges[byte] = state
         return state
@@ -289,7 +290,7 @@ class Members(Container):
         # Where any key will do, the list only spares the decoding of those that it holds.
         words = tuple(self.declared if () in ways else self._open_keys())
         if words:
-            ways.insert(0, (_words(self.graph, words),))
+            ways.insert(0, (_trie(words),))
         if not ways:
             full = all(self.count >= shape.key_count.most for shape in self.shapes)
             raise Fault("count" if full else "key", "'}': the object takes no more keys")
@@ -338,18 +339,10 @@ class Members(Container):
         return colon
 
 
-class _Vocabulary(State):
-    """Not a state, but kept as one: equal lists of keys then share a trie and its states."""
-
-    __slots__ = ("words",)
-
-    def __init__(self, graph: Graph, words: tuple[str, ...]) -> None:
-        super().__init__(graph)
-        self.words = Words.of(words)
-
-
-def _words(graph: Graph, words: tuple[str, ...]) -> Words:
-    return graph.state(_Vocabulary, words).words
+@lru_cache(maxsize=256)
+def _trie(words: tuple[str, ...]) -> Words:
+    """Equal lists of keys share a trie, and so the states that walk it."""
+    return Words.of(words)
 
 
 class KeyAhead(Gap):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from groundwire.validator.rules import KINDS, Rule
 from groundwire.validator.violation import either, listed, one_of
@@ -23,7 +23,8 @@ _NOUNS = {
 
 def describe(shapes: Iterable[Shape]) -> str:
     """What any one of the shapes would take. Their enums are listed together."""
-    phrases, values = [], {}
+    phrases = []
+    values: dict[Hashable, Any] = {}
     for shape in shapes:
         if shape.label:
             phrases.append(shape.label)

@@ -1,0 +1,248 @@
+"""CPU time per 4-byte chunk, beside llguidance and the parsers that start again at each chunk.
+
+python -m benchmarks.validator_speed [--plot FILE.svg]
+
+Needs the `bench` dependency group. The documents are generated from a seed. Compiling is not
+timed. Each figure is the best of several rounds, in which the contenders take turns, and every
+round reads a new document, so the machine cannot have seen it before.
+"""
+
+import argparse
+import json
+import random
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import llguidance
+from instructor import Partial
+from langchain_core.output_parsers import JsonOutputParser
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from groundwire.validator import Reply, compile_schema
+
+CHUNK = 4
+SIZES = (1_000, 10_000, 100_000, 500_000)
+# The others take hours on long documents, so they are timed on this many evenly spread prefixes.
+PREFIXES = 24
+
+
+class Claim(BaseModel):
+    statement: str
+    source: str
+    year: int
+    stance: Literal["supports", "refutes", "neutral"]
+    confidence: float = Field(ge=0, le=1)
+
+
+class BoundedClaim(Claim):
+    statement: str = Field(min_length=5, max_length=300)
+    source: str = Field(pattern=r"^[a-z ]+$")
+
+
+class QuotedClaim(Claim):
+    statement: str = Field(json_schema_extra={"x-quote": True})
+
+
+class Figure(BaseModel):
+    statement: str
+    amount: float
+    unit: Literal["m", "kg", "s"]
+
+
+class Doubt(BaseModel):
+    statement: str
+    reason: str
+
+
+def report_of(item):
+    class Report(BaseModel):
+        claims: list[item]
+
+    return Report
+
+
+def prose(rng, words, cjk=False):
+    if cjk:
+        return "".join(chr(rng.randint(0x4E00, 0x59FF)) for _ in range(2 * words))
+    letters = "eeettaaooiinnsshrdlcumwfgypbvk"
+    return " ".join("".join(rng.choices(letters, k=rng.randint(2, 9))) for _ in range(words))
+
+
+SOURCES = [prose(random.Random(seed), 120) for seed in range(8)]
+
+
+def claim(rng, cjk=False):
+    return {
+        "statement": prose(rng, rng.randint(6, 16), cjk),
+        "source": prose(rng, 3, cjk),
+        "year": rng.randint(1900, 2030),
+        "stance": rng.choice(["supports", "refutes", "neutral"]),
+        "confidence": round(rng.random(), 2),
+    }
+
+
+def quoted_claim(rng):
+    words, start = rng.choice(SOURCES).split(), rng.randrange(100)
+    return claim(rng) | {"statement": " ".join(words[start : start + rng.randint(6, 16)])}
+
+
+def any_of_three(rng):
+    figure = {"statement": prose(rng, 10), "amount": round(rng.random() * 1e3, 1), "unit": "kg"}
+    return rng.choice([claim(rng), figure, {"statement": prose(rng, 10), "reason": prose(rng, 5)}])
+
+
+WORKLOADS = {
+    "claims": (report_of(Claim), claim),
+    "CJK text": (report_of(Claim), lambda rng: claim(rng, cjk=True)),
+    "lengths and patterns": (report_of(BoundedClaim), claim),
+    "union of three": (report_of(Claim | Figure | Doubt), any_of_three),
+    "quotes": (report_of(QuotedClaim), quoted_claim),
+}
+
+
+def document(make_item, size, seed):
+    rng, items, written = random.Random(seed), [], 0
+    while written < size:
+        items.append(make_item(rng))
+        written += len(json.dumps(items[-1], ensure_ascii=False).encode()) + 2
+    return json.dumps({"claims": items}, ensure_ascii=False).encode()
+
+
+def chunked(text):
+    return [text[at : at + CHUNK] for at in range(0, len(text), CHUNK)]
+
+
+def per_call(function, arguments):
+    began = time.process_time()
+    for argument in arguments:
+        function(argument)
+    return (time.process_time() - began) / len(arguments) * 1e6
+
+
+def groundwire(model, start=lambda compiled: compiled.validator(SOURCES), cold=False):
+    shared = compile_schema(model)
+
+    def measure(text):
+        reader = start(compile_schema(model) if cold else shared)
+        microseconds = per_call(reader.feed, chunked(text))
+        reader.finish()
+        return microseconds
+
+    return measure
+
+
+def guidance(model):
+    """With the byte tokenizer. It is only given tokens: it computes no masks."""
+    grammar = llguidance.LLMatcher.grammar_from_json_schema(model.model_json_schema())
+    shared = llguidance.LLMatcher(llguidance.LLTokenizer("byte"), grammar, log_level=0)
+
+    def measure(text):
+        shared.reset()
+        microseconds = per_call(shared.consume_tokens, [list(chunk) for chunk in chunked(text)])
+        if not shared.is_accepting():
+            raise RuntimeError(shared.get_error())
+        return microseconds
+
+    return measure
+
+
+def prefixes(text):
+    ends = [len(text) * (2 * step + 1) // (2 * PREFIXES) for step in range(PREFIXES)]
+    return [text[:end].decode(errors="ignore") for end in ends]
+
+
+def pydantic_partial(model):
+    adapter = TypeAdapter(model)
+
+    def parse(prefix):
+        with suppress(ValidationError):
+            adapter.validate_json(prefix, experimental_allow_partial="trailing-strings")
+
+    return lambda text: per_call(parse, prefixes(text))
+
+
+def instructor_partial(model):
+    partial = Partial[model]
+
+    def parse(prefix):
+        next(iter(partial.model_from_chunks([prefix])))
+
+    return lambda text: per_call(parse, prefixes(text))
+
+
+def langchain_parser(_model):
+    from langchain_core.outputs import Generation
+
+    parser = JsonOutputParser()
+
+    def parse(prefix):
+        parser.parse_result([Generation(text=prefix)], partial=True)
+
+    return lambda text: per_call(parse, prefixes(text)) if len(text) < 200_000 else float("nan")
+
+
+STREAMING = {
+    "Groundwire": groundwire,
+    "llguidance": guidance,
+    "Groundwire, first document": lambda model: groundwire(model, cold=True),
+    "Groundwire, through Reply": lambda model: groundwire(model, lambda c: Reply(c, SOURCES)),
+}
+REPARSING = {
+    "Pydantic partial": pydantic_partial,
+    "instructor": instructor_partial,
+    "LangChain": langchain_parser,
+}
+
+
+def contest(contenders, workload, size, rounds):
+    model, make_item = WORKLOADS[workload]
+    measures = {name: prepare(model) for name, prepare in contenders.items()}
+    texts = [document(make_item, size, seed) for seed in range(rounds)]
+    times = [{name: measure(text) for name, measure in measures.items()} for text in texts]
+    return {name: min(row[name] for row in times) for name in measures}
+
+
+def table(columns):
+    print("| µs per chunk | " + " | ".join(columns) + " |\n|" + "---|" * (len(columns) + 1))
+    for name in next(iter(columns.values())):
+        print(f"| {name} | " + " | ".join(f"{c[name]:,.2f}" for c in columns.values()) + " |")
+    print()
+
+
+def plot(by_size, path):
+    import matplotlib
+    from matplotlib.figure import Figure as Canvas
+
+    canvas = Canvas(figsize=(7, 4), layout="constrained")
+    axes = canvas.subplots()
+    for name in ["Groundwire", "llguidance", *REPARSING]:
+        times = [column[name] for column in by_size.values()]
+        axes.loglog([size / 1000 for size in SIZES], times, marker="o", label=name)
+    axes.set(xlabel="Document size, KB", ylabel="CPU per 4-byte chunk, µs")
+    axes.legend(frameon=False)
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        canvas.savefig(path, metadata={"Date": None})
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plot", type=Path)
+    options = parser.parse_args()
+    by_size = {
+        f"{size // 1000} KB": contest(STREAMING, "claims", size, max(5, min(30, 10**6 // size)))
+        | contest(REPARSING, "claims", size, 3 if size <= 10_000 else 1)
+        for size in SIZES
+    }
+    table(by_size)
+    table({name: contest(STREAMING, name, 10_000, 20) for name in WORKLOADS})
+    short, long = by_size["10 KB"], by_size["500 KB"]
+    print(f"Groundwire / llguidance at 10 KB: {short['Groundwire'] / short['llguidance']:.2f}")
+    print(f"Groundwire at 500 KB / at 10 KB: {long['Groundwire'] / short['Groundwire']:.2f}")
+    if options.plot:
+        plot(by_size, options.plot)
+
+
+if __name__ == "__main__":
+    main()
