@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 _MOST_CHOICES = 30
 _MOST_PARTS = 300
+_QUOTE = "<quote from a source>"
 _WORDS = {"string": "text", "boolean": "true or false"}
 _BOUNDS = {
     "minimum": "at least",
@@ -41,7 +42,7 @@ class _Sketcher:
             return self.outline(self._resolved(reference) | rest, (*within, reference))
         shape, description = self._shape(schema, within), schema.get("description")
         # An object's description is its class's docstring, which says less than its fields do.
-        if not description or "properties" in schema or schema.get("x-quote"):
+        if not description or "properties" in schema or shape in (_QUOTE, f"[{_QUOTE}, ...]"):
             return shape
         return f"{shape} ({' '.join(str(description).split()).rstrip('.')})"
 
@@ -80,7 +81,7 @@ class _Sketcher:
 
 def _placeholder(schema: dict[str, Any]) -> str:
     if schema.get("x-quote"):
-        return "<quote from a source>"
+        return _QUOTE
     kind = schema.get("format") or schema.get("type", "value")
     bounds = (f"{words} {schema[key]}" for key, words in _BOUNDS.items() if key in schema)
     return f"<{', '.join([_WORDS.get(kind, kind), *bounds])}>"

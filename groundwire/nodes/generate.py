@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
-from groundwire.nodes.generate_prompt import direct_prompt, sourced_prompt
+from groundwire.nodes.generate_prompt import direct_prompt, embedded_prompt, sourced_prompt
 from groundwire.nodes.judge import recalled
 from groundwire.nodes.run import Run
 from groundwire.schemas.drafts import Draft
@@ -17,8 +17,10 @@ async def generate(state: State, run: Run) -> Update:
         return {}
     if state["route"] == "direct":
         prompt = direct_prompt(recalled(state["messages"]))
+    elif run.backends.chat.embedded:
+        prompt = embedded_prompt(state["asked"], state["sources"], run.target)
     else:
-        prompt = sourced_prompt(state["asked"], state["sources"], run.backends.chat.embedded)
+        prompt = sourced_prompt(state["asked"], state["sources"])
     step("Writing the answer")
     draft = await answer_job(state, run).attempt(prompt, failed_tries(state["drafts"]))
     return {"drafts": [*state["drafts"], draft]}

@@ -6,15 +6,16 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
+from groundwire.backends.local.int8 import has_native_int8, quantize
 from groundwire.backends.local.network import Network
 
-SIZES = {"vocab_size": 99, "hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2}
+SIZES = {"vocab_size": 99, "hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2}
 HEADS = {"num_attention_heads": 2, "num_key_value_heads": 1}
 
 
 def tiny(kind="llama", **more):
     torch.manual_seed(0)
-    config = AutoConfig.for_model(kind, initializer_range=0.5, **SIZES, **HEADS, **more)
+    config = AutoConfig.for_model(kind, initializer_range=0.1, **SIZES, **HEADS, **more)
     return AutoModelForCausalLM.from_config(config).eval()
 
 
@@ -53,3 +54,29 @@ def test_a_long_prompt_can_be_left_half_read():
         network.logits(text, 1, lambda: next(turns))
     fresh = model(torch.tensor([text])).logits[0, -1:]
     torch.testing.assert_close(network.logits(text, 1, go_on), fresh, atol=1e-3, rtol=0)
+
+
+needs_int8 = pytest.mark.skipif(not has_native_int8(), reason="the processor lacks AVX-512 VNNI")
+
+
+@needs_int8
+def test_only_a_busy_network_turns_to_8_bits_and_its_scores_barely_move():
+    network, text = Network(tiny()), tokens(30, seed=0)
+    exact = network.logits(text, 30, go_on)
+    network.speed_up_if_busy()
+    assert torch.equal(network.logits(text, 30, go_on), exact)
+    for seed in range(1, 11):
+        network.logits(tokens(300, seed), 1, go_on)
+    network.speed_up_if_busy()
+    assert 0 < (network.logits(text, 30, go_on) - exact).norm() < 0.05 * exact.norm()
+
+
+@needs_int8
+@torch.inference_mode()
+def test_8_bits_keep_small_channels_beside_a_huge_one():
+    torch.manual_seed(0)
+    layers, inputs = torch.nn.Sequential(torch.nn.Linear(256, 600)), torch.randn(1, 9, 256)
+    inputs[..., 7], layers[0].weight[:, 7] = 300, 0
+    exact = layers(inputs)
+    quantize(layers)
+    assert (layers(inputs) - exact).norm() < 0.25 * exact.norm()

@@ -43,6 +43,7 @@ class Model:
             )
         validator = request.compiled.validator(request.sources, strict=True)
         steering = Steering(validator, self._vocabulary, min(request.max_tokens, room))
+        self._network.speed_up_if_busy()
         meter.input_tokens = len(prompt)
         for token in steering.write(
             prompt, lambda *pass_: self._network.logits(*pass_, checkpoint)

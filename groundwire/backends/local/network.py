@@ -8,6 +8,11 @@ from typing import Any
 import torch
 from transformers import Cache, DynamicLayer, PreTrainedModel
 
+from groundwire.backends.local.int8 import has_native_int8, quantize
+from groundwire.schemas.events import emit
+
+_WORTH_QUANTIZING = 3000
+"""Converting the weights takes as long as reading 1,500 tokens, which one question never repays."""
 _KEPT_READINGS = 4
 """Prompts of several kinds take turns, each with its own instructions and worked examples."""
 _SAME_KIND = 32
@@ -49,7 +54,15 @@ class Network:
     def __init__(self, model: PreTrainedModel) -> None:
         self._model = model
         self._readings: list[_Reading] = []
+        self._tokens_read = 0
+        self._quantizable = model.device.type == "cpu" and has_native_int8()
         self.context: int = model.config.get_text_config().max_position_embeddings
+
+    def speed_up_if_busy(self) -> None:
+        if self._quantizable and self._tokens_read >= _WORTH_QUANTIZING:
+            self._quantizable = False
+            emit({"type": "loading", "message": "Converting the model to 8 bits, to run faster"})
+            quantize(self._model)
 
     @torch.inference_mode()
     def logits(
@@ -78,6 +91,7 @@ class Network:
         return closest
 
     def _read(self, tokens: Sequence[int], reading: _Reading, count: int) -> torch.Tensor:
+        self._tokens_read += len(tokens)
         logits: torch.Tensor = self._model(
             input_ids=torch.tensor([tokens], device=self._model.device),
             cache=reading.cache,

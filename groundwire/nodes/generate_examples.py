@@ -1,0 +1,87 @@
+"""Worked examples for the embedded model, which copies a pattern better than it follows a rule.
+
+Their subjects are made up, so that nothing in them can pass for the answer to a real question.
+"""
+
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from groundwire.schemas.cited import Cited
+
+
+class Example(NamedTuple):
+    """`sources` pairs titles with texts, best first. A `schema` of None asks for prose."""
+
+    sources: list[tuple[str, str]]
+    question: str
+    schema: Any
+    reply: dict[str, Any]
+
+
+class _Bridge(BaseModel):
+    name: str
+    opened: int
+    material: Literal["stone", "iron", "wood"]
+
+
+class _CitedBridge(BaseModel):
+    name: str
+    length_m: Cited[float]
+    designer: Cited[str]
+
+
+_BUILT = "Ada Lorne designed the iron Mill Bridge, and her brother Tom Lorne paid for it."
+_OPENED = "It opened in 1902, four years late, and is 61.5 m long."
+_HARWICK = [("Harwick", f"{_BUILT} {_OPENED}"), ("Harwick", "The town hall dates from 1871.")]
+_STOPS = "The pump stops when its filter is blocked by sand or leaves"
+_PUMP = [("Pumps", f"Check the seals monthly. {_STOPS}, and restarts after ten minutes.")]
+_LAKE = [("Lake Orsa", "The lake is 14 km long and freezes in most winters.")]
+
+PROSE = [
+    Example(
+        _HARWICK,
+        "Who paid for Harwick's bridge?",
+        None,
+        {"answer": "Ada Lorne's brother Tom Lorne paid for the Mill Bridge.", "evidence": [_BUILT]},
+    ),
+    Example(_LAKE, "How deep is Lake Orsa?", None, {"answer": None}),
+    Example(
+        _PUMP, "What makes the pump stop?", None, {"answer": f"{_STOPS}.", "evidence": [_STOPS]}
+    ),
+]
+
+TYPED = [
+    Example(
+        _PUMP,
+        "What can block the pump?",
+        list[str],
+        {"answer": ["sand", "leaves"], "evidence": [_STOPS]},
+    ),
+    Example(_LAKE, "How deep is Lake Orsa?", float, {"answer": None}),
+    Example(
+        _HARWICK,
+        "When did Harwick's bridge open?",
+        _Bridge,
+        {
+            "answer": {"name": "Mill Bridge", "opened": 1902, "material": "iron"},
+            "evidence": [_BUILT, _OPENED],
+        },
+    ),
+]
+
+CITED = [
+    Example(_LAKE, "How deep is Lake Orsa?", Cited[float], {"answer": None}),
+    Example(
+        _HARWICK,
+        "How long is Harwick's bridge?",
+        _CitedBridge,
+        {
+            "answer": {
+                "name": "Mill Bridge",
+                "length_m": {"quote": _OPENED, "value": 61.5},
+                "designer": {"quote": _BUILT, "value": "Ada Lorne"},
+            }
+        },
+    ),
+]
