@@ -33,14 +33,14 @@ def other_names(snippet: Snippet) -> list[str]:
     return [name for name in dict.fromkeys(names) if not own.issuperset(terms(name))]
 
 
+def mentions(text: str, snippet: Snippet) -> bool:
+    """Whether a text names the subject of the snippet's page."""
+    subject = _subject(snippet)
+    return bool(subject.strip()) and subject in _words(text)
+
+
 def points_to(snippet: Snippet, other: Snippet) -> bool:
-    """Whether a snippet names the subject of another page."""
-    subject = _subject(other)
-    return (
-        bool(subject.strip())
-        and subject != _subject(snippet)
-        and subject in _words(snippet["text"])
-    )
+    return _subject(snippet) != _subject(other) and mentions(snippet["text"], other)
 
 
 def _subject(snippet: Snippet) -> str:
