@@ -24,11 +24,14 @@ from groundwire.errors import (
 )
 
 if TYPE_CHECKING:
+    from groundwire.batch import fill_table
+    from groundwire.evaluation import evaluate
     from groundwire.generation.standalone import agenerate, generate
     from groundwire.graph.asking import aask, ask
     from groundwire.schemas.cited import Cited
     from groundwire.schemas.resources import Resource
     from groundwire.schemas.results import Result
+    from groundwire.training import train_reranker
 
 # Dependencies that would report usage read these on import. A user's own choice stands.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -42,7 +45,10 @@ _HOMES = {
     "aask": "graph.asking",
     "agenerate": "generation.standalone",
     "ask": "graph.asking",
+    "evaluate": "evaluation",
+    "fill_table": "batch",
     "generate": "generation.standalone",
+    "train_reranker": "training",
 }
 
 __all__ = [
@@ -68,7 +74,10 @@ __all__ = [
     "aask",
     "agenerate",
     "ask",
+    "evaluate",
+    "fill_table",
     "generate",
+    "train_reranker",
 ]
 
 

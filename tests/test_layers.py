@@ -15,7 +15,6 @@ LAYERS = [
     {"generation"},
     {"nodes"},
     {"graph"},
-    {"jobs"},
     {"batch", "evaluation", "training"},
     {"__init__"},
     {"cli"},

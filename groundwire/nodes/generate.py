@@ -4,7 +4,12 @@ from itertools import takewhile
 
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
-from groundwire.nodes.generate_prompt import direct_prompt, embedded_prompt, sourced_prompt
+from groundwire.nodes.generate_prompt import (
+    direct_prompt,
+    embedded_prompt,
+    off_the_subject,
+    sourced_prompt,
+)
 from groundwire.nodes.judge import recalled
 from groundwire.nodes.run import Run
 from groundwire.schemas.drafts import Draft
@@ -13,7 +18,7 @@ from groundwire.schemas.state import State, Update
 
 
 async def generate(state: State, run: Run) -> Update:
-    if is_skipped(state):
+    if is_skipped(state, run):
         return {}
     if state["route"] == "direct":
         prompt = direct_prompt(recalled(state["messages"]))
@@ -34,10 +39,13 @@ def answer_job(state: State, run: Run) -> Job:
     return Job(chat, run.settings, form, run.target, run.usage, state["sources"], run.resources)
 
 
-def is_skipped(state: State) -> bool:
-    """No call is made while a lead is to be followed, or with no source that is still unread."""
+def is_skipped(state: State, run: Run) -> bool:
+    """No call is made while a lead is to be followed, or with no source worth reading."""
+    if state["route"] == "direct":
+        return False
     unread = [each for each in state["sources"] if each["text"] not in state["exhausted"]]
-    return state["route"] != "direct" and (state["follow"] or not unread)
+    hopeless = run.backends.chat.embedded and off_the_subject(state["sources"])
+    return state["follow"] or not unread or hopeless
 
 
 def failed_tries(drafts: list[Draft]) -> list[Draft]:

@@ -8,7 +8,7 @@ from groundwire.schemas.state import State, Update
 async def validate(state: State, run: Run) -> Update:
     if state["follow"]:
         return {"outcome": "short"}
-    if is_skipped(state):
+    if is_skipped(state, run):
         return _unanswered(state, run)
     *earlier, draft = state["drafts"]
     job = answer_job(state, run)

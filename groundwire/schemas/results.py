@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, Field, PrivateAttr, field_serializer
+from pydantic import BaseModel, PrivateAttr, field_serializer
 
 T = TypeVar("T")
 
@@ -55,9 +55,11 @@ class Usage(BaseModel):
 
     input_tokens: int = 0
     output_tokens: int = 0
-    aborted_tokens: int = Field(0, description="The part of output_tokens in dropped tries")
+    aborted_tokens: int = 0
+    """The part of `output_tokens` that was spent on dropped tries."""
     searches: int = 0
-    seconds: dict[str, float] = Field(default_factory=dict, description="Time in each node")
+    seconds: dict[str, float] = {}
+    """Time in each node."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
