@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,9 @@ from groundwire.errors import ModelError
 from groundwire.training.options import Options
 from groundwire.training.questions import Progress
 from groundwire.training.samples import Sample
+from groundwire.training.workspace import whole_or_absent
+
+CHECKPOINT_SECONDS = 60
 
 _QUESTIONS_PER_BATCH = 4
 _WARMUP_SHARE = 0.1
@@ -26,7 +30,7 @@ _PAIRS_PER_PASS = {"cpu": 7}
 def fit(
     base: Path, samples: Sequence[Sample], target: Path, options: Options, progress: Progress
 ) -> None:
-    """Dropout stays off and the word embeddings fixed: few steps gain nothing from either."""
+    """Dropout stays off and the word embeddings fixed, which makes steps cheap and repeatable."""
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     model = load_model(base, "rerank").to(device).eval()
     model.get_input_embeddings().requires_grad_(False)
@@ -36,28 +40,55 @@ def fit(
 
     batches = _batches(samples, options)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW(weights, lr=options.learning_rate)
+    optimizer = torch.optim.AdamW(weights, fused=True)
+    checkpoint = _Checkpoint(target.with_name("checkpoint.pt"), model, optimizer)
     warmup = math.ceil(_WARMUP_SHARE * len(batches))
-    for step, batch in enumerate(batches):
-        pace = min((step + 1) / warmup, (len(batches) - step) / (len(batches) - warmup + 1))
-        optimizer.param_groups[0]["lr"] = pace * options.learning_rate
-        contests = [contest(sample, batch) for sample in batch]
-        pairs = [
-            (s.question, text) for s, texts in zip(batch, contests, strict=True) for text in texts
-        ]
-        logits = _logits(model, tokenizer, pairs).split([len(texts) for texts in contests])
-        loss = torch.stack([-row.log_softmax(0)[0] for row in logits]).mean()
+    for step in range(checkpoint.restore(), len(batches)):
+        loss = _loss(model, tokenizer, batches[step])
         if not loss.isfinite():
             raise ModelError("Training diverged. Lower the learning rate.")
         optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
+        pace = min((step + 1) / warmup, (len(batches) - step) / (len(batches) - warmup + 1))
+        optimizer.param_groups[0]["lr"] = pace * options.learning_rate
         optimizer.step()
+        checkpoint.save_if_due(step + 1)
         progress("Training", step + 1, len(batches))
 
-    copy_companions(base, target)
-    with quiet_transformers():
-        model.save_pretrained(target)
+    with whole_or_absent(target) as partial, quiet_transformers():
+        copy_companions(base, partial)
+        model.save_pretrained(partial)
+
+
+class _Checkpoint:
+    def __init__(self, path: Path, *parts: Any) -> None:
+        self._path, self._parts, self._saved_at = path, parts, time.monotonic()
+
+    def restore(self) -> int:
+        """Returns the number of steps that are done."""
+        if not self._path.exists():
+            return 0
+        steps, states = torch.load(self._path, map_location="cpu")
+        for part, state in zip(self._parts, states, strict=True):
+            part.load_state_dict(state)
+        return int(steps)
+
+    def save_if_due(self, steps: int) -> None:
+        if time.monotonic() - self._saved_at >= CHECKPOINT_SECONDS:
+            partial = self._path.with_suffix(".partial")
+            partial.parent.mkdir(parents=True, exist_ok=True)
+            torch.save((steps, [part.state_dict() for part in self._parts]), partial)
+            partial.replace(self._path)
+            self._saved_at = time.monotonic()
+
+
+def _loss(model: Any, tokenizer: Tokenizer, batch: Sequence[Sample]) -> Any:
+    """The cross-entropy of each question's positive among all the passages that it meets."""
+    contests = [[(sample.question, text) for text in contest(sample, batch)] for sample in batch]
+    logits = _logits(model, tokenizer, [pair for pairs in contests for pair in pairs])
+    rows = torch.split(logits, [len(pairs) for pairs in contests])
+    return torch.stack([-row.log_softmax(0)[0] for row in rows]).mean()
 
 
 def contest(sample: Sample, batch: Sequence[Sample]) -> list[str]:

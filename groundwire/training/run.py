@@ -135,8 +135,7 @@ def train(
     folder = work.folder([served.digest, recipe, [sample.model_dump() for sample in samples]])
     weights, exports = folder / "weights", folder / "exports"
     if not weights.exists():
-        with whole_or_absent(weights) as partial:
-            fit(base, samples, partial, options, progress)
+        fit(base, samples, weights, options, progress)
     if not exports.exists():
         with whole_or_absent(exports) as partial:
             progress("Exporting", 0, 1)

@@ -28,6 +28,11 @@ def train(write_corpus, output, chat, tiny_base):
     )
 
 
+def interrupt_training(stage, done, total):
+    if stage == "Training":
+        raise KeyboardInterrupt
+
+
 def samples_in(output):
     return [json.loads(line) for line in (output / "samples.jsonl").read_text().splitlines()]
 
@@ -78,7 +83,9 @@ assert abs(flashrank.Ranker("trained", cache_dir=".").rerank(request)[0]["score"
     assert (ended.returncode, ended.stderr) == (0, "")
 
 
-def test_an_interrupted_run_pays_for_nothing_twice_and_ends_the_same(train, chat, output, tmp_path):
+def test_an_interrupted_run_pays_for_nothing_twice_and_ends_the_same(
+    train, chat, output, tmp_path, monkeypatch
+):
     train(output=tmp_path / "unbroken")
     paid, ask = len(chat.calls), chat.script
     chat.calls.clear()
@@ -88,33 +95,26 @@ def test_an_interrupted_run_pays_for_nothing_twice_and_ends_the_same(train, chat
     with (output / ".work/questions.jsonl").open("a") as journal:
         journal.write('\n{"cut sho')
 
-    def interrupt(stage, done, total):
-        if stage == "Testing the base":
-            raise KeyboardInterrupt
-
     chat.script, chat.calls = ask, []
+    monkeypatch.setattr("groundwire.training.fit.CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
-        train(on_progress=interrupt)
-    stages = set()
-    train(on_progress=lambda stage, *_: stages.add(stage))
+        train(on_progress=interrupt_training)
+    heard = []
+    train(on_progress=lambda *progress: heard.append(progress))
 
     assert len(chat.calls) == paid - 5
-    assert "Training" not in stages
+    assert [done for stage, done, _ in heard if stage == "Training"] == [2, 3]
     for name in ("samples.jsonl", "model.safetensors"):
         assert (output / name).read_bytes() == (tmp_path / "unbroken" / name).read_bytes()
 
 
 def test_a_finished_model_is_replaced_only_on_request_and_only_at_the_end(train, chat, output):
-    def interrupt(stage, done, total):
-        if stage == "Training":
-            raise KeyboardInterrupt
-
     train()
     weights, paid = (output / "model.safetensors").read_bytes(), len(chat.calls)
     with pytest.raises(InputError, match="--overwrite"):
         train()
     with pytest.raises(KeyboardInterrupt):
-        train(overwrite=True, epochs=2, on_progress=interrupt)
+        train(overwrite=True, epochs=2, on_progress=interrupt_training)
     assert (output / "model.safetensors").read_bytes() == weights
 
     train(overwrite=True, epochs=2)
