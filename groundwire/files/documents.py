@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 from groundwire.errors import InputError
@@ -14,8 +15,10 @@ from groundwire.files.text import read_bytes, read_text
 from groundwire.schemas.events import warn
 
 MAX_DOCUMENT_CHARACTERS = 10_000_000
+MAX_NESTING = 5000
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
+_CONTAINER = re.compile(r"<(/?)(?:div|span|section|article|blockquote|[uod]l)\b", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"([-*•]|\d+[.)])\s")
 _WRAPPED_BYTES = 40
 
@@ -71,6 +74,15 @@ def _decoded(path: Path) -> str:
     return "\n".join(text.splitlines())
 
 
+def _markup(path: Path) -> str:
+    """An HTML parser takes time in the square of a page's depth."""
+    text = _decoded(path)
+    depths = accumulate(-1 if closes else 1 for closes in _CONTAINER.findall(text))
+    if max(depths, default=0) > MAX_NESTING:
+        raise InputError(f"{path} nests over {MAX_NESTING:,} elements deep. Close its tags.")
+    return text
+
+
 def _paragraphs(text: str) -> Iterator[str]:
     """A line break stays only where it is meant: after a short line, or before a list item."""
     for block in _BLANK_LINE.split(text):
@@ -114,11 +126,11 @@ def _read_pdf(path: Path) -> tuple[str, list[Section]]:
 
 
 def _read_markdown(path: Path) -> tuple[str, list[Section]]:
-    return markdown_sections(_decoded(path))
+    return markdown_sections(_markup(path))
 
 
 def _read_html(path: Path) -> tuple[str, list[Section]]:
-    return html_sections(_decoded(path))
+    return html_sections(_markup(path))
 
 
 _READERS: dict[str, Callable[[Path], tuple[str, list[Section]]]] = {

@@ -89,8 +89,10 @@ def test_merged_cells_are_never_put_under_the_wrong_column(tmp_path):
     assert read(tmp_path, "a.html", table).text == "A B\n1 2\n3"
 
 
-def test_deep_nesting_is_read(tmp_path):
+def test_deep_nesting_is_read_up_to_a_limit(tmp_path):
     assert read(tmp_path, "a.html", "<div>" * 3000 + "Deep.").text == "Deep."
+    with pytest.raises(InputError, match="nests over"):
+        read(tmp_path, "a.html", "<div>" * 100_000)
 
 
 def test_plain_text_is_unwrapped_but_keeps_its_lists(tmp_path):

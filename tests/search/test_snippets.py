@@ -14,10 +14,10 @@ from groundwire.backends.search.snippets import cut, shorten
     ],
 )
 def test_snippets_are_a_few_whole_sentences(sentence, space):
-    snippets = list(cut(space.join([sentence] * 20)))
+    snippets = list(cut(space.join([sentence] * 500)))
     counts = [snippet.count(sentence) for snippet in snippets]
     assert snippets == [space.join([sentence] * count) for count in counts]
-    assert sum(counts) == 20 and all(2 <= count <= 5 for count in counts)
+    assert sum(counts) == 500 and all(2 <= count <= 5 for count in counts)
 
 
 def test_text_with_no_bounds_is_still_cut():

@@ -13,6 +13,7 @@ MAX_TITLE_CHARACTERS = 200
 
 # In UTF-8 bytes, so that a Chinese snippet says about as much as an English one.
 _LEAST_BYTES, _USUAL_BYTES, _MOST_BYTES = 100, 250, 900
+_STRETCH = 10_000
 _BREAK = re.compile(r"\n\s*\n| \[\.\.\.\] ")
 # Unicode's rules end a sentence at the stops of "Dr. J. Smith", and after the bracket in "。《".
 _FALSE_END = regex.compile(
@@ -46,9 +47,23 @@ def cut(text: str) -> Iterator[str]:
         if not any(map(str.isalnum, paragraph)):
             continue
         scale = len(paragraph) / len(paragraph.encode())
-        splitter = TextSplitter((int(_USUAL_BYTES * scale), int(_MOST_BYTES * scale)))
-        starts = [start for start, _ in splitter.chunk_indices(_FALSE_END.sub("_", paragraph))]
+        starts = _starts(_FALSE_END.sub("_", paragraph), scale)
         if len(starts) > 1 and len(paragraph) - starts[-1] < _LEAST_BYTES * scale:
             starts.pop()  # A short last sentence means little alone.
         for start, end in pairwise([*starts, len(paragraph)]):
             yield paragraph[start:end].strip()
+
+
+def _starts(paragraph: str, scale: float) -> list[int]:
+    """A stretch at a time: on text without sentences, the splitter takes quadratic time."""
+    splitter = TextSplitter((int(_USUAL_BYTES * scale), int(_MOST_BYTES * scale)))
+    starts: list[int] = []
+    offset = 0
+    while True:
+        end = offset + _STRETCH
+        found = [offset + start for start, _ in splitter.chunk_indices(paragraph[offset:end])]
+        if end >= len(paragraph):
+            return starts + found
+        # The stretch may end in mid-sentence, so its last snippet is cut again with the next.
+        offset = found.pop() if len(found) > 1 else end
+        starts += found
