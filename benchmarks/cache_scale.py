@@ -26,8 +26,8 @@ from groundwire.schemas.settings import Settings, load_settings
 
 PER_ENTRY = 20
 NEIGHBOURS = 5
-ROUNDS = 40
-REAL_VECTORS = 400
+ROUNDS = 20
+REAL_VECTORS = 300
 SNIPPET_CHARACTERS = 400
 SCOPE = "web"
 

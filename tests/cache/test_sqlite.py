@@ -65,7 +65,7 @@ def garbage():
 
 
 def torn():
-    FILE.write_bytes(FILE.read_bytes()[:4096].ljust(FILE.stat().st_size, b"\xff"))
+    FILE.write_bytes(FILE.read_bytes()[:16384].ljust(FILE.stat().st_size, b"\xff"))
 
 
 def newer():

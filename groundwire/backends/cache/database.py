@@ -82,6 +82,7 @@ class Database:
         )
         self._closer = weakref.finalize(self, connection.close)
         if self._is_blank(connection):
+            connection.execute("PRAGMA page_size = 16384")  # The usual page holds one snippet.
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
                 if self._is_blank(connection):  # Another process may have been quicker.

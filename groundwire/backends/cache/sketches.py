@@ -15,6 +15,7 @@ Row = tuple[int, float, float, bytes]
 """A record's number, the times of its retrieval and expiry, and its sketch."""
 
 _SLACK_ROWS = 1000
+_IGNORED_SHARE = 0.4
 
 
 def sketch(vector: Vectors) -> bytes:
@@ -49,9 +50,12 @@ class Sketches:
         self._words = np.ascontiguousarray(np.append(self._words, words.T, axis=1))
 
     def shortlist(self, vector: Vectors, now: float, since: float, limit: int) -> list[int]:
+        # Where the vector is near zero, a sign says little, and counting it only adds noise.
+        telling = sketch(np.abs(vector) - np.quantile(np.abs(vector), _IGNORED_SHARE) + 1e-9)
+        signs, masks = (np.frombuffer(bits, np.uint64) for bits in (sketch(vector), telling))
         distances = np.zeros(len(self._numbers), np.int32)
-        for column, word in zip(self._words, np.frombuffer(sketch(vector), np.uint64), strict=True):
-            distances += np.bitwise_count(column ^ word)
+        for column, sign, mask in zip(self._words, signs, masks, strict=True):
+            distances += np.bitwise_count((column ^ sign) & mask)
         fresh = np.flatnonzero((self._times[0] > since) & (self._times[1] > now))
         if len(fresh) > limit:
             fresh = fresh[np.argpartition(distances[fresh], limit)[:limit]]
