@@ -10,7 +10,7 @@ _ZERO = 128
 def has_native_int8() -> bool:
     """Without VNNI, sums of products saturate and the results are wrong."""
     vnni = torch.cpu.get_capabilities().get("avx512_vnni")
-    return bool(vnni) and torch.backends.mkldnn.is_available()
+    return bool(vnni) and hasattr(torch.ops.onednn, "qlinear_prepack")
 
 
 def quantize(module: torch.nn.Module) -> None:

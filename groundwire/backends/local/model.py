@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from logging import ERROR
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +47,8 @@ class Model:
         steering = Steering(validator, self._vocabulary, min(request.max_tokens, room))
         self._network.speed_up_if_busy()
         meter.input_tokens = len(prompt)
-        for token in steering.write(
-            prompt, lambda *pass_: self._network.logits(*pass_, checkpoint)
-        ):
+        predict = partial(self._network.logits, checkpoint=checkpoint)
+        for token in steering.write(prompt, predict):
             meter.output_tokens += 1
             yield self._vocabulary.pieces[token]
 
@@ -88,7 +89,7 @@ def _weights(folder: Path) -> Any:
 @contextmanager
 def _quiet() -> Iterator[None]:
     verbosity = logging.get_verbosity()
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity(ERROR)
     hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
     try:
         yield

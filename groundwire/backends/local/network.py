@@ -21,7 +21,7 @@ _STRIDE = 256
 """Tokens in one pass, which bounds both memory and the wait for a cancelled reply to stop."""
 
 
-class _GrowingLayer(DynamicLayer):
+class _GrowingLayer(DynamicLayer):  # type: ignore[no-untyped-call]
     """Writes into spare room. Its parent copies all keys and values at every token."""
 
     _rooms: Sequence[torch.Tensor] = ()
