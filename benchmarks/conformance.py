@@ -10,6 +10,7 @@ import argparse
 import json
 import random
 import time
+import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -77,6 +78,7 @@ def main():
     parser.add_argument("path", type=Path)
     parser.add_argument("--sample", type=int, help="this many MaskBench schemas, drawn with seed 0")
     options = parser.parse_args()
+    warnings.simplefilter("ignore")
     cases = suite_cases if options.set == "suite" else maskbench_cases
     rng, tally, seconds = random.Random(0), Counter(), []
     for name, schema, tests in cases(options.path, options.sample):

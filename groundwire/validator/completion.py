@@ -21,8 +21,11 @@ from groundwire.validator.violation import Violation
 if TYPE_CHECKING:
     from groundwire.validator.machine import Validator
 
-_MOST_DEAD_ENDS = 2000
-_MOST_MOVES = 50_000
+_MOST_MOVES = 20_000
+_SPARE_MOVES = 2000
+_TRIES_PER_STEP = 4
+# No move is chosen with these in mind, so trying on and on would seldom help.
+_BEYOND_FORESIGHT = ("anyOf", "contains", "limit", "not", "oneOf", "unevaluated")
 _LOOKAHEAD = 6
 _OUT_OF_SIGHT = 10_000
 _SCALAR_COSTS = {"number": 1, "null": 4, "boolean": 5}
@@ -37,11 +40,12 @@ _OPENINGS = {
 
 def complete(validator: Validator) -> bytes | None:
     """A depth-first search that seldom has to go back."""
-    stack = [(validator, b"", _moves(validator._run))]
-    dead_ends = 0
     if _ends(validator):
         return b""
-    while stack and dead_ends < _MOST_DEAD_ENDS + len(stack) < _MOST_MOVES:
+    stack = [(validator, b"", _moves(validator._run))]
+    spent = 0
+    while stack and spent < min(_SPARE_MOVES + _TRIES_PER_STEP * len(stack), _MOST_MOVES):
+        spent += 1
         here, _, moves = stack[-1]
         move = next(moves, None)
         if move is None:
@@ -50,12 +54,12 @@ def complete(validator: Validator) -> bytes | None:
         there = here.copy()
         try:
             there.feed(move)
-        except Violation:
-            dead_ends += 1
+        except Violation as violation:
+            spent += _SPARE_MOVES // 20 * (violation.kind in _BEYOND_FORESIGHT)
             continue
         stack.append((there, move, _moves(there._run)))
         if _ends(there):
-            return b"".join(move for _, move, _ in stack)
+            return b"".join(move for _, move, _ in stack).rstrip()
     return None
 
 
@@ -117,14 +121,14 @@ def _numbers(run: Run, shape: Shape, text: str) -> Iterator[bytes]:
 
 
 def _delimiters(run: Run) -> list[bytes]:
-    return [b""] if not run.depth else [b"]" if isinstance(run.key, int) else b"}", b","]
+    return [b" "] if not run.depth else [b"]" if isinstance(run.key, int) else b"}", b","]
 
 
 def _number_endings(run: Run, state: Number) -> Iterator[bytes]:
     text = run.written(run.token_start, run.offset).decode()
-    yield from filter(None, _delimiters(run))
+    yield from _delimiters(run)
     for shape in state.shapes:
-        yield from filter(None, _numbers(run, shape, text))
+        yield from _numbers(run, shape, text)
     stem = "" if "e" in text.lower() else "e" if state.complete else "1e"
     for power in range(40):
         for ending in (f"{stem}{power}", f"{stem}-{power}"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
@@ -114,7 +115,14 @@ class _Subschema:
         if self.draft <= 7 and "$ref" in self.place.schema:
             return keyword in ("$ref", "x-quote")
         first, last = _LIFETIMES.get(keyword, (4, LATEST))
-        return self.place.draft is None or first <= self.draft <= last
+        if self.place.draft is None or first <= self.draft <= last:
+            return True
+        warnings.warn(
+            f"{keyword} is ignored, since the draft that $schema names does not have it. "
+            "Remove $schema to have it enforced.",
+            stacklevel=1,
+        )
+        return False
 
     def fill(self) -> None:
         for keyword, value in self.keywords.items():

@@ -330,10 +330,10 @@ def _tuple(schema: CoreSchema, items: list[Rule], loose: bool) -> Rule:
 def _mapping(schema: CoreSchema, keys: Rule, values: Rule, loose: bool) -> Rule:
     rule = Rule(only("object"), additional=values)
     if not loose:
-        # Keys are strings even where the type is strict, and two of them may become one.
-        key_schema = schema.get("keys_schema", {})
-        if key_schema.get("type") == "str" or keys.values is not None or keys.patterns:
-            rule.names = keys if "string" in keys.kinds else None
+        # A key is a string even where its type is strict, and two keys may become one.
+        plain = schema.get("keys_schema", {}).get("type") in ("str", "int", "float", "bool")
+        if (plain and "string" in keys.kinds) or keys.values is not None:
+            rule.names = keys
         rule.key_count = Span(_count(schema).least)
     return rule
 

@@ -51,6 +51,7 @@ def test_verdicts_are_those_of_jsonschema(seed):
     assert 150 < accepted < 1050
 
 
+@pytest.mark.filterwarnings("ignore:.*is ignored, since the draft")
 @pytest.mark.parametrize("seed", SEEDS[:2])
 def test_verdicts_are_those_of_jsonschema_in_draft_7(seed):
     rng = random.Random(seed)

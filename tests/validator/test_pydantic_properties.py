@@ -176,6 +176,7 @@ def test_a_type_takes_all_that_pydantic_does(annotation):
     assert taken
 
 
+@pytest.mark.filterwarnings("ignore:Possible:FutureWarning")
 @pytest.mark.parametrize("config", CONFIGS[1:2] + CONFIGS[5:], ids=str)
 def test_settings_reach_fields_and_shared_definitions(config):
     for annotation in EXACT + LOOSE:
@@ -206,6 +207,7 @@ def random_model(rng, depth=1):
         return random_model(rng, depth)
 
 
+@pytest.mark.filterwarnings("ignore:Possible:FutureWarning")
 @pytest.mark.parametrize("seed", range(4))
 def test_a_model_takes_all_that_pydantic_does(seed):
     rng, taken = random.Random(seed), 0
