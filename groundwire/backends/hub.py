@@ -29,6 +29,7 @@ ONNX_FILE = "model.onnx"
 STALL_SECONDS = 60.0
 
 _LAYOUT = "v1"
+_THREAD = "groundwire-download"
 _FLASHRANK_REPOSITORY = "prithivida/flashrank"
 _NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _TOKEN_MAP = "special_tokens_map.json"
@@ -129,7 +130,8 @@ def _explain(error: Exception) -> str:
     status = getattr(getattr(error, "response", None), "status_code", None)
     if status in (401, 403, 404):
         return f"it is no folder, and the hub answers {status}. Check the name, or set HF_TOKEN"
-    return f"{type(error).__name__}: {str(error).strip()}".splitlines()[0]
+    cause = f"{type(error).__name__}: {str(error).strip()}".splitlines()[0].rstrip(".")
+    return f"{cause}. Its first use needs the hub and free disk space, or else name a folder"
 
 
 def _prepare(name: str, local: Path | None, ready: Path, task: Task) -> None:
@@ -214,14 +216,14 @@ def _download(repository: str, files: list[str]) -> Path:
 def _watched(name: str, transfer: Callable[[Any], T]) -> T:
     """Report a transfer's progress, and leave it behind if no byte comes for too long."""
     from huggingface_hub import constants
-    from tqdm import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
     received = 0
     outcome: Future[T] = Future()
 
-    class Meter(tqdm):  # type: ignore[misc]
+    class Meter(tqdm):
         def __init__(self, *_: Any, **__: Any) -> None:
-            super().__init__(disable=True)
+            super().__init__(disable=True)  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
             nonlocal received
@@ -236,19 +238,20 @@ def _watched(name: str, transfer: Callable[[Any], T]) -> T:
     limit = max(STALL_SECONDS, constants.HF_HUB_DOWNLOAD_TIMEOUT)
     reported, since = 0, time.monotonic()
     # The hub client logs every retry, and advice to sign in. A failure is raised all the same.
-    logger, level = logging.getLogger("huggingface_hub"), logging.getLogger("huggingface_hub").level
-    logger.setLevel(logging.ERROR)
-    threading.Thread(target=run, daemon=True).start()
-    try:
-        while not wait([outcome], timeout=min(2, limit / 4)).done:
-            if received > reported:
-                reported, since = received, time.monotonic()
-                emit({"type": "loading", "message": f"Downloading {name}: {received / 1e6:.0f} MB"})
-            elif time.monotonic() - since > limit:
-                raise ModelError(
-                    f"the hub sent nothing for {limit:g} seconds. Check the connection, "
-                    "or raise HF_HUB_DOWNLOAD_TIMEOUT"
-                )
-    finally:
-        logger.setLevel(level)
+    for handler in logging.getLogger("huggingface_hub").handlers:
+        handler.addFilter(_from_another_thread)
+    threading.Thread(target=run, name=_THREAD, daemon=True).start()
+    while not wait([outcome], timeout=min(2, limit / 4)).done:
+        if received > reported:
+            reported, since = received, time.monotonic()
+            emit({"type": "loading", "message": f"Downloading {name}: {received / 1e6:.0f} MB"})
+        elif time.monotonic() - since > limit:
+            raise ModelError(
+                f"the hub sent nothing for {limit:g} seconds. Check the connection, "
+                "or raise HF_HUB_DOWNLOAD_TIMEOUT"
+            )
     return outcome.result()
+
+
+def _from_another_thread(record: logging.LogRecord) -> bool:
+    return record.threadName != _THREAD

@@ -58,7 +58,7 @@ def train_reranker(
         seed=seed,
         concurrency=concurrency,
     )
-    corpus, output = Path(corpus).expanduser(), Path(output).expanduser()
+    corpus, output = _path(corpus), _path(output)
     progress = on_progress or (lambda *_: None)
     _check_places(corpus, output, options.base, queries, queries_corpus)
     check_output(output, overwrite)
@@ -76,7 +76,9 @@ def train_reranker(
         passages = read_corpus(corpus)
         held = hold_out(passages, options.seed)
         quotas = plan_quotas(passages, held, options.questions, options.seed)
-        labelled = labelled_cases(Path(queries), Path(queries_corpus or corpus)) if queries else []
+        labelled = (
+            labelled_cases(_path(queries), _path(queries_corpus or corpus)) if queries else []
+        )
         weights, served = _open_base(options.base)
         work = stack.enter_context(open_workspace(output))
         before = Scorer(served, work.scores)
@@ -181,12 +183,16 @@ def comparisons(
     }
 
 
+def _path(place: str | Path) -> Path:
+    return Path(place).expanduser()
+
+
 def _check_places(
     corpus: Path, output: Path, base: str, queries: object, queries_corpus: object
 ) -> None:
     if queries_corpus and not queries:
         raise SettingsError("queries_corpus is given without queries. Give both, or neither.")
-    if Path(base).expanduser().resolve() == output.resolve():
+    if _path(base).resolve() == output.resolve():
         raise SettingsError(f"{output} is the base too. Choose another output folder.")
     if output.resolve().is_relative_to(corpus.resolve()):
         raise InputError(f"{output} would become part of the corpus. Choose a folder outside it.")
