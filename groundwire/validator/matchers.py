@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from groundwire.validator.violation import Fault, counted, one_of
 
+LAP = 256
 LAST_CODE_POINT = 0x10FFFF
 PLAIN_CHARACTERS = "a0A1bcdefghijklmnopqrstuvwxyz23456789BCDEFGHIJKLMNOPQRSTUVWXYZ-_. "
 
@@ -42,25 +43,37 @@ class Matcher(ABC):
 
 @dataclass(frozen=True, slots=True)
 class Length(Matcher):
-    """Counts only as far as it has to, so that most strings soon share one state."""
+    """Counts a lap at a time, so that a long string goes through the same few states again.
 
-    least: int = 0
-    most: float = math.inf
+    `least` and `most` are the bounds. `need` and `room` are the same, seen from the start of the
+    lap and no farther than its end. The run counts the laps.
+    """
+
+    least: int
+    most: float
+    need: int
+    room: float
+    first_lap: bool
     count: int = 0
+
+    @classmethod
+    def of(cls, least: int, most: float, laps: int = 0) -> Length:
+        need, room = (min(max(bound - laps * LAP, 0), LAP + 1) for bound in (least, most))
+        return cls(least, most, int(need), room, first_lap=not laps)
 
     @property
     def complete(self) -> bool:
-        return self.count >= self.least
+        return self.count >= self.need
 
     def after(self, character: str) -> Matcher | None:
-        if self.count >= self.most:
+        if self.count >= self.room:
             return None
-        if self.most == math.inf and self.count + 1 >= self.least:
+        if self.most == math.inf and self.count + 1 >= self.need:
             return FREE
-        return Length(self.least, self.most, self.count + 1)
+        return Length(self.least, self.most, self.need, self.room, self.first_lap, self.count + 1)
 
     def choices(self, low: int, high: int) -> Iterator[str]:
-        if self.count < self.most:
+        if self.count < self.room:
             yield from (c for c in PLAIN_CHARACTERS if low <= ord(c) <= high)
             yield chr(low)
 
@@ -69,7 +82,7 @@ class Length(Matcher):
         return Fault("length", f"a string of at {bound} {counted(count, 'character')}")
 
 
-FREE = Length()
+FREE = Length.of(0, math.inf)
 
 
 class Words(Matcher):

@@ -39,6 +39,7 @@ class Run:
         "index",
         "item_start",
         "key",
+        "laps",
         "mark",
         "members",
         "offset",
@@ -62,6 +63,7 @@ class Run:
         self.settled = 0  # where the last finished value ends
         self.done = False
         self.token_start = 0
+        self.laps = 0  # of the string being read, if its length is counted
         self.members = cast("Members", None)  # set when a key opens: the object that it is in
 
         # Bytes of earlier buffers, from `mark` on, for values that are judged when they close.
@@ -88,7 +90,7 @@ class Run:
         twin.spilled, twin.outer, twin.depth = self.spilled, self.outer, self.depth
         twin.slot, twin.key, twin.index = self.slot, self.key, self.index
         twin.seen, twin.start, twin.item_start = self.seen, self.start, self.item_start
-        twin.found, twin.members = self.found, self.members
+        twin.found, twin.members, twin.laps = self.found, self.members, self.laps
         return twin
 
     def push(self, at: int, hold: bool) -> None:

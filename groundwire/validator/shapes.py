@@ -175,7 +175,7 @@ class Shape:
         starts = [pattern.start for rule in self.rules for pattern in rule.patterns]
         if None in starts:
             return None
-        return tuple(m for m in (*starts, Length(*self.length)) if m and m != FREE)
+        return tuple(m for m in (*starts, Length.of(*self.length)) if m and m != FREE)
 
     def item(self, index: int) -> Shapes:
         if index >= self.item_count.most:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from groundwire.validator import characters
-from groundwire.validator.matchers import FREE, Length, Matcher, Words
+from groundwire.validator.matchers import FREE, LAP, Length, Matcher, Words
 from groundwire.validator.quotes import Quoting
 from groundwire.validator.shapes import Matchers, Shape, Shapes, sift
 from groundwire.validator.states import QUOTE, Graph, State
@@ -74,14 +74,16 @@ class Text(State):
         if not lanes:
             raise self._fault(run, refusals, closing=False)
         pending = b"" if isinstance(read, str) else written
+        lapped = _start_next_lap(run, lanes)
         if self.quoting and any(shape and shape.quote for shape, _ in lanes):
             text = Text(self.graph, tuple(lanes), pending, self.role)
             return text if pending else Echo.following(text, at + 1)
         if pending and _blind(lanes):
             pending = characters.blurred(pending)
         following = self.graph.state(Text, tuple(lanes), pending, self.role)
-        for twin in characters.alike(self.pending, byte) if _blind(self.lanes) else [byte]:
-            self.edges[twin] = following
+        if not lapped:
+            twins = characters.alike(self.pending, byte) if _blind(self.lanes) else [byte]
+            self.edges.update(dict.fromkeys(twins, following))
         return following
 
     def _key(self, written: bytes) -> str:
@@ -182,6 +184,20 @@ def _awaiting(way: Matchers, ranges: characters.Ranges) -> Matchers | Matcher:
         if not any(any(matcher.choices(low, high)) for low, high in ranges):
             return matcher
     return way
+
+
+def _start_next_lap(run: Run, lanes: list[Lane]) -> bool:
+    """Renews, in place, the lengths that have counted a whole lap. False if there are none."""
+    full = next((m for _, way in lanes for m in way if isinstance(m, Length)), None)
+    if full is None or full.count < LAP:
+        return False
+    run.laps = 1 if full.first_lap else run.laps + 1
+    for at, (shape, way) in enumerate(lanes):
+        renewed = (
+            Length.of(m.least, m.most, run.laps) if isinstance(m, Length) else m for m in way
+        )
+        lanes[at] = (shape, tuple(renewed))
+    return True
 
 
 def _blind(lanes: tuple[Lane, ...] | list[Lane]) -> bool:

@@ -112,6 +112,16 @@ def test_a_long_value_is_held_whole_until_it_can_be_judged():
         assert (violation and violation.kind) == kind
 
 
+@pytest.mark.parametrize("size", [255, 256, 257, 512, 1000])
+@pytest.mark.parametrize("character", ["a", "日", "\\n"])
+def test_long_strings_are_counted_exactly(size, character):
+    compiled = compile_schema({"items": {"minLength": size, "maxLength": size}})
+    for count, kind in ((size - 1, "length"), (size, None), (size + 1, "length")):
+        data = f'["{character * size}","{character * count}"]'.encode()
+        violation = violation_in(compiled.validator(), [data])
+        assert (violation and (violation.kind, violation.path)) == (kind and (kind, "/1"))
+
+
 def test_recursive_unions_do_not_multiply():
     branches = [{"type": "array", "items": {"$ref": "#"}, "maxItems": n} for n in (1, 2, 3)]
     data = b"[" * limits.MAX_DEPTH + b"]" * limits.MAX_DEPTH
