@@ -7,7 +7,7 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, merge_message_runs
 from pydantic_core import from_json
 
 from groundwire.backends.protocols import Chat, ChatRequest, Meter
@@ -52,7 +52,7 @@ class Job:
         texts = [source["text"] for source in self.sources]
         prefix = failed[-1]["keep"].encode() if failed and self.settings.resume else b""
         request = ChatRequest(
-            [*messages, *(message for draft in failed for message in _correction(draft))],
+            _corrected(messages, failed),
             self.form.shown,
             self.form.compiled,
             self.settings.max_tokens,
@@ -155,9 +155,15 @@ def _fault(violation: Violation, received: bytes) -> Fault:
     )
 
 
-def _correction(draft: Draft) -> list[BaseMessage]:
-    error = json.dumps({"error": draft["fault"]}, ensure_ascii=False)
-    return [
-        AIMessage(draft["text"][-_RECALLED_CHARACTERS:].strip() or "(nothing)"),
-        HumanMessage(f"That reply was rejected: {error}\nWrite the whole reply again, corrected."),
-    ]
+def _corrected(messages: Sequence[BaseMessage], failed: Sequence[Draft]) -> list[BaseMessage]:
+    """The prompt with each fault in it. Small models repeat a reply that they are shown again,
+    so one is shown only where a validator's message would make no sense without it."""
+    notes: list[BaseMessage] = []
+    for draft in failed:
+        fault = draft["fault"] or {}
+        if fault["kind"] == "validation":
+            notes.append(AIMessage(draft["text"][-_RECALLED_CHARACTERS:]))
+        error = json.dumps({"error": fault}, ensure_ascii=False)
+        notes.append(HumanMessage(f"Your last reply was rejected: {error}\nAvoid that fault."))
+    # Some chat templates insist that the speakers take turns.
+    return merge_message_runs([*messages, *notes], chunk_separator="\n\n")

@@ -22,7 +22,7 @@ async def generate(state: State, run: Run) -> Update:
         return {}
     if state["route"] == "direct":
         prompt = direct_prompt(recalled(state["messages"]))
-    elif run.backends.chat.embedded:
+    elif _needs_it_simple(state, run):
         prompt = embedded_prompt(state["asked"], state["sources"], run.target)
     else:
         prompt = sourced_prompt(state["asked"], state["sources"])
@@ -33,10 +33,15 @@ async def generate(state: State, run: Run) -> Update:
 
 def answer_job(state: State, run: Run) -> Job:
     chat, sourced = run.backends.chat, state["route"] != "direct"
-    # A model that has failed at statements with quotes is asked for less, unless it is to go on.
-    simple = chat.embedded or bool(failed_tries(state["drafts"]) and not run.settings.resume)
-    form = form_for(run.target, run.resources, sourced=sourced, simple=simple)
+    form = form_for(run.target, run.resources, sourced=sourced, simple=_needs_it_simple(state, run))
     return Job(chat, run.settings, form, run.target, run.usage, state["sources"], run.resources)
+
+
+def _needs_it_simple(state: State, run: Run) -> bool:
+    """A remote model that has failed at prose gets the embedded model's form and examples."""
+    failed = failed_tries(state["drafts"])
+    starts_over = bool(failed) and not (run.settings.resume and failed[-1]["keep"])
+    return run.backends.chat.embedded or (run.target is None and starts_over)
 
 
 def is_skipped(state: State, run: Run) -> bool:

@@ -35,7 +35,7 @@ def test_the_connection_closes_at_the_fault(world, path, strategy, call):
     dropped = result.attempts[0]
     assert dropped.violation.path.startswith(path)
     assert dropped.bytes <= dropped.violation.offset + 4 < 100
-    error = json.loads(second.last_message[second.last_message.index("{") :].split("\n")[0])
+    error = json.loads(second.last_message.partition("rejected: ")[2].split("\n")[0])
     assert error["error"] == dropped.violation.model_dump()
     assert result.output.floors == 32
     assert 0 < result.usage.aborted_tokens < result.usage.output_tokens
