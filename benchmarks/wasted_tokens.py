@@ -19,7 +19,7 @@ from typing import Literal
 from langchain_core.messages import AIMessage, HumanMessage
 from pydantic import BaseModel, Field
 
-from groundwire import ModelError
+from groundwire import RetriesExhaustedError, TruncationError
 from groundwire.backends.shared import Backends
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
@@ -61,15 +61,18 @@ class ToTheEnd:
         try:
             async for piece in self.chat.stream(request, meter):
                 pieces.append(piece)
-        except ModelError:
-            if not pieces:
-                raise
+        except TruncationError:
+            pass
         yield b"".join(pieces)
 
 
-async def measure(passage: str, way: str, server: dict) -> Counter:
+async def measure(passage: str, way: str, server: dict, retries: int) -> Counter:
     settings = load_settings(
-        **server, strategy="prompt", retries=2, max_tokens=250, resume=way == "abort and resume"
+        **server,
+        strategy="prompt",
+        retries=retries,
+        max_tokens=200,
+        resume=way == "abort and resume",
     )
     chat, target = Backends(settings).chat, target_for(Record)
     chat = ToTheEnd(chat) if way == "validate at the end" else chat
@@ -90,11 +93,11 @@ async def measure(passage: str, way: str, server: dict) -> Counter:
         kept = len(failed[-1]["keep"]) if failed and settings.resume else 0
         kept *= bool(kept) and draft["text"].startswith(failed[-1]["keep"])
         useful = draft["tokens"] + (kept * failed[0]["tokens"] / failed[0]["bytes"] if kept else 0)
-    except ModelError:
+    except (RetriesExhaustedError, TruncationError):
         pass
     return Counter(
         valid=useful > 0,
-        faulty=bool(failed),
+        faulty=bool(failed) or not useful,
         tokens=job.usage.output_tokens,
         wasted=job.usage.output_tokens - useful,
         seconds=time.perf_counter() - started,
@@ -107,20 +110,25 @@ def sample(corpus: str, count: int) -> list[str]:
 
 
 async def main(corpus: str, base_url: str, model: str, count: str = "20") -> None:
-    passages = sample(corpus, int(count))
+    server = {"base_url": base_url, "model": model}
     totals = {way: Counter() for way in ("validate at the end", "abort", "abort and resume")}
-    for number, passage in enumerate(passages):
-        ways = list(totals)
-        # In rotation, since the first to ask pays for reading the prompt.
-        for way in ways[number % 3 :] + ways[: number % 3]:
-            totals[way].update(await measure(passage, way, {"base_url": base_url, "model": model}))
-    for way, total in totals.items():
-        valid = max(total["valid"], 1)
-        print(
-            f"{way:20} first try faulty {total['faulty']}/{count}, valid {total['valid']}/{count}; "
-            f"wasted {total['wasted']:.0f} tokens; per valid answer {total['tokens'] / valid:.0f} "
-            f"tokens, {total['wasted'] / valid:.0f} wasted, {total['seconds'] / valid:.1f} s"
-        )
+    for number, passage in enumerate(sample(corpus, int(count)), 1):
+        # Decoding is greedy, so a first try that is valid is the same under all three. This try
+        # also leaves the prompt in the server's cache, for all three alike.
+        if not (await measure(passage, "abort", server, retries=0))["faulty"]:
+            continue
+        for way, total in totals.items():
+            total.update(await measure(passage, way, server, retries=2), passages=1)
+            report(way, total, number)
+
+
+def report(way: str, total: Counter, seen: int) -> None:
+    valid = max(total["valid"], 1)
+    print(
+        f"{way:20} {total['passages']} of {seen} failed at first, {total['valid']} mended; "
+        f"{total['tokens']} tokens, {total['wasted']:.0f} wasted, {total['seconds']:.0f} s; "
+        f"per valid answer {total['tokens'] / valid:.0f} tokens, {total['seconds'] / valid:.1f} s"
+    )
 
 
 if __name__ == "__main__":

@@ -137,6 +137,11 @@ def test_auto_falls_back_to_the_prompt_and_remembers():
             generate("Go.", Note, strategy="tool", **server.settings)
 
 
+def test_auto_falls_back_when_a_server_ignores_tools():
+    _, calls = run(Say("Plain words, as I saw no schema.", as_text=True), NOTE)
+    assert ["tools" in each.body for each in calls] == [True, False]
+
+
 def test_options_that_a_model_rejects_are_given_up():
     _, calls = run(
         failure(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),

@@ -24,6 +24,10 @@ class Deltas:
         self._half_pair = ""
         self._endings: set[str] = set()
 
+    @property
+    def is_text(self) -> bool:
+        return self._following == "text" or bool(self._held.strip())
+
     def read(self, chunk: AIMessage) -> bytes:
         calls = _calls(chunk)
         self._note(chunk, bool(calls))

@@ -125,7 +125,7 @@ class RemoteChat:
         schema = json.dumps(request.shown, ensure_ascii=False, separators=(",", ":"))
         if as_tool:
             tool = {"name": _TOOL, "description": "Give your reply.", "parameters": request.shown}
-            model = model.bind_tools([{"type": "function", "function": tool}], tool_choice=_TOOL)
+            model = model.bind_tools([{"type": "function", "function": tool}], tool_choice="any")
             rule = f"Reply by calling the tool `{_TOOL}` once."
         else:
             rule = f"Reply with one JSON object and nothing else. It must fit this schema: {schema}"
@@ -155,6 +155,10 @@ class RemoteChat:
             # LangChain leaves its inner generators to the loop, which needs turns to close them.
             await asyncio.sleep(0.005)
             raise
+        finally:
+            # A server may take tools and never show them to a model whose template has none.
+            if as_tool and deltas.is_text and self._settings.strategy == "auto":
+                self._takes_tools = False
         if piece := deltas.flush():
             yield piece
         deltas.check_ending()
