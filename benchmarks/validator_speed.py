@@ -9,15 +9,18 @@ round reads a new document, so the machine cannot have seen it before.
 
 import argparse
 import json
+import math
 import random
 import time
 from contextlib import suppress
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Literal
 
 import llguidance
 from instructor import Partial
 from langchain_core.output_parsers import JsonOutputParser
+from langchain_core.outputs import Generation
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from groundwire.validator import Reply, compile_schema
@@ -166,21 +169,21 @@ def pydantic_partial(model):
 def instructor_partial(model):
     partial = Partial[model]
 
-    def parse(prefix):
-        next(iter(partial.model_from_chunks([prefix])))
+    def measure(text):
+        grown = ["", *prefixes(text)]
+        objects = partial.model_from_chunks(b[len(a) :] for a, b in pairwise(grown))
+        return per_call(lambda _: next(objects), grown[1:])
 
-    return lambda text: per_call(parse, prefixes(text))
+    return measure
 
 
 def langchain_parser(_model):
-    from langchain_core.outputs import Generation
-
     parser = JsonOutputParser()
 
     def parse(prefix):
         parser.parse_result([Generation(text=prefix)], partial=True)
 
-    return lambda text: per_call(parse, prefixes(text)) if len(text) < 200_000 else float("nan")
+    return lambda text: per_call(parse, prefixes(text))
 
 
 STREAMING = {
@@ -196,12 +199,19 @@ REPARSING = {
 }
 
 
-def contest(contenders, workload, size, rounds):
-    model, make_item = WORKLOADS[workload]
-    measures = {name: prepare(model) for name, prepare in contenders.items()}
-    texts = [document(make_item, size, seed) for seed in range(rounds)]
-    times = [{name: measure(text) for name, measure in measures.items()} for text in texts]
-    return {name: min(row[name] for row in times) for name in measures}
+def contest(contenders, cases, rounds):
+    """For each case, a workload and a size, each contender's best time."""
+    measures = {
+        (case, name): prepare(WORKLOADS[workload][0])
+        for case, (workload, _) in cases.items()
+        for name, prepare in contenders.items()
+    }
+    best = {case: dict.fromkeys(contenders, math.inf) for case in cases}
+    for seed, (case, (workload, size)) in product(range(rounds), cases.items()):
+        text = document(WORKLOADS[workload][1], size, seed)
+        for name in contenders:
+            best[case][name] = min(best[case][name], measures[case, name](text))
+    return best
 
 
 def table(columns):
@@ -230,13 +240,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
-    by_size = {
-        f"{size // 1000} KB": contest(STREAMING, "claims", size, max(5, min(30, 10**6 // size)))
-        | contest(REPARSING, "claims", size, 3 if size <= 10_000 else 1)
-        for size in SIZES
-    }
+    sizes = {f"{size // 1000} KB": ("claims", size) for size in SIZES}
+    streaming, reparsing = contest(STREAMING, sizes, 10), contest(REPARSING, sizes, 2)
+    by_size = {size: streaming[size] | reparsing[size] for size in sizes}
     table(by_size)
-    table({name: contest(STREAMING, name, 10_000, 20) for name in WORKLOADS})
+    table(contest(STREAMING, {name: (name, 10_000) for name in WORKLOADS}, 20))
     short, long = by_size["10 KB"], by_size["500 KB"]
     print(f"Groundwire / llguidance at 10 KB: {short['Groundwire'] / short['llguidance']:.2f}")
     print(f"Groundwire at 500 KB / at 10 KB: {long['Groundwire'] / short['Groundwire']:.2f}")

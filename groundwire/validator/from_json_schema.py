@@ -239,6 +239,10 @@ class _Subschema:
         rule.additional = self._optional("additionalProperties")
         rule.names = self._optional("propertyNames")
         rule.required = [(key,) for key in self._names("required", keywords.get("required", []))]
+        # Pydantic needs a union's tag even where each member gives it a default.
+        match keywords.get("discriminator"):
+            case {"propertyName": str(tag)} if self.reader._strict:
+                rule.required.append((tag,))
         rule.key_count = self._span("Properties")
         rule.unevaluated_properties = self._optional("unevaluatedProperties")
         for keyword in ("dependencies", "dependentRequired", "dependentSchemas"):

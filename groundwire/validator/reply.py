@@ -14,17 +14,23 @@ from groundwire.validator.violation import Violation
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-_TAGS = rb"(?:think|thinking|thought|reasoning)"
-_THINKING_ENDS = re.compile(rb"</%s>|\[/THINK\]" % _TAGS)
-_LONGEST_TAG = len(b"</reasoning>")
-_FENCE = rb"(?<!`)```++[ \t]*+(?i:json[5c]?|javascript|js)?\s*+"
-_LEAD = rb"\A(?:\xef\xbb\xbf)?\s*+"
-# An object is known by its first key, so that braces in prose are passed over.
+_TAGS = "(?:think|thinking|thought|reasoning)"
+_THINKING_ENDS = re.compile(rf"</{_TAGS}>|\[/THINK\]".encode())
+_LONGEST_TAG = len("</reasoning>")
+_FENCE = r"(?<!`)```++[ \t]*+(?i:json[5c]?|javascript|js)?\s*+"
+_TOP = r"\A(?:\xef\xbb\xbf)?\s*+"
+# Braces in prose are passed over. An object, even a malformed one, goes on with one of these.
+_FIRST_KEY = r"""\s*(?:["'/#]|\xe2\x80[\x98\x9c]|\w+\s*:)"""
+# Those that announce a document end where it begins.
 _LANDMARKS = re.compile(
-    rb"(?P<thinking><%s>|\[THINK\])|(?P<thought>%s)" % (_TAGS, _THINKING_ENDS.pattern)
-    + rb"|(?P<leading>%s(?:%s)?(?=\{)|%s```++[\w \t]*+\r?\n\s*+(?=\S))" % (_LEAD, _FENCE, _LEAD)
-    + rb"|(?P<listed>%s(?=\[\s*\{))|(?P<fenced>%s(?=[\[{]))" % (_LEAD, _FENCE)
-    + rb"|(?P<bare>(?=(?:\[\s*)?\{\s*(?:[\"']|\w+\s*:))|(?<=[\n:])[ \t]*(?=\{\s*\}))"
+    rf"""
+      (?P<thinking> <{_TAGS}> | \[THINK\] )
+    | (?P<thought> {_THINKING_ENDS.pattern.decode()} )
+    | (?P<leading> {_TOP} (?: (?=\{{|\[\s*\{{) | ```++[\w \t]*+\r?\n\s*+(?=\S) ) )
+    | (?P<fenced> {_FENCE} (?=[\[{{]) )
+    | (?P<bare> (?=(?:\[\s*)?\{{{_FIRST_KEY}) | (?<=[\n:])[ \t]*+(?=\{{\s*\}}) )
+    """.encode(),
+    re.VERBOSE,
 )
 _GREETING = re.compile(
     r"(?i)\s*(?:(?:sure|certainly|of course|absolutely|here|below|hello|hi|voici|hier ist|claro)\b"

@@ -24,7 +24,7 @@ Seen = tuple[frozenset[Hashable], ...]
 # Quotes in document order: a tree of pairs whose leaves are (path, start, end).
 Trail = tuple[Any, ...]
 Found = dict["Shape", Trail]
-Frame = tuple["Frame | None", "Slot", Key, int, Seen, int, int, Found | None]
+Frame = tuple["Frame | None", "Slot", Key, int, Seen, tuple[int, int], Found | None]
 Spilled = tuple["Spilled | None", bytes]
 
 NOT_HELD = -1
@@ -109,30 +109,14 @@ class Run:
             self._release()
         found = self.found
         assert self.outer
-        (
-            self.outer,
-            self.slot,
-            self.key,
-            self.index,
-            self.seen,
-            self.start,
-            self.item_start,
-            self.found,
-        ) = self.outer
+        self.outer, self.slot, self.key, self.index, self.seen, place, self.found = self.outer
+        self.start, self.item_start = place
         self.depth -= 1
         return self.slot.close(self, shapes, end, found)
 
     def _frame(self) -> Frame:
-        return (
-            self.outer,
-            self.slot,
-            self.key,
-            self.index,
-            self.seen,
-            self.start,
-            self.item_start,
-            self.found,
-        )
+        place = (self.start, self.item_start)
+        return self.outer, self.slot, self.key, self.index, self.seen, place, self.found
 
     def frames(self) -> Iterator[Frame]:
         """From the innermost container out to the document."""

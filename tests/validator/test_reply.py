@@ -74,6 +74,7 @@ def test_a_fault_in_what_is_surely_the_answer_is_raised_at_once(text):
     ("text", "kind"),
     [
         ('I make it {"n": ‸"x", "more": {"n": 1}}', "type"),
+        ('I make it {‸“more”: {"n": 1}}', "syntax"),
         ('I make it {"n": 1‸', "incomplete"),
         ('I make it {"n": 1}</think>No idea.‸', "incomplete"),
         ('<think>{"n": 1}‸', "incomplete"),

@@ -25,6 +25,7 @@ OPEN = {"properties": {"a": True}}
         ({"type": "integer", "minimum": 1900, "maximum": 2030}, "20‸4"),
         ({"exclusiveMinimum": 0}, "‸-1"),
         ({"format": "date"}, '"2023-02-2‸9"'),
+        (OPEN | {"discriminator": {"propertyName": "a"}}, "{‸}"),
         ({"format": "uuid"}, '"‸none"'),
     ],
 )
