@@ -39,10 +39,6 @@ _GROUP = r"\((?:\?(?:[:=!>]|<[=!]|P?<\w+>))?"
 _LOOKAROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
 
 
-class _Unsupported(Exception):
-    pass
-
-
 class Syntax:
     """A parsed pattern. Unless `exact`, the tree matches more than the pattern, never less."""
 
@@ -53,10 +49,11 @@ class Syntax:
         self._dialect = dialect
         token = rf"{ESCAPE}|{dialect.character_class}|{_GROUP}|{_QUANTIFIER}|[\s\S]"
         self._tokens: list[str] = re.findall(token, source[len(self.flags) :])[::-1]
-        try:
-            self.tree = self._choice()
-        except _Unsupported:
-            self.tree, self.exact = EMPTY, False
+        self._understood = True
+        tree = self._choice()
+        self.required_size = size(tree, optional=False)
+        self.tree = tree if self._understood else EMPTY
+        self.exact &= self._understood
 
     def _take(self, token: str) -> bool:
         found = self._tokens[-1:] == [token]
@@ -109,7 +106,7 @@ class Syntax:
             self.exact = False
             return EMPTY if token[1].isalpha() else Repeat(Atom(token[1]), 0, 1)
         if re.fullmatch(rf"{_QUANTIFIER}|[\[{{]|\\[0-9gkGKLmMRX]", token):
-            raise _Unsupported
+            self._understood = False  # a flag group, a back-reference, or the like
         return Atom(token)
 
 

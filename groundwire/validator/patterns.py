@@ -29,7 +29,7 @@ class Pattern:
         self.dialect = dialect
         self._syntax = Syntax(source, dialect)
         try:
-            if size(self._syntax.tree, optional=False) > _MOST_REQUIRED:
+            if self._syntax.required_size > _MOST_REQUIRED:
                 raise ValueError(f"it repeats more than {_MOST_REQUIRED} times")
             self._engine = dialect.whole(source)
         except ValueError as error:

@@ -79,7 +79,7 @@ def test_keywords_mean_what_their_draft_says(schema, good, bad):
         ({"multipleOf": 0}, "multipleOf"),
         ({"enum": [{1}]}, "JSON values for enum"),
         ({"pattern": "("}, "pattern '\\('"),
-        ({"pattern": "(a{9999}){9999}"}, "repeats more than"),
+        ({"pattern": r"(a{9999}){9999}\1"}, "repeats more than"),
         ({"type": "array", "x-quote": True}, "x-quote"),
         ({"$schema": "http://json-schema.org/draft-03/schema#"}, "draft 4 or later"),
         ('{"type": "object"}', "a type or a JSON Schema"),
