@@ -36,12 +36,15 @@ async def watch_loop(pauses: list[float]) -> None:
 async def burst(cache: Path) -> None:
     with services() as (settings, searches):
         settings["cache"] = cache
-        del settings["reranker"]
-        await outcome(1, settings)
-        for name, numbers in (("identical", [7] * 200), ("different", range(100, 300))):
+        reranked = {name: value for name, value in settings.items() if name != "reranker"}
+        await outcome(1, reranked)
+        for name, numbers, chosen in (
+            ("identical", [7] * 200, settings),
+            ("different, reranked", range(100, 300), reranked),
+        ):
             pauses, before, started = [], searches(), time.perf_counter()
             watcher = asyncio.create_task(watch_loop(pauses))
-            outcomes = Counter(await asyncio.gather(*(outcome(n, settings) for n in numbers)))
+            outcomes = Counter(await asyncio.gather(*(outcome(n, chosen) for n in numbers)))
             watcher.cancel()
             print(
                 f"200 {name}: {dict(outcomes)} in {time.perf_counter() - started:.1f} s, "
@@ -59,7 +62,7 @@ def footprint() -> str:
 
 async def soak(cache: Path) -> None:
     with services(fault_rate=0.1) as (settings, _):
-        settings |= {"cache": cache, "cache_size": 2000, "stall_timeout": 5, "timeout": 120}
+        settings |= {"cache": cache, "cache_size": 1000, "stall_timeout": 5, "timeout": 120}
         slots, outcomes = asyncio.Semaphore(50), Counter()
 
         async def limited(number: int) -> None:
@@ -67,8 +70,8 @@ async def soak(cache: Path) -> None:
                 outcomes[await outcome(number, settings)] += 1
 
         for first in range(0, 2000, 400):
-            # Each question comes twice, so that hits and misses mix.
-            await asyncio.gather(*(limited(1 + first + n % 200) for n in range(400)))
+            # Each question comes four times, so that hits and misses mix.
+            await asyncio.gather(*(limited(1 + first + n % 100) for n in range(400)))
             print(f"{first + 400} questions: {dict(outcomes)}; {footprint()}")
 
 

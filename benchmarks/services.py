@@ -14,7 +14,7 @@ from tests.standins.search import HANG_UP, page
 from tests.standins.world import answer, running_world
 
 CHAT_DELAY, SEARCH_DELAY = 0.5, 1.0
-_TOPICS = ("height", "history", "visitors", "design", "district")
+_TOPICS = ("height", "history", "visitors")
 
 
 def question(number: int) -> str:
@@ -51,7 +51,7 @@ def _queries(call):
     return {"queries": [f"Height of Tower {number}", f"Tower {number} in metres"]}
 
 
-def _serve(pipe, fault_rate: float, scale: float) -> None:
+def _serve(pipe, fault_rate: float) -> None:
     chance = random.Random(0)
     chat_faults = [
         failure(429),
@@ -68,7 +68,7 @@ def _serve(pipe, fault_rate: float, scale: float) -> None:
         return chance.choice(faults) if chance.random() < fault_rate else None
 
     with running_world() as world:
-        world.chat_delay, world.search.delay = CHAT_DELAY * scale, SEARCH_DELAY * scale
+        world.chat_delay, world.search.delay = CHAT_DELAY, SEARCH_DELAY
         world.replies |= {"answer": _answer, "split": _queries}
         world.chat.script = lambda call: sometimes(chat_faults) or world.reply(call)
         world.search.results = _pages
@@ -79,12 +79,10 @@ def _serve(pipe, fault_rate: float, scale: float) -> None:
 
 
 @contextmanager
-def services(fault_rate: float = 0.0, scale: float = 1.0):
+def services(fault_rate: float = 0.0):
     """Yields the settings, and a function that counts the searches made so far."""
     ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.get_context("spawn").Process(
-        target=_serve, args=(theirs, fault_rate, scale)
-    )
+    process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs, fault_rate))
     process.start()
 
     def searches() -> int:
