@@ -131,19 +131,21 @@ class _Reader:
         self._choices = choices
         self._definitions = {part["ref"]: part for part in _parts(root) if "ref" in part}
         self._referenced: dict[tuple[str, str, bool], Rule] = {}
-        self._configs = [config]
+        self._root_config = config
+        self._guards: set[str] = set()
+        others = self._definitions
+        while found := {ref for ref, definition in others.items() if self._guarded(definition)}:
+            self._guards |= found
+            others = {ref: definition for ref, definition in others.items() if ref not in found}
         self.root = self._rule(root, config, loose=False)
 
     def _guarded(self, schema: CoreSchema) -> bool:
-        schemas, followed = [schema], set()
+        """Whether a quote or a choice lies within."""
         owners = {owner for owner, _ in self._choices}
-        for part in (part for whole in schemas for part in _parts(whole)):
-            if _is_quote(part) or part.get("cls") in owners:
-                return True
-            if (ref := part.get("schema_ref")) and ref not in followed:
-                followed.add(ref)
-                schemas.append(self._definitions[ref])
-        return False
+        return any(
+            _is_quote(part) or part.get("cls") in owners or part.get("schema_ref") in self._guards
+            for part in _parts(schema)
+        )
 
     def _rule(
         self, schema: CoreSchema, config: CoreSchema, loose: bool, owner: type | None = None
@@ -210,7 +212,7 @@ class _Reader:
     def _reference(self, ref: str, config: CoreSchema, loose: bool) -> Rule:
         """A shared definition may be built with the settings of any model that holds it."""
         target = self._definitions[ref]
-        configs = [{}] if "config" in target else [config, *self._configs, {}]
+        configs = [{}] if "config" in target else [config, self._root_config, {}]
         rules = []
         for each in configs:
             settings = {name: value for name, value in each.items() if name != "title"}

@@ -149,6 +149,7 @@ def _listed(schema: CoreSchema, config: CoreSchema) -> Rule:
         if schema.get("sub_type") not in ("int", "float"):
             rule.kinds -= {"string"}
             words = enumeration(value for value in values if isinstance(value, str))
+            words.label = rule.label
             return Rule(any_of=[[rule, words]])
         rule.patterns = [_numeral(schema["sub_type"])]
     return rule
