@@ -15,7 +15,7 @@ from tests.standins.world import QUESTION, URL, answer
 OPENED = "It opened on 22 May 2012."
 
 
-def test_one_model_serves_many_event_loops(world):
+def test_one_model_serves_many_event_loops(world, caplog):
     world.say(*[answer(634)] * 4)
 
     async def as_in_a_notebook():
@@ -23,6 +23,7 @@ def test_one_model_serves_many_event_loops(world):
 
     results = [asyncio.run(aask(QUESTION, int, **world.settings())) for _ in range(2)]
     results += [ask(QUESTION, int, **world.settings()), asyncio.run(as_in_a_notebook())]
+    assert "Event loop is closed" not in caplog.text
     assert [result.output for result in results] == [634] * 4
 
 

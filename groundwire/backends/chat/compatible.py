@@ -1,7 +1,8 @@
 """A model named on an OpenAI-compatible server, and the ways in which such servers differ."""
 
 import asyncio
-from functools import partial
+import warnings
+from collections.abc import AsyncIterator
 from typing import Any
 
 from langchain_openai import ChatOpenAI
@@ -12,6 +13,9 @@ from groundwire.backends.protocols import ChatRequest
 from groundwire.errors import SettingsError
 from groundwire.schemas.settings import Settings
 
+# Mistral streams its reasoning as a list, and the OpenAI client would warn on every chunk.
+warnings.filterwarnings("ignore", r"Pydantic serializer warnings:\s.*'content'.*'type': 'thinking'")
+
 
 class CompatibleChat(RemoteChat):
     def __init__(self, model: str, settings: Settings) -> None:
@@ -19,7 +23,9 @@ class CompatibleChat(RemoteChat):
         self._key = settings.api_key.get_secret_value().strip() if settings.api_key else "none"
         if not (self._key.isascii() and self._key.isprintable()):
             raise SettingsError("The API key has characters that no key has. Copy it again.")
-        self._clients: dict[asyncio.AbstractEventLoop, asyncio.Future[ChatOpenAI]] = {}
+        self._clients: dict[
+            asyncio.AbstractEventLoop, tuple[asyncio.Future[ChatOpenAI], object]
+        ] = {}
         self._rejected: set[str] = set()
         # Ollama ignores the newer name without a word, and OpenAI's newer models reject the older.
         self._limit_names = ["max_tokens", "max_completion_tokens"][not settings.base_url :]
@@ -28,10 +34,14 @@ class CompatibleChat(RemoteChat):
         """One for each event loop, since a client's connections belong to the loop."""
         loop = asyncio.get_running_loop()
         if loop not in self._clients:
-            for other in list(self._clients):
-                if other.is_closed():
-                    self._clients.pop(other, None)
-            build = partial(
+            life = self._client_for(loop)
+            self._clients[loop] = asyncio.ensure_future(anext(life)), life
+        return await asyncio.shield(self._clients[loop][0])
+
+    async def _client_for(self, loop: asyncio.AbstractEventLoop) -> AsyncIterator[ChatOpenAI]:
+        """A generator, because a loop that shuts down closes those and has no other hook."""
+        try:
+            client = await asyncio.to_thread(
                 ChatOpenAI,
                 model=self._model,
                 base_url=self._settings.base_url,
@@ -42,8 +52,10 @@ class CompatibleChat(RemoteChat):
                 require_finish_signal=True,
                 use_responses_api=False,
             )
-            self._clients[loop] = loop.run_in_executor(None, build)
-        return await asyncio.shield(self._clients[loop])
+            async with client.root_async_client:
+                yield client
+        finally:
+            self._clients.pop(loop, None)
 
     def _options(self, request: ChatRequest, continuing: bool) -> dict[str, Any]:
         body: dict[str, Any] = {"temperature": 0}

@@ -23,6 +23,7 @@ class Deltas:
         self._held = ""
         self._half_pair = ""
         self._endings: set[str] = set()
+        self.counted = False
 
     @property
     def is_text(self) -> bool:
@@ -67,7 +68,7 @@ class Deltas:
         if usage and usage["input_tokens"]:
             self._meter.input_tokens = usage["input_tokens"]
         if usage and usage["output_tokens"]:
-            self._meter.output_tokens = usage["output_tokens"]
+            self._meter.output_tokens, self.counted = usage["output_tokens"], True
         elif calls or chunk.content:
             self._meter.output_tokens += 1  # A chunk is about a token, until the count comes.
 

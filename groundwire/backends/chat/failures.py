@@ -32,6 +32,8 @@ def is_rejection(error: BaseException) -> bool:
     """The request asked for something that this server or model does not do."""
     # llama.cpp answers 500 to tools when it was started without a chat template engine.
     no_tools = _status(error) == 500 and "--jinja" in str(error)
+    # Groq checks a tool call itself, and may say so in a stream that began with 200.
+    no_tools |= getattr(error, "code", None) == "tool_use_failed"
     return _status(error) in (400, 422) or no_tools or isinstance(error, NotImplementedError)
 
 

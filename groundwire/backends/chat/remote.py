@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any, cast
 
-from langchain_core.exceptions import ContextOverflowError
+from langchain_core.exceptions import ContextOverflowError, IncompleteStreamError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import (
     AIMessage,
@@ -150,6 +150,9 @@ class RemoteChat:
                     break
                 if piece := deltas.read(chunk):
                     yield piece
+        except IncompleteStreamError:
+            if not deltas.counted:  # Snowflake ends with a token count and no finish reason.
+                raise
         except GeneratorExit:
             await chunks.aclose()
             # LangChain leaves its inner generators to the loop, which needs turns to close them.
