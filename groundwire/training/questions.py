@@ -103,6 +103,7 @@ class Writer:
     progress: Progress
     dropped: Counter[str] = field(default_factory=Counter)
     _failures: int = 0
+    _unanswered: list[object] = field(default_factory=list)
 
     async def fill(self, quotas: list[Quota]) -> list[Pair]:
         pairs: list[Pair] = []
@@ -123,6 +124,9 @@ class Writer:
                 f"{self.model} wrote too few good questions to train and test on. "
                 f"Dropped: {tally(self.dropped)}. Use a larger model or a larger corpus."
             )
+        # Only now are failures final: a later success would change the samples and void training.
+        for key in self._unanswered:
+            self.journal.put(key, "")
         _say_what_ran_short(quotas)
         return pairs
 
@@ -150,13 +154,14 @@ class Writer:
 
     async def _write(self, text: str) -> str | None:
         key = [self.model, text]
-        if saved := self.journal.get(key):
+        if (saved := self.journal.get(key)) is not None:
             self._failures = 0
             return str(saved)
         try:
             reply = await agenerate(_prompt(text), Question, **self.settings)
         except (RetriesExhaustedError, RefusalError, TruncationError):
             self._failures += 1
+            self._unanswered.append(key)
             if self._failures >= _MOST_FAILURES_IN_A_ROW:
                 raise
             return None

@@ -139,6 +139,10 @@ def test_dropped_questions_are_replaced_within_their_discipline(train, chat, out
     assert report.dropped == {"leans on the passage": 1, "no usable reply": 1}
     assert Counter(each["discipline"] for each in samples_in(output)) == {"Law": 8, "Art": 8}
 
+    chat.calls.clear()
+    assert train(overwrite=True).dropped == report.dropped
+    assert chat.calls == []
+
 
 def test_a_model_that_never_answers_is_given_up_on_early(train, chat):
     chat.script = lambda call: {"question": 7}
