@@ -36,11 +36,14 @@ class Passage(NamedTuple):
 def read_corpus(path: Path) -> list[Passage]:
     """Each text once, so that none can be both trained and tested on."""
     passages = _filed(path) if path.is_dir() else _tabled(path)
-    spellings: dict[str, str] = {}
+    disciplines: dict[str, str] = {}
+    documents: dict[str, str] = {}
     distinct: dict[str, Passage] = {}
-    for passage in passages:
-        discipline = spellings.setdefault(folded(passage.discipline), passage.discipline)
-        distinct.setdefault(passage.text, passage._replace(discipline=discipline))
+    for text, record, document, discipline in passages:
+        # A name that is spelled in several ways goes by the first.
+        document = documents.setdefault(folded(document), document)
+        discipline = disciplines.setdefault(folded(discipline), discipline)
+        distinct.setdefault(text, Passage(text, record, document, discipline))
     if not any(passage.askable for passage in distinct.values()):
         raise InputError(
             f"{path} has no text to train on. It needs paragraphs of {_FEWEST_BYTES} bytes or more."

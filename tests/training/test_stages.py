@@ -206,3 +206,9 @@ def test_a_disciplines_name_stays_text_in_markdown():
     assert "<img" not in table
     assert "[a]" not in table
     assert len({line.count("|") for line in table.splitlines()[:3]}) == 1
+
+
+def test_a_title_spelled_in_two_ways_is_one_document(tmp_path):
+    lines = ["title,discipline,text", f'On bees,Life,"{BEES}"', f'On\xa0Bees,Life,"{BEES}!"']
+    (tmp_path / "corpus.csv").write_text("\n".join(lines), encoding="utf-8")
+    assert [passage.document for passage in read_corpus(tmp_path / "corpus.csv")] == ["On bees"] * 2
