@@ -10,27 +10,33 @@ _WHOLE_ANSWER = "answer"
 _ABOUT = ("status", "sources", "quotes", "error")
 
 
-def without_quotes(value: Any) -> Any:
-    """JSON data with each `Cited` reduced to its value."""
-    if isinstance(value, dict) and value.keys() == {"quote", "value", "url"}:
-        return without_quotes(value["value"])
-    if isinstance(value, dict):
-        return {name: without_quotes(inner) for name, inner in value.items()}
-    return [without_quotes(inner) for inner in value] if isinstance(value, list) else value
+def without_quotes(result: Result[Any]) -> Any:
+    """An output that is JSON data, with each `Cited` reduced to its value."""
+    cited = [citation.url for citation in result.citations]
+
+    def reduced(part: Any) -> Any:
+        if not isinstance(part, dict):
+            return [reduced(inner) for inner in part] if isinstance(part, list) else part
+        # A user's own object may have the same three fields, but code gave it no URL.
+        if part.keys() == {"quote", "value", "url"} and part["url"] in cited:
+            return reduced(part["value"])
+        return {name: reduced(inner) for name, inner in part.items()}
+
+    return reduced(result.output)
 
 
 class AddedColumns:
     """One for each top-level field, then those about the answer. None replaces another."""
 
     def __init__(
-        self, existing: Sequence[str], schema: dict[str, Any] | None, outputs: Iterable[Any]
+        self, existing: Sequence[str], schema: dict[str, Any] | None, results: Iterable[Result[Any]]
     ) -> None:
         # The schema gives the order, and the outputs add computed fields and free keys.
         declared = _declared_fields(schema or {})
         self._spread = bool(declared)
         fields = dict.fromkeys(declared or [_WHOLE_ANSWER])
-        for output in outputs:
-            fields.update(dict.fromkeys(self._cells(output)))
+        for result in results:
+            fields.update(dict.fromkeys(self._cells(result)))
         taken = set(map(folded, existing))
 
         def claim(name: str) -> str:
@@ -49,7 +55,7 @@ class AddedColumns:
 
     def row(self, status: str, result: Result[Any] | None, error: str | None, lists: bool) -> Row:
         """Sources and quotes are lists, or for a spreadsheet one to a line."""
-        cells = self._cells(result.output) if result else {}
+        cells = self._cells(result) if result else {}
         citations = result.citations if result else []
         evidence = (
             list(dict.fromkeys(citation.url for citation in citations)),
@@ -59,20 +65,31 @@ class AddedColumns:
         values = [*map(cells.get, self._fields), *about]
         return dict(zip(self.names, values, strict=True))
 
-    def _cells(self, output: Any) -> dict[str, Any]:
-        plain = without_quotes(output)
+    def _cells(self, result: Result[Any]) -> dict[str, Any]:
+        plain = without_quotes(result)
         if plain is None:
             return {}
         return plain if self._spread and isinstance(plain, dict) else {_WHOLE_ANSWER: plain}
 
 
 def _declared_fields(schema: dict[str, Any]) -> list[str]:
-    """Of an object, or of each object in a union. A recursive model stands behind a `$ref`."""
+    """Of an object, or of each object that it combines, where it may stand behind a `$ref`."""
+    defined = {
+        f"#/{place}/{name}": part
+        for place in ("$defs", "definitions")
+        for name, part in schema.get(place, {}).items()
+    }
+    branches = (part for key in ("anyOf", "oneOf", "allOf") for part in schema.get(key, []))
     fields: list[str] = []
-    for branch in schema.get("anyOf") or schema.get("oneOf") or [schema]:
-        if isinstance(branch, dict):
-            defined = schema.get("$defs", {}).get(branch.get("$ref", "").removeprefix("#/$defs/"))
-            properties = (defined if isinstance(defined, dict) else branch).get("properties", {})
-            if properties.keys() != {"quote", "value"}:  # A Cited is one value.
-                fields += properties
+    for branch in (schema, *branches):
+        part = defined.get(branch.get("$ref", ""), branch) if isinstance(branch, dict) else branch
+        properties = part.get("properties", {}) if isinstance(part, dict) else {}
+        if not _is_cited(properties):
+            fields += properties
     return fields
+
+
+def _is_cited(properties: dict[str, Any]) -> bool:
+    quote = properties.get("quote")
+    is_quote = isinstance(quote, dict) and "x-quote" in quote
+    return is_quote and properties.keys() == {"quote", "value"}

@@ -120,7 +120,7 @@ def _filled(
 ) -> tuple[list[str], FilledTable]:
     asked = dict.fromkeys(text for text in questions if isinstance(text, str))
     results = list(filter(None, map(journal.result, asked)))
-    added = AddedColumns(source.columns, journal.job["schema"], (one.output for one in results))
+    added = AddedColumns(source.columns, journal.job["schema"], results)
     for wish, name in added.renamed:
         warn(f"There is a column {wish!r} already, so the new one is {name!r}.")
     states = [_state(question, journal) for question in questions]

@@ -50,7 +50,9 @@ def _describe(value: Any) -> Any:
     if isinstance(value, Path):
         return str(value.resolve())
     if isinstance(value, str):
-        return re.sub(r"(?<=://)[^/]*@", "", value)  # An address may carry a password.
+        # An address may carry a password, and a web address a key in its query.
+        value = re.sub(r"(?<=://)[^/]*@", "", value)
+        return value.partition("?")[0] if value.startswith(("http://", "https://")) else value
     if isinstance(value, tuple):
         return list(value)
     if isinstance(value, int | float | None):

@@ -12,6 +12,7 @@ from groundwire.errors import (
     AccessError,
     GroundwireError,
     RefusalError,
+    ResourceError,
     RetriesExhaustedError,
     SettingsError,
     TruncationError,
@@ -77,9 +78,11 @@ async def _answer(key: str, ask: Ask) -> tuple[Outcome, bool]:
     start = time.monotonic()
     try:
         result = Result[Any](**(await ask()).model_dump(mode="json"))
-    except (UsageError, AccessError):
-        raise
     except Exception as error:  # A schema's validators and resources are the user's own code.
+        # A missing resource would fail every question, and a function that raised only its own.
+        looked_up = isinstance(error, ResourceError) and error.__cause__ is not None
+        if isinstance(error, UsageError | AccessError) and not looked_up:
+            raise
         message = str(error) if isinstance(error, GroundwireError) else repr(error)
         failure = Outcome(key=key, error=message, seconds=time.monotonic() - start)
         return failure, not isinstance(error, _PARTICULAR_TO_A_QUESTION)

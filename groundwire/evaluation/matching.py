@@ -6,8 +6,6 @@ from typing import Any
 
 import regex
 
-from groundwire.batch.columns import without_quotes
-
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _NUMBER = r"(?:(?<![\w.,%)])-)?\d+(?:\.\d+)*"
 _WORD = regex.compile(rf"{_NUMBER}|[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+", regex.V1)
@@ -49,9 +47,14 @@ def is_verdict(answer: str) -> bool:
     return " ".join(_words(answer)) in _VERDICTS
 
 
+def stands_in(quote: str, passage: str) -> bool:
+    """Character for character, but for whitespace, which reading a document tidies."""
+    return "".join(quote.split()) in "".join(passage.split())
+
+
 def stated(output: Any) -> str:
-    """What an output says. Keys and quotes stay out: they could hold the answer by chance."""
-    return "; ".join(_values(without_quotes(output)))
+    """What JSON data says. Its keys stay out: they could hold the answer by chance."""
+    return "; ".join(_values(output))
 
 
 def _values(output: Any) -> Iterator[str]:

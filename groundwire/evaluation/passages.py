@@ -21,23 +21,30 @@ from groundwire.schemas.events import warn
 _LAYOUT_VERSION = 1
 
 
+def read_corpus(path: Path) -> dict[str, tuple[str, str]]:
+    """Each passage's title and text, by its id."""
+    table = read_table(path, ["text"])
+    text, ids, title = table.column("text"), table.find("id"), table.find("title")
+    passages: dict[str, tuple[str, str]] = {}
+    for number, row in enumerate(table.rows, 1):
+        name = (as_text(row[ids]) if ids else "") or str(number)
+        if name in passages:
+            raise InputError(f"{path} has two passages with the id {name!r}. Rename one.")
+        passages[name] = as_text(row[title]) if title else "", as_text(row[text])
+    if not passages:
+        raise InputError(f"{path} has no passages.")
+    return passages
+
+
 def lay_out_corpus(path: Path) -> tuple[Path, dict[str, str]]:
     """A docs folder with a file for each passage, and each one's id by its URL.
 
     The files are HTML, which escaping makes exact, and are named by number, since a name with
     letters would be taken for a title.
     """
-    table = read_table(path, ["text"])
-    text, ids, title = table.column("text"), table.find("id"), table.find("title")
-    pages: dict[str, str] = {}
-    for number, row in enumerate(table.rows, 1):
-        name = (as_text(row[ids]) if ids else "") or str(number)
-        if name in pages:
-            raise InputError(f"{path} has two passages with the id {name!r}. Rename one.")
-        pages[name] = _page(as_text(row[title]) if title else "", as_text(row[text]))
-    if not pages:
-        raise InputError(f"{path} has no passages.")
-    if empty := sum(not as_text(row[text]) for row in table.rows):
+    passages = read_corpus(path)
+    pages = {name: _page(title, text) for name, (title, text) in passages.items()}
+    if empty := sum(not text for _, text in passages.values()):
         warn(f"Passages in {path} that have no text, and so cannot be found: {empty}.")
 
     digest = sha256(ascii(pages).encode()).hexdigest()[:32]

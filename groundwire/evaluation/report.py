@@ -8,10 +8,11 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from groundwire.batch.columns import without_quotes
 from groundwire.batch.journal import Outcome
 from groundwire.batch.runner import count_warnings
 from groundwire.evaluation.cases import Case
-from groundwire.evaluation.matching import holds, is_verdict, stated
+from groundwire.evaluation.matching import holds, is_verdict, stands_in, stated
 from groundwire.schemas.results import Usage
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -63,7 +64,7 @@ class Report(BaseModel):
     accuracy_when_answered: Share | None
     abstained: Share
     failed: Share
-    quotes_verbatim: Share | None = Field(description="Of the answers that have quotes")
+    quotes_verbatim: Share | None = Field(description="Of the answers that quote a corpus")
     quotes_hold_answer: Share | None
     recall: float | None = Field(description="Mean share of relevant passages shown to the model")
     all_relevant_found: Share | None
@@ -76,8 +77,14 @@ class Report(BaseModel):
     questions: list[Graded]
 
 
-def grade(case: Case, outcome: Outcome, ids: Mapping[str, str], hidden: bool) -> Graded:
-    """`ids` names the passage at each URL. A web page's id is its URL."""
+def grade(
+    case: Case,
+    outcome: Outcome,
+    ids: Mapping[str, str],
+    texts: Mapping[str, str] | None,
+    hidden: bool,
+) -> Graded:
+    """`ids` names the passage at each URL; a web page's is its URL. `texts` is a corpus, by id."""
     result = outcome.result
     graded = Graded(
         id=case.id,
@@ -90,14 +97,15 @@ def grade(case: Case, outcome: Outcome, ids: Mapping[str, str], hidden: bool) ->
     if result is None:
         return graded
     if result.status == "answered":
-        graded.answer = stated(result.output)
+        graded.answer = stated(without_quotes(result))
         graded.right = holds(graded.answer, case.answers)
     if result.citations:
         graded.quotes = [citation.quote for citation in result.citations]
-        graded.quotes_verbatim = all(
-            result.sources[cited.source].text[cited.start : cited.end] == cited.quote
-            for cited in result.citations
-        )
+        if texts is not None:
+            graded.quotes_verbatim = all(
+                stands_in(cited.quote, texts.get(ids.get(cited.url, ""), ""))
+                for cited in result.citations
+            )
         if not all(map(is_verdict, case.answers)):  # No source spells out a yes or a no.
             graded.quotes_hold_answer = any(holds(quote, case.answers) for quote in graded.quotes)
     graded.shown = list(dict.fromkeys(ids.get(one.url, one.url) for one in result.sources))

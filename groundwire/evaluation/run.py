@@ -13,7 +13,7 @@ from groundwire.batch.journal import describe_job, open_journal
 from groundwire.batch.runner import Ask, OnProgress, answer_all
 from groundwire.errors import InputError, SettingsError
 from groundwire.evaluation.cases import Case, read_cases, sample
-from groundwire.evaluation.passages import SearchWithout, document_ids, lay_out_corpus
+from groundwire.evaluation.passages import SearchWithout, document_ids, lay_out_corpus, read_corpus
 from groundwire.evaluation.report import Report, grade, summarise
 from groundwire.graph.asking import aask
 from groundwire.schemas.settings import load_settings
@@ -42,11 +42,12 @@ def evaluate(
     """
     cases = sample(read_cases(Path(questions)), seed, skip, limit)
     settings = {"cache": "off", **settings}
-    ids = None
+    ids, texts = None, None
     if corpus is not None:
         if settings.get("docs"):
             raise SettingsError("Give a corpus or docs, not both.")
         settings["docs"], ids = lay_out_corpus(Path(corpus))
+        texts = {name: text for name, (_, text) in read_corpus(Path(corpus)).items()}
     loaded = load_settings(**settings)
     search = open_search(loaded)
     documents = None
@@ -83,7 +84,7 @@ def evaluate(
         resumed = sum(journal.result(key(case)) is not None for case in cases)
         answer_all({key(case): asking(case) for case in cases}, journal, concurrency, on_progress)
     outcomes = {key(case): journal.outcomes[key(case)] for case in cases}
-    graded = [grade(case, outcomes[key(case)], ids or {}, hide_relevant) for case in cases]
+    graded = [grade(case, outcomes[key(case)], ids or {}, texts, hide_relevant) for case in cases]
     return summarise(graded, list(outcomes.values()), resumed, path)
 
 

@@ -185,7 +185,7 @@ def test_a_foreign_progress_file_is_left_alone(chat, content, message):
 
 
 def test_a_line_cut_by_a_kill_costs_only_its_own_row(chat):
-    fill(chat, concurrency=1, api_key="sk-secret")
+    fill(chat, concurrency=1, api_key="sk-secret", search_url=f"{chat.url}?key=sk-secret")
     Path("out.csv").unlink()
     progress = Path("out.csv.progress")
     assert "sk-secret" not in progress.read_text()
@@ -262,6 +262,32 @@ def test_a_usage_error_stops_the_run_at_once(chat):
     assert not chat.calls
     assert not Path("out.csv").exists()
     assert "db" not in fill(chat, schema=Stored, resources={"db": object()}).rows[0]
+
+
+def test_a_resource_function_that_raises_fails_only_its_row(chat):
+    class Dated(BaseModel):
+        year: int
+        era: Annotated[str, Resource("eras", key="year")]
+
+    eras = {1901: "Edwardian", 1902: "Edwardian"}.__getitem__
+    filled = fill(chat, schema=Dated, resources={"eras": eras}, concurrency=1)
+    assert [row["status"] for row in filled.rows] == ["failed", "answered", "answered"]
+    assert "KeyError for year=1900" in filled.rows[0]["error"]
+
+
+@pytest.mark.parametrize("names", [["quote", "value"], ["quote", "value", "url"]])
+def test_fields_that_only_look_like_a_cited_keep_their_columns(chat, names):
+    chat.script = lambda _: {name: name.upper() for name in names}
+    row = fill(chat, schema={"type": "object", "properties": dict.fromkeys(names, True)}).rows[0]
+    assert [row[name] for name in names] == [name.upper() for name in names]
+
+
+@pytest.mark.parametrize(
+    "schema", [{"$ref": "#/definitions/Y", "definitions": {"Y": YEAR}}, {"allOf": [YEAR]}]
+)
+def test_fields_behind_a_reference_or_all_of_get_columns(chat, schema):
+    chat.script = lambda call: {"answer": year(call)}
+    assert fill(chat, schema={"type": ["object", "null"], **schema}).rows[0]["year"] == 1900
 
 
 def test_a_cell_that_cannot_be_asked_about_costs_only_its_row(chat):

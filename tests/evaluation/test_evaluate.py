@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from groundwire import Cited
 from groundwire.cli import main
 from groundwire.errors import InputError, UsageError
 from groundwire.evaluation import evaluate
@@ -91,6 +92,23 @@ def test_every_kind_of_outcome_is_counted(chat):
     )
 
 
+@pytest.mark.parametrize(("old", "new"), [("rises 101", "rises 707"), ("1.html", "2.html")])
+def test_quotes_are_checked_against_the_corpus_itself(chat, old, new):
+    passages = [{"id": n.lower(), "text": fact(n).replace(" ", " \n")} for n in HEIGHTS]
+    save("corpus.jsonl", passages)
+    report = measure(chat)
+    assert report.quotes_verbatim.count == 4
+    # The snippet changes with its citation, so the result still agrees with itself.
+    report.progress_file.write_text(report.progress_file.read_text().replace(old, new))
+    assert [one.id for one in measure(chat).questions if not one.quotes_verbatim] == ["Alder"]
+
+
+def test_a_cited_value_is_graded_without_its_quote(chat):
+    chat.script = lambda call: {"answer": {"quote": fact(asked(call)), "value": 101}}
+    report = measure(chat, schema=Cited[int])
+    assert [one.id for one in report.questions if one.right] == ["Alder"]
+
+
 def test_prose_is_graded_without_its_source_numbers(chat):
     save("questions.jsonl", [case("Alder", answers=["1"]), case("Birch")])
     chat.script = lambda call: {
@@ -149,7 +167,7 @@ def test_web_pages_are_named_by_url(chat):
     save("questions.jsonl", [case("Alder", relevant=["https://a.org/alder", "https://a.org/b"])])
     with Tavily([page(fact("Alder"), "https://a.org/alder")]) as web:
         report = measure(chat, corpus=None, search_url=web.url, retrieve="always")
-    assert (report.accuracy.count, report.recall) == (1, 0.5)
+    assert (report.accuracy.count, report.recall, report.quotes_verbatim) == (1, 0.5, None)
 
 
 @pytest.mark.parametrize(

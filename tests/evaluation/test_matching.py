@@ -47,8 +47,7 @@ def test_a_near_miss_is_not(text, gold):
 
 
 def test_only_the_values_of_an_output_count():
-    cited = {"quote": "Paris or Rome", "value": "Rome", "url": "https://paris.example"}
-    assert stated({"paris": [cited, 3], "capital": True, "note": None}) == "Rome; 3; yes"
+    assert stated({"paris": ["Rome", 3], "capital": True, "note": None}) == "Rome; 3; yes"
 
 
 @pytest.mark.parametrize(
