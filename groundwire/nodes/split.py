@@ -5,10 +5,11 @@ from typing import Any
 import regex
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
+from groundwire.errors import AccessError, ModelError
 from groundwire.nodes import background
 from groundwire.nodes.generate_prompt import quoted_sources
 from groundwire.nodes.names import each_alone, other_names
-from groundwire.nodes.run import BAD_REPLY, Run
+from groundwire.nodes.run import Run
 from groundwire.nodes.search import find
 from groundwire.schemas import clock
 from groundwire.schemas.events import step, warn
@@ -73,7 +74,9 @@ async def _write_queries(state: State, run: Run) -> list[str]:
     step("Looking for what is missing" if state["hop"] else "Splitting the question")
     try:
         reply = await run.consult(_prompt(state, run), _schema(run))
-    except BAD_REPLY as error:
+    except AccessError:
+        raise
+    except ModelError as error:
         warn(f"No sub-questions were searched. {error}")
         return []
     return list(reply["queries"])
