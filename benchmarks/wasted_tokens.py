@@ -85,7 +85,7 @@ async def measure(passage: str, way: str, server: dict, retries: int) -> Counter
     started, failed, useful = time.perf_counter(), [], 0
     try:
         while True:
-            draft, _ = job.accept(await job.attempt(prompt, failed), failed)
+            draft, _ = await job.accept(await job.attempt(prompt, failed), failed)
             if not draft["fault"]:
                 break
             failed.append(draft)

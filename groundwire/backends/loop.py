@@ -4,9 +4,11 @@ import asyncio
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from queue import SimpleQueue
 from typing import Any, TypeVar
+
+from groundwire.errors import UsageError
 
 T = TypeVar("T")
 
@@ -28,6 +30,9 @@ def _shared_loop() -> asyncio.AbstractEventLoop:
 
 def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
     """Wait for a coroutine, even inside a notebook's running loop. Ctrl-C cancels it."""
+    if _running and _running[1] is threading.current_thread():
+        coroutine.close()
+        raise UsageError("A listener or an async resource cannot call ask or generate. Use aask.")
     errands: _Errands = SimpleQueue()
     token = _caller.set(errands)
     future = asyncio.run_coroutine_threadsafe(coroutine, _shared_loop())
@@ -52,11 +57,12 @@ async def on_callers_thread(function: Callable[[], T]) -> T:
     if errands is None:
         return await asyncio.to_thread(function)
     outcome: Future[T] = Future()
+    context = copy_context()
 
     def errand() -> None:
         if outcome.set_running_or_notify_cancel():
             try:
-                outcome.set_result(function())
+                outcome.set_result(context.run(function))
             except Exception as error:
                 outcome.set_exception(error)
 

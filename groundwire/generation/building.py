@@ -1,6 +1,7 @@
 """From a well-formed reply to the object, with the checks that a stream cannot make."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Any
@@ -32,20 +33,34 @@ def build(
     if sources and not quotes:
         raise Rejected("", "quote", "at least one quote from the sources, or null as the answer")
     if target is None:
-        return json.loads(answer)
+        return _prose(answer)
+    json.loads(answer, parse_float=_finite, parse_int=str)
     try:
         output = target.build(answer, partial(_find_quote, sources))
     except ValidationError as error:
         problems = error.errors()[:5]
         expected = "; ".join(f"{_pointer(each['loc'])} {each['msg']}".strip() for each in problems)
         raise Rejected(_pointer(problems[0]["loc"]), "validation", expected) from error
-    for vacancy in vacancies(output):
+    for vacancy in vacancies(output) if resources else ():
         source = resources[vacancy.slot.name]
         keyed = vacancy.key is not None and isinstance(source, Mapping)
-        if keyed and vacancy.key not in source:
+        if keyed and not vacancy.keys_in(source):
             known = ", ".join(map(str, list(source)[:20]))
             raise Rejected("", "enum", f"{vacancy.slot.key} to be one of {known}")
     return output
+
+
+def _prose(answer: str) -> Any:
+    prose = json.loads(answer)
+    texts = [prose] if isinstance(prose, str) else [each["statement"] for each in prose]
+    if not all(text.strip() for text in texts):
+        raise Rejected("", "length", "words, not only spaces")
+    return prose
+
+
+def _finite(number: str) -> None:
+    if math.isinf(float(number)):
+        raise Rejected("", "range", f"a number that fits a float, unlike {number[:40]}")
 
 
 def _pointer(location: Sequence[int | str]) -> str:

@@ -12,7 +12,7 @@ from groundwire.schemas.resources import Vacancy, vacancies
 
 async def fill(output: Any, resources: Mapping[str, Any]) -> None:
     # Listed first, so that the search never wanders into a resource that was just put in.
-    for vacancy in list(vacancies(output)):
+    for vacancy in list(vacancies(output) if resources else ()):
         vacancy.fill(await _instance(vacancy, resources[vacancy.slot.name]))
 
 
@@ -22,7 +22,7 @@ async def _instance(vacancy: Vacancy, source: Any) -> Any:
     if vacancy.key is None:
         return None
     if isinstance(source, Mapping):
-        return source[vacancy.key]
+        return source[vacancy.keys_in(source)[0]]
     try:
         found = await on_callers_thread(partial(source, vacancy.key))
         return await found if inspect.isawaitable(found) else found

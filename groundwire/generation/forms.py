@@ -97,9 +97,9 @@ def _prose(sourced: bool, simple: bool) -> Form:
 @lru_cache(maxsize=64)
 def _unsourced(answer: CompiledSchema) -> Form:
     schema, definitions = _embed(answer, "#/properties/answer")
-    name = str(schema.get("$ref")).removeprefix("#/$defs/")
-    root = definitions.get("$defs", {}).get(name, schema)  # A recursive model is only a $ref.
-    if root.get("type") == "object":
+    group, _, name = str(schema.get("$ref")).removeprefix("#/").partition("/")
+    root = definitions.get(group, {}).get(name, schema)  # A recursive model is only a $ref.
+    if isinstance(root, dict) and root.get("type") == "object":
         return Form({"type": "object", **answer.json_schema}, answer, wrapped=False)
     shown = _record({"answer": schema}, ["answer"]) | definitions
     return Form(shown, compile_schema(_record({"answer": answer}, ["answer"])), wrapped=True)
@@ -130,9 +130,11 @@ def _embed(answer: CompiledSchema, place: str) -> tuple[dict[str, Any], dict[str
             return part
         moved = {key: move(value) for key, value in part.items()}
         if isinstance(reference := part.get("$ref"), str):
-            moved["$ref"] = re.sub(r"^#(?!/\$defs/|/definitions/)(?=/|$)", place, reference)
+            local = reference.removeprefix(own_id) or "#"
+            moved["$ref"] = re.sub(r"^#(?!/\$defs/|/definitions/)(?=/|$)", place, local)
         return moved
 
-    schema = move(answer.json_schema) if isinstance(answer.json_schema, dict) else {}
-    schema.pop("$schema", None)
+    given = answer.json_schema if isinstance(answer.json_schema, dict) else {}
+    own_id = str(given.get("$id", "")).rstrip("#")
+    schema = move({key: part for key, part in given.items() if key not in ("$schema", "$id")})
     return schema, {key: schema.pop(key) for key in ("$defs", "definitions") if key in schema}

@@ -5,11 +5,13 @@ import json
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, merge_message_runs
 from pydantic_core import from_json
 
+from groundwire.backends.loop import on_callers_thread
 from groundwire.backends.protocols import Chat, ChatRequest, Meter
 from groundwire.errors import ModelError, RetriesExhaustedError
 from groundwire.generation.building import Rejected, build
@@ -42,7 +44,7 @@ class Job:
     async def complete(self, messages: Sequence[BaseMessage]) -> Any:
         failed: list[Draft] = []
         while True:
-            draft, output = self.accept(await self.attempt(messages, failed), failed)
+            draft, output = await self.accept(await self.attempt(messages, failed), failed)
             if draft["fault"] is None:
                 return output
             failed.append(draft)
@@ -85,11 +87,11 @@ class Job:
             keep=bytes(keep).decode(),
         )
 
-    def accept(self, draft: Draft, failed: Sequence[Draft]) -> tuple[Draft, Any]:
+    async def accept(self, draft: Draft, failed: Sequence[Draft]) -> tuple[Draft, Any]:
         """The draft with its object, or with its fault. Raises when no tries are left."""
         if draft["fault"] is None:
             try:
-                return draft, self.build(draft)
+                return draft, await self.build(draft)
             except Rejected as rejection:
                 fault = Fault(offset=max(draft["bytes"] - 1, 0), **rejection.details)
                 draft = {**draft, "fault": fault.model_dump(), "quotes": []}
@@ -104,9 +106,11 @@ class Job:
             raise RetriesExhaustedError(f"No try gave a valid reply. {advice}{listed}", tries)
         return draft, None
 
-    def build(self, draft: Draft) -> Any:
+    async def build(self, draft: Draft) -> Any:
         answer = self.form.answer_in(draft["text"])
-        return build(answer, draft["quotes"], self.target, self.sources, self.resources)
+        work = partial(build, answer, draft["quotes"], self.target, self.sources, self.resources)
+        # A user's validator may block, or ask a model itself.
+        return await on_callers_thread(work) if self.target and self.target.is_type else work()
 
     async def _read(self, chunks: AsyncIterator[bytes], reply: Reply) -> None:
         announced = 0
@@ -123,8 +127,8 @@ class Job:
 
     def _announce(self, settled: bytes) -> None:
         with suppress(ValueError):  # Deeper or larger than the quick parser goes.
-            partial = from_json(settled, allow_partial=True)
-            value = partial.get("answer") if self.form.wrapped else partial
+            so_far = from_json(settled, allow_partial=True)
+            value = so_far.get("answer") if self.form.wrapped else so_far
             if value is not None:
                 emit({"type": "partial", "message": "", "value": value})
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, overload
 
-from langchain_core.messages import HumanMessage, MessageLikeRepresentation, convert_to_messages
+from langchain_core.messages import BaseMessage, MessageLikeRepresentation, convert_to_messages
 
 from groundwire.backends.loop import run_sync
 from groundwire.backends.shared import Backends
@@ -35,13 +35,11 @@ async def agenerate(
     **settings: Any,
 ) -> Any:
     """`generate`, for async code."""
-    if not messages:
-        raise InputError("There are no messages to reply to.")
-    prompt = [HumanMessage(messages)] if isinstance(messages, str) else messages
+    prompt = _prompt(messages)
     job = await asyncio.to_thread(_job, schema, resources or {}, settings)
     with listening(on_event):
         async with deadline(job.settings.timeout):
-            output = await job.complete(convert_to_messages(prompt))
+            output = await job.complete(prompt)
             await fill(output, job.resources)
     return output
 
@@ -63,6 +61,15 @@ def generate(
     The reply is checked as it streams, cut off at the first illegal byte, and retried.
     """
     return run_sync(agenerate(messages, schema, resources=resources, on_event=on_event, **settings))
+
+
+def _prompt(messages: Messages) -> list[BaseMessage]:
+    if not messages:
+        raise InputError("There are no messages to reply to.")
+    try:
+        return convert_to_messages([messages] if isinstance(messages, str) else messages)
+    except (NotImplementedError, TypeError, ValueError) as error:
+        raise InputError("Give a string, LangChain messages or (role, text) pairs.") from error
 
 
 def _job(schema: Any, resources: Mapping[str, Any], given: dict[str, Any]) -> Job:

@@ -6,14 +6,17 @@ from typing import Any, TypeVar, overload
 
 from groundwire.backends.loop import run_sync
 from groundwire.generation.deadline import deadline
-from groundwire.graph import graph
 from groundwire.graph.context import Context, prepare_run
+from groundwire.graph.wiring import build_graph
 from groundwire.nodes.run import Run
 from groundwire.schemas.events import Listener, listening
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import load_settings
 
 T = TypeVar("T")
+
+# False, or a call from a node of the user's own graph would write to that graph's checkpointer.
+_graph = build_graph(checkpointer=False)
 
 
 @overload
@@ -38,7 +41,7 @@ async def aask(
     with listening(on_event):
         run = await asyncio.to_thread(prepare)
         async with deadline(run.settings.timeout):
-            state = await graph.ainvoke({"question": question}, context=Context.of(run))
+            state = await _graph.ainvoke({"question": question}, context=Context.of(run))
     result: Result[Any] = Result.model_validate(state["result"])
     result._plain_output, result.output = result.output, state["output"]
     return result

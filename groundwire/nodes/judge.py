@@ -7,8 +7,16 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langgraph.types import Overwrite
 
-from groundwire.errors import InputError, ModelError
-from groundwire.nodes.run import BAD_REPLY, Run
+from groundwire.errors import (
+    InputError,
+    ModelError,
+    RefusalError,
+    RetriesExhaustedError,
+    StreamCutError,
+    StreamStalledError,
+    TruncationError,
+)
+from groundwire.nodes.run import Run
 from groundwire.schemas import clock
 from groundwire.schemas.events import step, warn
 from groundwire.schemas.evidence import Freshness, Verdict
@@ -17,6 +25,14 @@ from groundwire.schemas.state import State, Update
 
 MAX_QUESTION_CHARACTERS = 20_000
 _RECALLED_MESSAGES = 6
+# A server that is down or refuses the key would fail the answer too, so that is not put off.
+_BAD_REPLY = (
+    RefusalError,
+    RetriesExhaustedError,
+    StreamCutError,
+    StreamStalledError,
+    TruncationError,
+)
 
 _JUDGE = """\
 Today is {today}. Do not answer the user's question. Decide two things about it.
@@ -57,7 +73,7 @@ _STANDALONE = {
 
 
 async def judge(state: State, run: Run) -> Update:
-    given = [HumanMessage(_checked(state["question"]))] if "question" in state else []
+    given = [HumanMessage(_checked(state["question"]))] if state.get("question") else []
     *earlier, last = [*state.get("messages", []), *given] or [AIMessage("")]
     question = _checked(last.text if last.type == "human" else "")
     turn = _new_turn() | {"messages": given, "asked": question}
@@ -75,7 +91,10 @@ async def judge(state: State, run: Run) -> Update:
 def recalled(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
     """The part of a conversation that a model is shown."""
     spoken = [each for each in messages if each.type in ("human", "ai") and each.text.strip()]
-    return spoken[-_RECALLED_MESSAGES:]
+    return [
+        (HumanMessage if each.type == "human" else AIMessage)(each.text[:MAX_QUESTION_CHARACTERS])
+        for each in spoken[-_RECALLED_MESSAGES:]
+    ]
 
 
 def _new_turn() -> Update:
@@ -119,7 +138,7 @@ async def _stand_alone(question: str, history: Sequence[BaseMessage], run: Run) 
     ]
     try:
         return str((await run.consult(prompt, _STANDALONE))["question"]).strip() or question
-    except BAD_REPLY as error:
+    except _BAD_REPLY as error:
         warn(f"The follow-up was joined to the last question, not rewritten. {error}")
         return " ".join([*(each.text for each in history if each.type == "human"), question][-2:])
 
@@ -156,7 +175,7 @@ async def _ask_model(question: str, run: Run) -> Verdict | None:
     prompt = [SystemMessage(_JUDGE.format(today=clock.today())), HumanMessage(question)]
     try:
         reply = await run.consult(prompt, _VERDICT)
-    except BAD_REPLY as error:
+    except _BAD_REPLY as error:
         warn(f"The question was searched without being judged. {error}")
         return None
     return Verdict(reply["retrieve"], reply["freshness"])

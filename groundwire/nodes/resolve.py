@@ -27,7 +27,7 @@ async def resolve(state: State, run: Run) -> Update:
         # The live object is lost where a thread is resumed, and is never kept on a server.
         output = state.get("output")
         if output is None:
-            output = answer_job(state, run).build(draft)
+            output = await answer_job(state, run).build(draft)
         if run.target:
             plain = run.target.plain(output)
             text = plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
@@ -75,15 +75,15 @@ def _prose(answer: str | list[dict[str, Any]], citations: Sequence[Citation]) ->
         numbers = sorted({each.source + 1 for each in citations if each.path == path})
         return "".join(f"[{number}]" for number in numbers)
 
-    def unmarked(statement: str) -> str:
-        """Only code numbers the sources, so a number that the model put at the end is dropped."""
-        return re.sub(r"(?: ?\[\d{1,2}\]){1,9}(?=[.。]?$)", "", statement.strip())
+    def marked(statement: str, path: str) -> str:
+        # Only code numbers the sources, so the model's own " [3]" must not pass for that.
+        own = re.sub(r"(?<=[\s.。])\[(\d+)\]", r"(\1)", statement.strip())
+        return f"{own} {marks(path) or '[uncited]'}"
 
     if isinstance(answer, str):
-        return (unmarked(answer), f"{unmarked(answer)} {marks('')}") if citations else (answer,) * 2
-    statements = [unmarked(each["statement"]) for each in answer]
-    marked = [f"{each} {marks(f'/{n}') or '[uncited]'}" for n, each in enumerate(statements)]
-    return " ".join(statements), " ".join(marked)
+        return answer.strip(), marked(answer, "") if citations else answer.strip()
+    plain = " ".join(each["statement"].strip() for each in answer)
+    return plain, " ".join(marked(each["statement"], f"/{n}") for n, each in enumerate(answer))
 
 
 def _message(text: str, citations: Sequence[Citation]) -> str:

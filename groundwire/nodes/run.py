@@ -10,14 +10,7 @@ from langchain_core.messages import BaseMessage
 
 from groundwire.backends.protocols import Cache
 from groundwire.backends.shared import Backends
-from groundwire.errors import (
-    CacheError,
-    RefusalError,
-    RetriesExhaustedError,
-    StreamCutError,
-    StreamStalledError,
-    TruncationError,
-)
+from groundwire.errors import CacheError
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
 from groundwire.schemas.events import warn
@@ -26,15 +19,6 @@ from groundwire.schemas.settings import Settings
 from groundwire.schemas.target import Target, target_for
 
 T = TypeVar("T")
-
-BAD_REPLY = (
-    RefusalError,
-    RetriesExhaustedError,
-    StreamCutError,
-    StreamStalledError,
-    TruncationError,
-)
-"""Failures of one reply, which a node can do without. A bad key would fail the answer too."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ async def validate(state: State, run: Run) -> Update:
         return _unanswered(state, run)
     *earlier, draft = state["drafts"]
     job = answer_job(state, run)
-    draft, output = job.accept(draft, failed_tries(earlier))
+    draft, output = await job.accept(draft, failed_tries(earlier))
     if draft["fault"]:
         return {"outcome": "faulty", "drafts": [*earlier, draft]}
     if state["sources"] and job.form.answer_in(draft["text"]) == "null":

@@ -2,13 +2,13 @@
 
 import dataclasses
 from collections import deque
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Hashable, Iterator, Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
-from pydantic_core import CoreSchema, PydanticOmit, core_schema
+from pydantic_core import CoreSchema, PydanticOmit, core_schema, to_jsonable_python
 
 from groundwire.errors import ResourceError, SchemaError
 from groundwire.schemas.cited import Cited, quote_finder
@@ -76,19 +76,25 @@ class Declaration:
             )
 
 
-def declarations(
-    schema: Any, owner: type = object, siblings: Mapping[str, Any] | None = None
-) -> Iterator[Declaration]:
+def declarations(schema: CoreSchema) -> Iterator[Declaration]:
     """Every resource field in a Pydantic core schema."""
+    for part, owner, siblings in parts_of(schema):
+        if slot := part.get("metadata", {}).get(_MARK):
+            if slot.key and slot.key not in siblings:
+                raise SchemaError(f"{owner.__name__} has no field {slot.key!r} to use as a key.")
+            yield Declaration(slot, owner, _holds_model(siblings.get(slot.key)))
+
+
+def parts_of(
+    schema: Any, owner: type = object, siblings: Mapping[str, Any] | None = None
+) -> Iterator[tuple[dict[str, Any], type, Mapping[str, Any]]]:
+    """Each part of a core schema, with the class that it is in and that class's fields."""
     if isinstance(schema, list | tuple):
         for part in schema:
-            yield from declarations(part, owner, siblings)
+            yield from parts_of(part, owner, siblings)
     if not isinstance(schema, dict):
         return
-    if slot := schema.get("metadata", {}).get(_MARK):
-        if slot.key and slot.key not in (siblings or {}):
-            raise SchemaError(f"{owner.__name__} has no field {slot.key!r} to use as a key.")
-        yield Declaration(slot, owner, _holds_model((siblings or {}).get(slot.key)))
+    yield schema, owner, siblings or {}
     if fields := schema.get("fields"):
         named = fields if isinstance(fields, dict) else None  # A dataclass has a list.
         siblings = named or {f["name"]: f for f in fields if isinstance(f, dict)}
@@ -97,7 +103,7 @@ def declarations(
         parts = [part for name, part in schema.items() if name not in ("metadata", "default")]
     if isinstance(choices := schema.get("choices"), dict):  # Its keys are the user's tags.
         parts = list(choices.values())
-    yield from declarations(parts, schema.get("cls", owner), siblings)
+    yield from parts_of(parts, schema.get("cls", owner), siblings)
 
 
 def _holds_model(schema: Any) -> bool:
@@ -119,6 +125,13 @@ class Vacancy:
         key = _fields(self.owner).get(self.slot.key)
         return key.value if isinstance(key, Cited) else key
 
+    def keys_in(self, mapping: Mapping[Any, Any]) -> list[Any]:
+        """The key itself or, as the model chose from the keys' JSON forms, one of the same form."""
+        if isinstance(self.key, Hashable) and self.key in mapping:
+            return [self.key]
+        form = str(to_jsonable_python(self.key))
+        return [key for key in mapping if str(to_jsonable_python(key)) == form]
+
     def fill(self, value: Any) -> None:
         if isinstance(self.owner, MutableMapping):
             self.owner[self.field] = value
@@ -126,12 +139,14 @@ class Vacancy:
             object.__setattr__(self.owner, self.field, value)  # Frozen classes too.
 
 
-def vacancies(value: Any) -> Iterator[Vacancy]:
+def vacancies(value: Any, within: tuple[int, ...] = ()) -> Iterator[Vacancy]:
+    if id(value) in within:  # A validator may have linked a child to its parent.
+        return
     for name, part in _fields(value).items():
         if isinstance(part, Slot):
             yield Vacancy(value, name, part)
         else:
-            yield from vacancies(part)
+            yield from vacancies(part, (*within, id(value)))
 
 
 def _fields(value: Any) -> Mapping[Any, Any]:

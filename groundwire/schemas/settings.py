@@ -139,6 +139,8 @@ def load_settings(**given: Any) -> Settings:
     """What is given, over the environment, over `.env`, over the defaults."""
     try:
         return Settings(**{**dict(_Environment()), **given})
+    except UnicodeDecodeError:
+        raise SettingsError("The .env file is not in UTF-8. Save it as that.") from None
     except ValidationError as error:
         raise SettingsError(" ".join(_explain(each, given) for each in error.errors())) from None
 

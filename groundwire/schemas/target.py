@@ -6,18 +6,23 @@ from functools import lru_cache
 from typing import Any
 
 from pydantic import PydanticUndefinedAnnotation, PydanticUserError, TypeAdapter
-from pydantic_core import to_jsonable_python
+from pydantic_core import PydanticOmit, PydanticSerializationError, to_jsonable_python
 
-from groundwire.errors import SchemaError
+from groundwire.errors import ResourceError, SchemaError
 from groundwire.schemas.cited import quote_finder
-from groundwire.schemas.resources import declarations
+from groundwire.schemas.resources import declarations, parts_of
 from groundwire.validator import CompiledSchema, compile_schema
 
 
 class Target:
     def __init__(self, schema: Any) -> None:
         self._adapter = None if isinstance(schema, dict | bool) else _adapter(schema)
-        self._compiled = compile_schema(self._adapter or schema)
+        if isinstance(schema, dict):
+            _refuse_example(schema)
+        try:
+            self._compiled = compile_schema(self._adapter or schema)
+        except PydanticOmit:
+            raise SchemaError("A Resource needs a model, a dataclass or a TypedDict.") from None
         self._declared = list(declarations(self._adapter.core_schema)) if self._adapter else []
 
     @property
@@ -26,10 +31,16 @@ class Target:
         return shown if isinstance(shown, dict) else {}
 
     @property
+    def is_type(self) -> bool:
+        return self._adapter is not None
+
+    @property
     def has_quotes(self) -> bool:
         return self._compiled.has_quotes
 
     def check_resources(self, resources: Mapping[str, Any]) -> None:
+        if not isinstance(resources, Mapping):
+            raise ResourceError("resources must be a dict, from each name to its object.")
         for declared in self._declared:
             declared.check(resources)
 
@@ -43,7 +54,12 @@ class Target:
                 choices[declared.owner, key] = [each for each in so_far if each in source]
         if not choices:
             return self._compiled
-        plain = {field: to_jsonable_python(keys) for field, keys in choices.items()}
+        try:
+            plain = {field: to_jsonable_python(keys) for field, keys in choices.items()}
+        except PydanticSerializationError as error:
+            raise ResourceError(
+                f"A model must be able to write a mapping's keys. {error}"
+            ) from None
         return compile_schema(self._adapter, choices=plain)
 
     def build(self, document: str, find_quote: Callable[[str], tuple[str, str]]) -> Any:
@@ -59,7 +75,27 @@ class Target:
     def plain(self, output: Any) -> Any:
         if self._adapter is None:
             return output
-        return self._adapter.dump_python(output, mode="json", by_alias=True)
+        try:
+            return self._adapter.dump_python(output, mode="json", by_alias=True)
+        except (AttributeError, PydanticSerializationError) as error:
+            raise SchemaError(
+                f"The answer cannot be written as JSON: {error}. A computed field cannot use a "
+                "resource, since resources stay out of dumps: make it a plain property."
+            ) from error
+
+
+def _refuse_example(schema: dict[str, Any]) -> None:
+    """JSON Schema ignores unknown keys, so `{"name": "string"}` would accept anything."""
+    from jsonschema import Draft7Validator as older
+    from jsonschema import Draft202012Validator as latest
+
+    checks = {*latest.VALIDATORS, *older.VALIDATORS, "x-quote"}
+    strangers = [key for key in schema if key not in ("title", "description") and key[:1] != "$"]
+    if strangers and checks.isdisjoint(schema):
+        raise SchemaError(
+            f"This dict checks nothing, as {strangers[0]!r} is no JSON Schema keyword. "
+            'Write it as {"type": "object", "properties": {...}}.'
+        )
 
 
 def _adapter(schema: Any) -> TypeAdapter[Any]:
@@ -71,6 +107,8 @@ def _adapter(schema: Any) -> TypeAdapter[Any]:
     except (PydanticUserError, PydanticUndefinedAnnotation) as error:
         cause = error.message.partition("\n")[0]
         raise SchemaError(f"Pydantic cannot validate {schema!r}: {cause}") from error
+    if any(part.get("type") == "generator" for part, *_ in parts_of(adapter.core_schema)):
+        raise SchemaError("An Iterable can be read only once. Use a list.")
     return adapter
 
 

@@ -1,10 +1,19 @@
 import json
+from collections.abc import Iterable
 from decimal import Decimal
 
 import pytest
 from pydantic import BaseModel, Field, field_validator, model_validator
 
-from groundwire import Cited, Result, RetriesExhaustedError, SettingsError, ask
+from groundwire import (
+    Cited,
+    Result,
+    RetriesExhaustedError,
+    SchemaError,
+    SettingsError,
+    ask,
+    generate,
+)
 from tests.standins.search import page
 from tests.standins.world import NULL, QUESTION, QUOTE, URL, answer
 
@@ -72,12 +81,12 @@ def test_a_validator_cannot_slip_in_another_quote(world):
 def test_prose_is_numbered_by_code_and_shows_what_is_uncited(world):
     statements = [
         {"statement": "It is 634 m tall [7].", "quote": QUOTE},
-        {"statement": "It is popular.", "quote": None},
+        {"statement": "Use x[0].", "quote": None},
     ]
     world.say({"answer": statements})
     result = ask(QUESTION, **world.settings())
-    assert result.text == "It is 634 m tall. [1] It is popular. [uncited]"
-    assert result.output == "It is 634 m tall. It is popular."
+    assert result.text == "It is 634 m tall (7). [1] Use x[0]. [uncited]"
+    assert result.output == "It is 634 m tall [7]. Use x[0]."
 
 
 def test_prose_as_one_text_costs_no_retry(world):
@@ -185,3 +194,29 @@ def test_a_page_cannot_leave_its_block_or_change_the_schema(world):
     assert "<|" not in first.prompt and "hacked" not in first.body["messages"][0]["content"]
     assert first.body["tools"] == second.body["tools"]
     assert result.output == Tower(**SKYTREE)
+
+
+@pytest.mark.parametrize(("schema", "written"), [(None, '" "'), (float, "1e999")])
+def test_a_blank_or_an_infinity_is_no_answer(world, schema, written):
+    world.say(f'{{"answer": {written}, "evidence": ["{QUOTE}"]}}')
+    with pytest.raises(RetriesExhaustedError):
+        ask(QUESTION, schema, **world.settings(retries=0))
+
+
+@pytest.mark.parametrize("schema", [{"name": "string"}, Iterable[int], "Tower"])
+def test_what_is_no_usable_schema_is_refused(world, schema):
+    with pytest.raises(SchemaError):
+        ask(QUESTION, schema, **world.settings())
+
+
+def test_a_validator_may_ask_a_model_itself(world):
+    class Checked(BaseModel):
+        name: str
+
+        @field_validator("name")
+        @classmethod
+        def translated(cls, name):
+            return generate(f"Translate {name}", str, **world.settings(timeout=20))
+
+    world.say(answer({"name": "Skytree"}), {"answer": "晴空塔"})
+    assert ask(QUESTION, Checked, **world.settings()).output.name == "晴空塔"

@@ -1,6 +1,7 @@
 import json
 import sqlite3
 from dataclasses import dataclass
+from enum import Enum
 from typing import Annotated, Literal
 
 import pytest
@@ -86,6 +87,16 @@ def test_only_a_mappings_keys_can_be_written(world):
     result = ask(QUESTION, Pickup, resources={"depots": DEPOTS}, **world.settings())
     assert result.attempts[0].violation.excerpt.endswith('"now')
     assert '"north", "south"' in json.dumps(world.calls()[0].body["tools"])
+    assert result.output.depot is DEPOTS["north"]
+
+
+def test_an_enum_finds_the_key_that_is_its_value(world):
+    class Trip(BaseModel):
+        to: Enum("Side", {"NORTH": "north", "WEST": "west"})
+        depot: Annotated[Depot, Resource("depots", key="to")]
+
+    world.say(answer({"to": "north"}))
+    result = ask(QUESTION, Trip, resources={"depots": DEPOTS}, **world.settings())
     assert result.output.depot is DEPOTS["north"]
 
 

@@ -131,3 +131,14 @@ def test_keywords_beat_variables_which_beat_the_env_file(tmp_path, monkeypatch):
 def test_a_wrong_setting_names_its_cure(given, named):
     with pytest.raises(SettingsError, match=named):
         ask(QUESTION, **given)
+
+
+def test_ask_leaves_the_checkpoints_of_a_graph_that_calls_it_alone(world):
+    def research(state):
+        return {"messages": [AIMessage(ask(QUESTION, **world.settings()).text)]}
+
+    world.say(answer("634 m"))
+    saver = InMemorySaver()
+    host = StateGraph(MessagesState).add_node(research).add_edge(START, "research").compile(saver)
+    host.invoke({"messages": []}, {"configurable": {"thread_id": "1"}})
+    assert {saved.config["configurable"]["checkpoint_ns"] for saved in saver.list(None)} == {""}

@@ -93,6 +93,6 @@ def _detail(error: Exception, settings: Settings) -> str:
     text = str(body.get("message", error) if isinstance(body, dict) else error)
     held = (settings.api_key, *getattr(settings.model, "__dict__", {}).values())
     for secret in held:
-        if isinstance(secret, SecretStr) and (key := secret.get_secret_value().strip()):
+        if isinstance(secret, SecretStr) and len(key := secret.get_secret_value().strip()) >= 8:
             text = text.replace(key, "[key]")
     return " ".join(text.split())[:400].rstrip(".") or type(error).__name__

@@ -162,6 +162,7 @@ class RemoteChat:
             # A server may take tools and never show them to a model whose template has none.
             if as_tool and deltas.is_text and self._settings.strategy == "auto":
                 self._takes_tools = False
+                step("The model answered a tool with text, so the schema goes into the prompt")
         if piece := deltas.flush():
             yield piece
         deltas.check_ending()
