@@ -1,6 +1,7 @@
 """Looks for fresh evidence that was found for this question, or for a rewording of it."""
 
 from groundwire.backends.protocols import Cache
+from groundwire.nodes.judge import estimated_freshness
 from groundwire.nodes.run import Run
 from groundwire.schemas import clock
 from groundwire.schemas.events import step
@@ -12,7 +13,7 @@ _NEIGHBOURS = 5
 
 async def cache_lookup(state: State, run: Run) -> Update:
     question = state["asked"]
-    hit = await fresh_hit(question, state, run)
+    hit = await fresh_hit(question, shelf_life(state), state, run)
     if hit is None:
         return {}
     step("Found evidence in the cache")
@@ -27,11 +28,11 @@ async def cache_lookup(state: State, run: Run) -> Update:
     }
 
 
-async def fresh_hit(query: str, state: State, run: Run) -> CacheHit | None:
+async def fresh_hit(query: str, freshness: Freshness, state: State, run: Run) -> CacheHit | None:
     def look(cache: Cache) -> CacheHit | None:
         hit = cache.lookup(query, state["scope"])
         # The entry may have been stored for a question that was judged to age more slowly.
-        return hit if hit and _age(hit) < LIFETIME[shelf_life(state)].total_seconds() else None
+        return hit if hit and _age(hit) < LIFETIME[freshness].total_seconds() else None
 
     return None if run.settings.refresh else await run.with_cache(look)
 
@@ -39,6 +40,14 @@ async def fresh_hit(query: str, state: State, run: Run) -> CacheHit | None:
 def shelf_life(state: State) -> Freshness:
     """Evidence for a question that nobody judged is kept for a middling time."""
     return state["freshness"] or "days"
+
+
+async def part_shelf_life(query: str, state: State, run: Run) -> Freshness:
+    """A sub-question may age faster than the question that it serves, as a price does."""
+    if run.settings.docs:
+        return shelf_life(state)
+    own = await estimated_freshness(query, run) or "days"
+    return min(shelf_life(state), own, key=LIFETIME.__getitem__)
 
 
 def _age(hit: CacheHit) -> float:

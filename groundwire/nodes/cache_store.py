@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from groundwire.backends.protocols import Cache
 from groundwire.errors import SearchError
-from groundwire.nodes.cache_lookup import shelf_life
+from groundwire.nodes.cache_lookup import part_shelf_life, shelf_life
 from groundwire.nodes.candidates import is_lead, shortlisted
 from groundwire.nodes.run import Run
 from groundwire.schemas.events import warn
@@ -22,19 +22,18 @@ async def cache_store(state: State, run: Run) -> Update:
     for found in failed:
         warn(f"The search for {found['query']!r} failed. {found['error']}")
 
-    entries = {
-        found["query"]: found["snippets"]
+    entries = [
+        (found["query"], await part_shelf_life(found["query"], state, run), found["snippets"])
         for found in latest
         if not found["cached"] and found["query"] != state["asked"] and not is_lead(found, run)
-    }
+    ]
     # After an outage the question's evidence has holes, and must not pass for the whole.
     if not any(found["error"] for found in searched):
-        entries[state["asked"]] = interleaved(shortlisted(state, run))
+        entries.append((state["asked"], shelf_life(state), interleaved(shortlisted(state, run))))
 
     def store(cache: Cache) -> None:
-        for query, snippets in entries.items():
-            if snippets:
-                cache.store(query, state["scope"], shelf_life(state), snippets)
+        for query, freshness, snippets in entries:
+            cache.store(query, state["scope"], freshness, snippets)
 
     await run.with_cache(store)
     return {"route": "search", "cache_match": None}

@@ -14,6 +14,7 @@ from groundwire.nodes.judge import recalled
 from groundwire.nodes.run import Run
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.events import step
+from groundwire.schemas.settings import DEFAULT_RERANKER
 from groundwire.schemas.state import State, Update
 
 
@@ -49,8 +50,13 @@ def is_skipped(state: State, run: Run) -> bool:
     if state["route"] == "direct":
         return False
     unread = [each for each in state["sources"] if each["text"] not in state["exhausted"]]
-    hopeless = run.backends.chat.embedded and off_the_subject(state["sources"])
-    return state["follow"] or not unread or hopeless
+    return state["follow"] or not unread or is_doubted(state, run)
+
+
+def is_doubted(state: State, run: Run) -> bool:
+    """The floor is set for the default reranker. Another's scores mean something else."""
+    calibrated = run.backends.chat.embedded and run.settings.reranker == DEFAULT_RERANKER
+    return calibrated and bool(state["sources"]) and off_the_subject(state["sources"])
 
 
 def failed_tries(drafts: list[Draft]) -> list[Draft]:

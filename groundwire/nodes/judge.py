@@ -151,16 +151,20 @@ async def _decide(question: str, scope: str, run: Run) -> tuple[bool, Freshness 
         repeat = await run.with_cache(lambda cache: cache.repeat(question, scope))
         if repeat:
             return True, repeat.freshness
-    required = settings.retrieve == "always" or bool(run.target and run.target.has_quotes)
     if settings.retrieve == "always":
-        # The cache still needs an expiry, and the classifier is free once its embedder is loaded.
-        if run.backends.cache is None or settings.embedder != DEFAULT_EMBEDDER:
-            return True, None
-        verdict = await _classify(question, run)
-    else:
-        step("Judging whether to search")
-        verdict = await (_classify if run.backends.chat.embedded else _ask_model)(question, run)
+        return True, await estimated_freshness(question, run)
+    step("Judging whether to search")
+    verdict = await (_classify if run.backends.chat.embedded else _ask_model)(question, run)
+    required = bool(run.target and run.target.has_quotes)
     return (verdict.retrieve or required, verdict.freshness) if verdict else (True, None)
+
+
+async def estimated_freshness(question: str, run: Run) -> Freshness | None:
+    """An expiry for a question that no judge sees. The classifier shares the cache's embedder."""
+    if run.backends.cache is None or run.settings.embedder != DEFAULT_EMBEDDER:
+        return None
+    verdict = await _classify(question, run)
+    return verdict.freshness if verdict else None
 
 
 async def _classify(question: str, run: Run) -> Verdict | None:

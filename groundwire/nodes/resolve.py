@@ -9,9 +9,10 @@ from langchain_core.messages import AIMessage
 
 from groundwire.generation.filling import fill
 from groundwire.generation.job import attempts
-from groundwire.nodes.generate import answer_job
+from groundwire.nodes.generate import answer_job, is_doubted
 from groundwire.nodes.run import Run
 from groundwire.schemas.drafts import Located
+from groundwire.schemas.events import warn
 from groundwire.schemas.results import Citation, Result
 from groundwire.schemas.state import Ranked, State, Update
 
@@ -35,6 +36,11 @@ async def resolve(state: State, run: Run) -> Update:
         else:
             output, text = _prose(output, citations)
             plain = output
+    elif is_doubted(state, run):
+        warn(
+            "The reranker doubted every source, so the embedded model did not read them. "
+            "Ask in the sources' own terms, or set reranker to off."
+        )
     result = Result[Any].model_validate(
         {
             "question": state["asked"],

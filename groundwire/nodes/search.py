@@ -2,7 +2,7 @@
 
 from groundwire.errors import SearchError
 from groundwire.nodes import background
-from groundwire.nodes.cache_lookup import fresh_hit
+from groundwire.nodes.cache_lookup import fresh_hit, part_shelf_life
 from groundwire.nodes.run import Run
 from groundwire.schemas.events import step
 from groundwire.schemas.state import Found, SearchState, State, Update
@@ -22,7 +22,7 @@ async def find(query: str, state: State, run: Run) -> Found:
     found = Found(query=query, hop=state["hop"], snippets=[], cached=False, error=None)
     # The question has had its look-up, and once cached evidence has failed, more of it won't do.
     if query != state["asked"] and state["cache_match"] is None:
-        hit = await fresh_hit(query, state, run)
+        hit = await fresh_hit(query, await part_shelf_life(query, state, run), state, run)
         if hit:
             return {**found, "snippets": hit.snippets, "cached": True}
     try:

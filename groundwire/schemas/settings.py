@@ -21,6 +21,7 @@ from groundwire.errors import SettingsError
 
 EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 HOSTED_MODEL = "gpt-5-mini"
+DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 
 
@@ -107,7 +108,7 @@ class Settings(BaseModel):
     weaviate_api_key: SkipJsonSchema[SecretStr | None] = Field(None, description="Weaviate's key.")
     refresh: bool = Field(False, description="Skip the cache look-up and search again.")
     reranker: SkipJsonSchema[Location] = Field(
-        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        DEFAULT_RERANKER,
         description="A hub name, a FlashRank name, a folder, or off.",
     )
     top_n: int = Field(5, ge=1, le=100, description="Snippets kept for the model.")

@@ -4,6 +4,7 @@ import pytest
 
 from groundwire import SearchError, ask
 from groundwire.backends.search import pages
+from groundwire.schemas.settings import DEFAULT_RERANKER
 from tests.standins.chat import Say
 from tests.standins.search import page
 from tests.standins.world import NULL, PAGE, QUESTION, QUOTE, answer
@@ -97,6 +98,21 @@ def test_sub_questions_are_cached_too(world, cached):
     world.say(answer(634), answer(2012), split=[{"queries": [part]}])
     ask(QUESTION, int, **cached | {"subquestions": 1})
     assert ask(part, int, **cached).route == "cache"
+
+
+def test_a_sub_question_expires_at_its_own_pace(world, cached, clock):
+    part = "What is the price of gold right now?"
+    world.say(answer(634), answer(634), split=[{"queries": [part]}])
+    ask(QUESTION, int, **cached | {"subquestions": 1})
+    clock.advance(days=2)
+    assert ask(part, int, **cached).route == "search"
+
+
+def test_doubted_sources_are_not_read_by_the_embedded_model(world):
+    settings = world.settings(model="local:never-loaded", reranker=DEFAULT_RERANKER)
+    result = ask("Who painted The Night Watch?", **settings)
+    assert (result.status, result.attempts) == ("no_evidence", [])
+    assert "doubted every source" in result.warnings[0]
 
 
 def test_another_hop_looks_for_what_is_missing(world):
