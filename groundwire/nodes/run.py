@@ -48,5 +48,5 @@ class Run:
         try:
             return await asyncio.to_thread(use, self.backends.cache)
         except CacheError as error:
-            warn(f"The cache was not used. {error}")
+            warn(f"Going on without the cache. {error}")
             return None
