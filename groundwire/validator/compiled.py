@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from groundwire.errors import SchemaError
 from groundwire.validator.from_json_schema import Embeddable, JsonSchemaReader
@@ -18,7 +18,8 @@ from groundwire.validator.shapes import Grammar
 from groundwire.validator.states import Graph
 from groundwire.validator.structure import Demands, Root
 
-Choices = Mapping[tuple[type, str], Collection[Any]]
+if TYPE_CHECKING:
+    from groundwire.validator.from_pydantic import Choices
 
 
 def compile_schema(
@@ -29,21 +30,21 @@ def compile_schema(
     `formats` makes a JSON Schema's `format` an assertion. `choices` narrows fields of Pydantic
     models and dataclasses, named by class and field name, to the given values.
     """
-    if isinstance(schema, CompiledSchema):
-        return schema
     try:
-        if isinstance(schema, bool | Mapping):
+        if isinstance(schema, bool | Mapping | CompiledSchema):
             if choices:
                 raise SchemaError("choices narrow Pydantic fields. In a JSON Schema, use enum.")
-            return CompiledSchema(schema, formats=formats)
+            if isinstance(schema, CompiledSchema):
+                return schema
+            return CompiledSchema(_copied(schema, lambda part: part), formats=formats)
         from groundwire.validator.from_pydantic import read_type
 
         shown, rule, patterns = read_type(schema, choices or {})
         compiled = CompiledSchema(shown, lax=rule, patterns=patterns)
-        if "'x-quote': True" in repr(shown) and not compiled.has_quotes:
-            raise SchemaError(
-                'x-quote is enforced only when given as json_schema_extra={"x-quote": True}.'
-            )
+        if "'x-quote': True" in repr(shown):
+            compiled._rule(strict=True)  # refuses a mark on anything but a string value
+            if not compiled.has_quotes:
+                raise SchemaError("x-quote cannot be enforced there. Put it on a str field.")
         return compiled
     except RecursionError:
         raise SchemaError("The schema is nested too deeply.") from None
@@ -68,7 +69,14 @@ class CompiledSchema(Embeddable):
     @cached_property
     def json_schema(self) -> Any:
         """The schema to show a model."""
-        return _plain(self._schema, count(1))
+        numbers = count(1)
+
+        def written_out(part: CompiledSchema) -> Any:
+            if "'$ref'" not in repr(part.json_schema):
+                return part.json_schema
+            return {"$id": f"urn:groundwire:part:{next(numbers)}", **part.json_schema}
+
+        return _copied(self._schema, written_out)
 
     @cached_property
     def has_quotes(self) -> bool:
@@ -98,15 +106,13 @@ class CompiledSchema(Embeddable):
         return self._rules[strict]
 
 
-def _plain(schema: Any, numbers: count[int]) -> Any:
-    """A copy with compiled parts written out, each under an `$id` if it has references."""
+def _copied(schema: Any, replace: Callable[[CompiledSchema], Any]) -> Any:
     if isinstance(schema, CompiledSchema):
-        inner = schema.json_schema
-        if "'$ref'" not in repr(inner):
-            return inner
-        return {"$id": f"urn:groundwire:part:{next(numbers)}", **inner}
+        return replace(schema)
     if isinstance(schema, Mapping):
-        return {key: _plain(value, numbers) for key, value in schema.items()}
+        if odd := [key for key in schema if not isinstance(key, str)]:
+            raise SchemaError(f"The keys in a JSON Schema are strings, but one is {odd[0]!r}.")
+        return {key: _copied(value, replace) for key, value in schema.items()}
     if isinstance(schema, list | tuple):
-        return [_plain(item, numbers) for item in schema]
+        return [_copied(item, replace) for item in schema]
     return schema

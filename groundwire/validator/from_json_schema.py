@@ -13,7 +13,16 @@ from typing import Any
 from groundwire.validator.formats import format_pattern
 from groundwire.validator.patterns import Pattern
 from groundwire.validator.references import LATEST, Place, References, entered
-from groundwire.validator.rules import ANYTHING, KINDS, NOTHING, Rule, Span, enumeration, only
+from groundwire.validator.rules import (
+    ANYTHING,
+    KINDS,
+    NOTHING,
+    Rule,
+    Span,
+    enumeration,
+    only,
+    reachable,
+)
 
 # Where each dynamic anchor leads: to the outermost resource on the way here that declares it.
 Scope = tuple[tuple[str, str], ...]
@@ -75,6 +84,11 @@ class JsonSchemaReader:
             TopologicalSorter({rule: self._own(rule, places) for rule in places}).prepare()
         except CycleError as cycle:
             raise places[cycle.args[1][0]].error("has a $ref that leads back to itself.") from None
+        for rule, place in places.items():
+            if rule.quote and not _is_for_strings(rule):
+                raise place.error("has x-quote, which is for strings only. Mark the string itself.")
+            if rule.names and any(part.quote for part in reachable(rule.names)):
+                raise place.error("has x-quote on its keys, but only a value can be a quote.")
         return root
 
     def _own(self, rule: Rule, places: Mapping[Rule, Place]) -> list[Rule]:
@@ -105,6 +119,13 @@ class JsonSchemaReader:
         return self._patterns[source]
 
 
+def _is_for_strings(rule: Rule) -> bool:
+    if "string" not in rule.kinds or (rule.kinds == KINDS and (rule.items or rule.properties)):
+        return False
+    unions = [*([part] for part in rule.all_of), *rule.any_of, rule.one_of]
+    return all(any(map(_is_for_strings, union)) for union in unions if union)
+
+
 class _Subschema:
     def __init__(self, reader: JsonSchemaReader, rule: Rule, place: Place, scope: Scope) -> None:
         self.reader, self.rule, self.place, self.scope = reader, rule, place, scope
@@ -128,7 +149,8 @@ class _Subschema:
         for keyword, value in self.keywords.items():
             expected, words = _TYPES.get(keyword, (object, ""))
             infinite = expected is _NUMBER and isinstance(value, float) and not math.isfinite(value)
-            if infinite or not isinstance(value, expected):
+            boolean = isinstance(value, bool) and keyword in ("minimum", "maximum", "multipleOf")
+            if infinite or boolean or not isinstance(value, expected):
                 raise self.place.error(f"needs {words} for {keyword}, not {value!r}.")
         self._kinds_and_values()
         self._numbers()
@@ -204,8 +226,6 @@ class _Subschema:
         rule, keywords, reader = self.rule, self.keywords, self.reader
         rule.length = self._span("Length")
         rule.quote = keywords.get("x-quote", False)
-        if rule.quote and "string" not in rule.kinds:
-            raise self.place.error("has x-quote, which is for strings only.")
         if "pattern" in keywords:
             rule.patterns.append(reader._pattern(keywords["pattern"]))
         if "format" in keywords and "string" in rule.kinds and (reader._formats or reader._strict):
@@ -230,7 +250,7 @@ class _Subschema:
     def _objects(self) -> None:
         rule, keywords = self.rule, self.keywords
         if "properties" in keywords:
-            keys = self._names("the keys of properties", list(keywords["properties"]))
+            keys = keywords["properties"]
             rule.properties = {key: self._child("properties", key) for key in keys}
         rule.pattern_properties = [
             (self.reader._pattern(source), self._child("patternProperties", source))

@@ -38,13 +38,17 @@ def read_type(annotation: Any, choices: Choices) -> tuple[Any, Rule, dict[str, P
     """The JSON Schema to show, the lax rule, and the patterns in Pydantic's own dialects."""
     if isinstance(annotation, str | list):
         raise SchemaError(f"A schema is a type or a JSON Schema object, not {annotation!r:.80}.")
+    marked: set[int] = set()
     try:
         adapter = annotation if isinstance(annotation, TypeAdapter) else TypeAdapter(annotation)
-        shown = adapter.json_schema(schema_generator=_generator(choices))
+        shown = adapter.json_schema(schema_generator=_generator(choices, marked))
     except (PydanticUserError, PydanticUndefinedAnnotation, CoreSchemaError, TypeError) as error:
         reason = str(error).partition("\n")[0]
         raise SchemaError(f"{annotation!r:.80} cannot be used as a schema: {reason}") from error
-    reader = _Reader(adapter.core_schema, choices, adapter._config or {})
+    reader = _Reader(adapter.core_schema, choices, marked, adapter._config or {})
+    if unknown := [field for field in choices if field not in reader.narrowed]:
+        owner, name = unknown[0]
+        raise SchemaError(f"choices name {owner.__name__}.{name}, which is no field of the schema.")
     return shown, reader.root, reader.patterns
 
 
@@ -90,7 +94,9 @@ def _narrowed(
     return [*values, None] if inner["type"] == "nullable" and None not in values else values
 
 
-def _generator(choices: Choices) -> type[GenerateJsonSchema]:
+def _generator(choices: Choices, marked: set[int]) -> type[GenerateJsonSchema]:
+    """Shows the choices, and adds to `marked` the id of each core schema shown as a quote."""
+
     class Narrowing(GenerateJsonSchema):
         owners: tuple[type, ...] = ()
 
@@ -102,6 +108,8 @@ def _generator(choices: Choices) -> type[GenerateJsonSchema]:
                 shown = super().generate_inner(schema)
             finally:
                 self.owners = outer
+            if shown.get("x-quote") is True:
+                marked.add(id(schema))
             if schema["type"] in ("model-fields", "dataclass-args") and outer:
                 for name, field in _fields(schema).items():
                     values = _narrowed(choices, outer[-1], name, field)
@@ -114,10 +122,9 @@ def _generator(choices: Choices) -> type[GenerateJsonSchema]:
     return Narrowing
 
 
-def _is_quote(schema: CoreSchema) -> bool:
-    metadata = schema.get("metadata") or {}
-    extras = (metadata.get("pydantic_js_extra"), metadata.get("pydantic_js_updates"))
-    return any(isinstance(extra, Mapping) and extra.get("x-quote") is True for extra in extras)
+def _quoted(rule: Rule) -> Rule:
+    """Nothing else may stand for a quote, or a coercion could make an unchecked string of it."""
+    return Rule(only("string", "null"), all_of=[rule], quote=True)
 
 
 class _Reader:
@@ -126,7 +133,11 @@ class _Reader:
     There, only the way to quotes and choices is enforced, since nothing else would check them.
     """
 
-    def __init__(self, root: CoreSchema, choices: Choices, config: CoreSchema) -> None:
+    def __init__(
+        self, root: CoreSchema, choices: Choices, marked: set[int], config: CoreSchema
+    ) -> None:
+        self.narrowed: set[tuple[type | None, str]] = set()
+        self._marked = marked
         self.patterns: dict[str, Pattern] = {}
         self._choices = choices
         self._definitions = {part["ref"]: part for part in _parts(root) if "ref" in part}
@@ -139,11 +150,19 @@ class _Reader:
             others = {ref: definition for ref, definition in others.items() if ref not in found}
         self.root = self._rule(root, config, loose=False)
 
+    def _is_quote(self, schema: CoreSchema) -> bool:
+        metadata = schema.get("metadata") or {}
+        extras = (metadata.get("pydantic_js_extra"), metadata.get("pydantic_js_updates"))
+        declared = any(isinstance(e, Mapping) and e.get("x-quote") is True for e in extras)
+        return declared or id(schema) in self._marked
+
     def _guarded(self, schema: CoreSchema) -> bool:
         """Whether a quote or a choice lies within."""
         owners = {owner for owner, _ in self._choices}
         return any(
-            _is_quote(part) or part.get("cls") in owners or part.get("schema_ref") in self._guards
+            self._is_quote(part)
+            or part.get("cls") in owners
+            or part.get("schema_ref") in self._guards
             for part in _parts(schema)
         )
 
@@ -153,7 +172,7 @@ class _Reader:
         if loose and not self._guarded(schema) and not any(o is owner for o, _ in self._choices):
             return ANYTHING
         rule = self._unmarked(schema, config, loose, owner)
-        return Rule(all_of=[rule], quote=True) if _is_quote(schema) else rule
+        return _quoted(rule) if self._is_quote(schema) else rule
 
     def _unmarked(
         self, schema: CoreSchema, config: CoreSchema, loose: bool, owner: type | None
@@ -230,6 +249,7 @@ class _Reader:
         properties = rule.properties = {}
         for name, field in _fields(schema).items():
             values = _narrowed(self._choices, owner, name, field)
+            self.narrowed.add((owner, name))
             guarded = values is not None or self._guarded(field)
             paths = _paths(name, field, config)
             for rank, path in enumerate(paths):
@@ -257,7 +277,7 @@ class _Reader:
         if values is not None:
             return enumeration(values)
         rule = self._rule(field["schema"], config, loose or not field.get("init", True))
-        return Rule(all_of=[rule], quote=True) if _is_quote(field) else rule
+        return _quoted(rule) if self._is_quote(field) else rule
 
     def _named_tuple(self, schema: CoreSchema, config: CoreSchema, loose: bool) -> Rule:
         fields = schema.get("arguments_schema") or schema.get("fields") or []
@@ -312,6 +332,8 @@ def _array(schema: CoreSchema, items: Rule, loose: bool) -> Rule:
 
 def _may_omit(schema: CoreSchema | None) -> bool:
     kind = schema["type"] if schema else ""
+    if schema and kind in ("nullable", "union"):
+        return any(map(_may_omit, _alternatives(schema) if kind == "union" else [schema["schema"]]))
     return kind == "default" or kind.startswith("function")
 
 

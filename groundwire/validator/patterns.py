@@ -15,13 +15,15 @@ from groundwire.validator.violation import Fault
 _MOST_UNROLLED = 5000
 _MOST_REQUIRED = 100_000
 _MOST_KEPT = 2000
+# With more ways to match open than this, a character costs too much to follow them all.
+_MOST_WAYS = 64
 
 
 class Pattern:
     """Matches anywhere in a string, unless it is anchored.
 
-    Where the automaton is not `exact` (look-arounds, back-references), it lets too much through,
-    and the dialect's engine has the last word on the whole string.
+    Where the automaton is not `exact` (look-arounds, back-references, or so large that it may lose
+    track), it lets too much through, and `search` has the last word on the whole string.
     """
 
     def __init__(self, source: str, dialect: Dialect = ECMA, wanted: Fault | None = None) -> None:
@@ -35,20 +37,23 @@ class Pattern:
         except ValueError as error:
             raise SchemaError(f"The pattern {source!r} cannot be used: {error}") from None
         self._unrolled = size(self._syntax.tree) <= _MOST_UNROLLED
-        self.exact = self._syntax.exact and self._unrolled
+        self._faithful = self._syntax.exact and self._unrolled
+        self.exact = self._faithful and size(self._syntax.tree) <= _MOST_WAYS
+        self._most_ways = math.inf
         self._known: dict[tuple[frozenset[_Step], bool], _Progress] = {}
 
-    @property
+    @cached_property
     def start(self) -> Matcher | None:
         return self.progress([self._entry], at_start=True)
 
     def search(self, text: str) -> bool:
         matcher = self.start
         for character in text:
-            if matcher is None or matcher is FREE:
+            if not isinstance(matcher, _Progress):
                 break
             matcher = matcher.after(character)
-        return bool(matcher and matcher.complete and (self.exact or self._engine(text)))
+        sure = self._faithful and matcher is not _LOST
+        return bool(matcher and matcher.complete and (sure or self._engine(text)))
 
     def progress(self, steps: Iterable[_Step], *, at_start: bool = False) -> Matcher | None:
         """Follows the steps that read nothing. A match may begin at any character."""
@@ -71,6 +76,10 @@ class Pattern:
                 pending += fresh
         if not waiting and not complete:
             return None
+        if at_start:
+            self._most_ways = _MOST_WAYS + len(waiting)
+        elif len(waiting) > self._most_ways:
+            return _LOST
         if len(self._known) > _MOST_KEPT:
             forgotten, self._known = self._known, {}
             for progress in list(forgotten.values()):
@@ -133,6 +142,28 @@ def _fork(steps: list[_Step]) -> _Step:
     return _Step(steps, min(step.distance for step in steps))
 
 
+class _Lost(Matcher):
+    """The automaton has given up, and takes anything."""
+
+    __slots__ = ()
+
+    @property
+    def complete(self) -> bool:
+        return True
+
+    def after(self, character: str) -> Matcher:
+        return FREE
+
+    def choices(self, low: int, high: int) -> Iterator[str]:
+        return FREE.choices(low, high)
+
+    def fault(self, closing: bool) -> Fault:
+        return FREE.fault(closing)
+
+
+_LOST = _Lost()
+
+
 class _Progress(Matcher):
     """A state of the deterministic automaton, which is built as it is needed."""
 
@@ -150,7 +181,8 @@ class _Progress(Matcher):
         try:
             return self.following[character]
         except KeyError:
-            passed = [s.then[0] for s in self._waiting if s.test and s.test(character)]
+            tests = {test for test in {s.test for s in self._waiting} if test and test(character)}
+            passed = [step.then[0] for step in self._waiting if step.test in tests]
             following = self._pattern.progress(passed)
             if len(self.following) < _MOST_KEPT:
                 self.following[character] = following

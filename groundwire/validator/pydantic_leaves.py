@@ -124,7 +124,7 @@ def _string(schema: CoreSchema, config: CoreSchema, patterns: dict[str, Pattern]
             patterns[source] = Pattern(f"(?{flags}){source}" if flags else source, PYTHON)
         rule.patterns = [patterns[source]]
     coerces = setting("coerce_numbers_to_str")
-    if coerces or (setting("strip_whitespace", "str_") and (pattern or any(rule.length))):
+    if coerces or (setting("strip_whitespace", "str_") and (pattern or rule.length != Span())):
         # Python's `re` is left out, since it cannot be given a time limit.
         unsafe = rule.patterns and rule.patterns[0].dialect is PYTHON
         rule = judged(

@@ -16,9 +16,12 @@ from groundwire.validator.violation import Fault
 
 MIN_WEIGHT = 8
 _BORDER = "\0"
+_INVISIBLE = "\xad\u200b\u2060\ufeff"
 _TYPOGRAPHY = {
     **dict.fromkeys('‘’‚‛′‹›`´"“”„‟″«»「」『』', "'"),
     **dict.fromkeys("‐‑‒–—―−", "-"),
+    **dict(zip("，。：；！？（）", ",.:;!?()", strict=True)),
+    **dict.fromkeys(_INVISIBLE, ""),
     "…": "...",
     _BORDER: " ",
 }
@@ -50,7 +53,7 @@ def _normalised(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _folded(character: str) -> str:
-    """Nothing, for whitespace."""
+    """Nothing, for whitespace and invisible characters."""
     return _normalised(character)
 
 
@@ -157,6 +160,8 @@ class Quoting(Matcher):
     def after(self, character: str) -> Quoting | None:
         sources, start, end = self.sources, self.start, self.end
         more = _folded(character)
+        if character in _INVISIBLE:
+            return None if self.steered else self
         if not more:
             spaced = Quoting(sources, self.steered, start, end, spaced=True)
             if self.steered and (self.spaced or not any(spaced._followers(0, LAST_CODE_POINT))):

@@ -14,7 +14,7 @@ from groundwire.validator.violation import Violation
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-_TAGS = "(?:think|thinking|thought|reasoning)"
+_TAGS = "(?i:think|thinking|thought|reasoning)"
 _THINKING_ENDS = re.compile(rf"</{_TAGS}>|\[/THINK\]".encode())
 _LONGEST_TAG = len("</reasoning>")
 _FENCE = r"(?<!`)```++[ \t]*+(?i:json[5c]?|javascript|js)?\s*+"
@@ -36,19 +36,22 @@ _GREETING = re.compile(
     r"(?i)\s*(?:(?:sure|certainly|of course|absolutely|here|below|hello|hi|voici|hier ist|claro)\b"
     r"|当然|以下是)[^{}]*[:：.。!！\n]\s*|\s*<\w+>\s*"
 )
+_ANNOUNCEMENT = re.compile(r"(?i)[^{}]*\b(?:answer|result|here|output)\b[^{}]*:\s*")
 _DELIBERATION = re.compile(
-    r"(?i)\b(?:think|maybe|perhaps|wait|hmm+|let me|let's|user|should|need|could|might|draft|try"
-    r"|example|e\.g|first)\b|用户|需要"
+    r"(?i)\b(?:think|maybe|perhaps|wait|hmm+|let me|let's|should|need|could|might|draft|try|first"
+    r"|example|e\.g|form|shape|like this|user (?:want|ask|is|said|request|provid)\w*)\b|用户|需要"
 )
+# No landmark holds one of these, so the search never has to go back past one.
+_STOPS = b".,!?"
 _LONGEST_GREETING = 200
 
 
 class Reply:
     """Finds the JSON object in a model's reply and validates it as it arrives.
 
-    Some models begin in mid-thought and write only the closing `</think>`. So an object that
-    follows prose is on trial: its verdict waits until the reply ends or the prose passes its
-    limit. One that opens the reply, or follows thinking or a plain greeting, is judged at once.
+    Some models begin in mid-thought and write only the closing `</think>`, and some show an
+    example first. So an object that follows prose is on trial: its verdict waits until the reply
+    ends or the prose passes its limit. One that is plainly the answer is judged at once.
     """
 
     def __init__(self, compiled: CompiledSchema, sources: Iterable[str] = ()) -> None:
@@ -65,7 +68,7 @@ class Reply:
         self._validator = self._fresh.copy()
         self._start = offset
         self._suspicion: Violation | None = None  # the fault of an object on trial
-        self._on_trial = True
+        self._fenced = self._fault_stands = self._success_stands = False
 
     @property
     def done(self) -> bool:
@@ -101,6 +104,7 @@ class Reply:
         """Raises `Violation`, whose offset counts from the first byte of the reply."""
         if self._failure is None:
             self._buffer += chunk
+        del chunk  # or a traceback would keep it from being resized or closed
         self._advance()
 
     def finish(self) -> None:
@@ -130,7 +134,7 @@ class Reply:
     # Each stage reads what it can, and says whether the next should go on at once.
 
     def _seek(self) -> bool:
-        prose = bytes(self._buffer[self._prose_start : self._prose_limit])
+        prose = memoryview(self._buffer)[self._prose_start : self._prose_limit]
         tried = self._validator.done or self._suspicion
         for mark in _LANDMARKS.finditer(prose, self._scanned - self._prose_start):
             end = self._prose_start + mark.end()
@@ -139,12 +143,17 @@ class Reply:
                 self._begin(end)
             elif mark.lastgroup == "thinking" and not tried:
                 self._stage, self._scanned = self._think, end
-            elif not tried or (self._suspicion and mark.lastgroup == "fenced"):
-                # What follows a failed object may be a part of it, unless it has a fence.
-                self._open(end, prose[: mark.start()].decode(errors="replace"))
+            elif not tried or (
+                mark.lastgroup == "fenced" and (self._suspicion or not self._fenced)
+            ):
+                # What follows an object may be a part of it or a remark, unless it has a fence.
+                preamble = str(prose[: mark.start()], errors="replace")
+                self._open(end, preamble, fenced=mark.lastgroup == "fenced")
             else:
                 continue
             return True
+        stops = (self._buffer.rfind(stop, self._scanned, self._prose_limit) for stop in _STOPS)
+        self._scanned = max(self._scanned, *stops)
         if len(self._buffer) > self._prose_limit:
             wanted = f"a JSON object within the first {MAX_PREAMBLE_BYTES} bytes"
             self._conclude(self._prose_limit, "limit", wanted)
@@ -161,10 +170,14 @@ class Reply:
             self._conclude(limit, "limit", f"at most {limit} bytes of thinking")
         return False
 
-    def _open(self, start: int, preamble: str) -> None:
-        greets = len(preamble) <= _LONGEST_GREETING and _GREETING.fullmatch(preamble)
-        plain = not preamble.strip() or (greets and not _DELIBERATION.search(preamble))
-        self._on_trial = not (plain or self._thought)
+    def _open(self, start: int, preamble: str, fenced: bool) -> None:
+        plain = len(preamble) <= _LONGEST_GREETING and not _DELIBERATION.search(preamble)
+        greets = not preamble.strip() or (plain and bool(_GREETING.fullmatch(preamble)))
+        presents = fenced and preamble.rstrip().endswith((":", "：")) and "{" not in preamble
+        announces = plain and (presents or bool(_ANNOUNCEMENT.fullmatch(preamble)))
+        self._fenced = fenced
+        self._success_stands = greets or (self._thought and (fenced or announces))
+        self._fault_stands = greets or announces or self._thought
         self._validator, self._suspicion = self._fresh.copy(), None
         self._stage, self._start = self._read, start
 
@@ -178,7 +191,7 @@ class Reply:
                 return True
         if not validator.done:
             return False
-        self._stage = self._seek if self._on_trial else None
+        self._stage = None if self._success_stands else self._seek
         self._scanned = self._start + validator.settled_size
         self._prose_limit += validator.settled_size
         return True
@@ -186,6 +199,6 @@ class Reply:
     def _reject(self, violation: Violation) -> None:
         offset = self._start + violation.offset
         self._suspicion = Violation(offset, violation.path, violation.kind, violation.expected)
-        if not self._on_trial:
+        if self._fault_stands:
             self._failure = self._suspicion
         self._stage, self._scanned = self._seek, self._start + 1

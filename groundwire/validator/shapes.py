@@ -32,6 +32,7 @@ Matchers = tuple[Matcher, ...]
 
 # A union that would multiply the branches past this is decided when its value closes.
 _MOST_BRANCHES = 128
+_MOST_ALTERNATIVES = 1024  # the same, for unions that only hold one another
 
 
 class Grammar:
@@ -63,7 +64,9 @@ class Grammar:
     def _product(self, branches: list[Branch], unions: Iterable[list[Rule]]) -> list[Branch]:
         for union in unions:
             factors = list(dict.fromkeys(b for rule in union for b in self._expand(rule)))
-            if len(branches) > 1 < len(factors) and len(branches) * len(factors) > _MOST_BRANCHES:
+            multiplies = len(branches) > 1 < len(factors)
+            most = _MOST_BRANCHES if multiplies else max(_MOST_ALTERNATIVES, len(union))
+            if len(branches) * len(factors) > most and len(factors) > 1:
                 factors = [(Rule(deferred=Rule(any_of=[union])),)]
             joined = (tuple(dict.fromkeys(left + right)) for left in branches for right in factors)
             branches = [branch for branch in joined if _kinds(branch)]

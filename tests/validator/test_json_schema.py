@@ -76,6 +76,9 @@ def test_keywords_mean_what_their_draft_says(schema, good, bad):
         ({"properties": {"a": "string"}}, "must be an object or a boolean"),
         ({"minLength": -1}, "minLength"),
         ({"maximum": "3"}, "a number for maximum"),
+        ({"minimum": True}, "a number for minimum"),
+        ({"patternProperties": {1: {}}}, "keys in a JSON Schema are strings"),
+        ({"x-quote": True, "items": {"type": "string"}}, "strings only"),
         ({"multipleOf": 0}, "multipleOf"),
         ({"enum": [{1}]}, "JSON values for enum"),
         ({"pattern": "("}, "pattern '\\('"),
@@ -118,6 +121,24 @@ def test_format_is_an_annotation_unless_asked_for(name, good, bad):
 def test_a_keyword_of_another_draft_is_not_ignored_in_silence():
     with pytest.warns(UserWarning, match="const is ignored"):
         assert verdict(DRAFT_4 | {"const": 1}, "2") is None
+
+
+def test_changing_a_schema_does_not_change_what_was_compiled():
+    schema = {"items": {"type": "integer"}}
+    compiled = compile_schema(schema)
+    schema["items"]["type"] = "string"
+    assert compiled.json_schema == {"items": {"type": "integer"}}
+    assert verdict(compiled, "[1]", strict=True) is None
+
+
+def test_chained_unions_do_not_multiply():
+    chain = {"0": {"type": "object"}}
+    for n in range(1, 31):
+        below = {"$ref": f"#/$defs/{n - 1}"}
+        chain[str(n)] = {"anyOf": [below | {"required": [key]} for key in ("a", f"b{n}")]}
+    compiled = compile_schema({"$ref": "#/$defs/30", "$defs": chain})
+    assert violation_in(compiled.validator(), [b'{"a":1}']) is None
+    assert violation_in(compiled.validator(), [b'{"b30":1}']) is not None
 
 
 def test_an_unknown_format_cannot_be_asked_for():

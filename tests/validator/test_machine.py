@@ -136,6 +136,23 @@ def test_a_catastrophic_pattern_does_not_hang(pattern, kind):
     assert violation_in(validator, [b'"' + b"a" * 5000 + b'!"']).kind == kind
 
 
+@pytest.mark.parametrize(
+    ("pattern", "text", "kind"),
+    [
+        (r"^(\w+\s?){1,500}$", "lorem ipsum dolor " * 100, None),
+        (r"^(\w+\s?){1,500}$", "lorem ipsum dolor " * 100 + "!", "limit"),
+        (".{1000}", "a" * 1000, None),
+        (".{1000}", "a" * 999, "pattern"),
+    ],
+    ids=["words", "not words", "long", "too short"],
+)
+def test_a_pattern_with_too_many_ways_to_match_is_decided_at_the_close(pattern, text, kind):
+    violation = violation_in(
+        compile_schema({"pattern": pattern}).validator(), [f'"{text}"'.encode()]
+    )
+    assert (violation and violation.kind) == kind
+
+
 def test_threads_share_a_compiled_schema():
     compiled = compile_schema({"items": {"maxLength": 300, "pattern": "^a*$"}})
 

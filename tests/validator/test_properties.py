@@ -55,20 +55,20 @@ def test_verdicts_are_those_of_jsonschema(seed):
 @pytest.mark.parametrize("seed", SEEDS[:2])
 def test_verdicts_are_those_of_jsonschema_in_draft_7(seed):
     rng = random.Random(seed)
-    for _ in range(60):
-        schema = {"$schema": DRAFT_7, "allOf": [random_schema(rng)]}
-        compare(rng, schema, Draft7Validator(schema), 20)
+    schemas = [{"$schema": DRAFT_7, "allOf": [random_schema(rng)]} for _ in range(60)]
+    assert 150 < sum(compare(rng, schema, Draft7Validator(schema), 20) for schema in schemas) < 1050
 
 
 @pytest.mark.parametrize("seed", SEEDS[:2])
 def test_verdicts_hold_when_unions_are_deferred_and_states_are_forgotten(seed, monkeypatch):
     monkeypatch.setattr(shapes, "_MOST_BRANCHES", 2)
     monkeypatch.setattr(states, "_MOST_STATES", 5)
-    rng = random.Random(seed)
+    rng, accepted = random.Random(seed), 0
     for _ in range(40):
         unions = [{kind: [random_schema(rng, 2) for _ in range(3)]} for kind in ("anyOf", "oneOf")]
         schema = {"allOf": unions}
-        compare(rng, schema, Draft202012Validator(schema), 15)
+        accepted += compare(rng, schema, Draft202012Validator(schema), 15)
+    assert accepted > 30
 
 
 @pytest.mark.parametrize("seed", SEEDS[:4])

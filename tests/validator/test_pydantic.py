@@ -5,7 +5,7 @@ import datetime
 from typing import Annotated, Any, Literal
 
 import pytest
-from pydantic import AfterValidator, AliasPath, BaseModel, Field, model_validator
+from pydantic import AfterValidator, AliasPath, BaseModel, BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from groundwire.validator import SchemaError, compile_schema
@@ -117,7 +117,30 @@ def test_has_quotes():
     assert [compile_schema(t).has_quotes for t in types] == [True, True, True, False, True]
 
 
-def test_a_quote_mark_that_only_the_shown_schema_has_is_refused():
-    marker = Field(json_schema_extra=lambda schema: schema.update({"x-quote": True}))
+def test_a_quote_is_enforced_however_it_is_marked():
+    class Both(BaseModel):
+        plain: Quoted
+        computed: str = Field(json_schema_extra=lambda schema: schema.update({"x-quote": True}))
+
+    assert verdict(Both, '{"computed":"invented text"}', SOURCES).kind == "quote"
+
+
+def test_nothing_that_could_be_made_into_a_string_stands_for_a_quote():
+    assert (
+        verdict(Annotated[Quoted, BeforeValidator(" ".join)], '["invented"]', SOURCES).offset == 0
+    )
+    assert verdict(Annotated[Quoted, Field(coerce_numbers_to_str=True)], "12", SOURCES).offset == 0
+
+
+@pytest.mark.parametrize(
+    "annotation",
+    [Annotated[list[str] | None, Field(json_schema_extra={"x-quote": True})], dict[Quoted, int]],
+)
+def test_a_quote_mark_on_anything_but_a_string_value_is_refused(annotation):
     with pytest.raises(SchemaError, match="x-quote"):
-        compile_schema(Annotated[str, marker])
+        compile_schema(annotation)
+
+
+def test_choices_for_no_field_are_refused():
+    with pytest.raises(SchemaError, match=r"Order\.depto"):
+        compile_schema(Order, choices={(Order, "depto"): ["a"]})

@@ -14,6 +14,7 @@ SOURCES = [
     "  The Tower\n  is 634 metres — “very” tall… C:\\Straße ends",
     "东京晴空塔\n高 634 米，是最高的塔。",
     "Yes.",
+    "An inter\xadnational\u200b mast",
 ]
 
 
@@ -33,6 +34,9 @@ def quoted(schema, document, sources=SOURCES):
         ("c:\\STRASSE", 1, "C:\\Straße"),
         ("晴空塔高634米", 2, "晴空塔\n高 634 米"),
         ("最高的塔", 2, "最高的塔"),
+        ("米,是最高的塔.", 2, "米，是最高的塔。"),
+        ("international mast", 4, "inter\xadnational\u200b mast"),
+        ("inter\xadnational", 4, "inter\xadnational"),
         ("yes.", 3, "Yes."),
     ],
 )

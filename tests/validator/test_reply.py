@@ -37,6 +37,9 @@ def fed(text):
         ('It wants {"n": <int>}, so\n```json\n{"n": "x"}\n```\n</think>', "", True),
         ('Here I need to try:\n{"n": "unclosed </think>\n', "", True),
         ("</think>", "", True),
+        ('<THINK>{"n": 2}</THINK>', "", True),
+        ('The format is {"n": 0}. The answer:\n```json\n', '\n```\n```json\n{"n": 3}', False),
+        ('<think>x</think>Take {"n": 0}. So:\n```json\n', "", True),
         ("Fill {name} and {} in: ", " Done.", False),
         ('The form is {"n": ...}, so:\n```json\n', "\n```", False),
     ],
@@ -59,6 +62,8 @@ def test_wrappers_cost_no_retry(before, after, done_at_once):
         "‸[{",
         "{‸'",
         'Sure, here is the JSON:\n{"n": ‸"',
+        'Based on the sources, the user profile:\n```json\n{"n": ‸"',
+        'Answer:\n{"n": ‸"',
         'Here you go!\n```json\n{"n": ‸"',
         '<think>{}</think>Well, I think {"n": ‸"',
     ],
@@ -105,6 +110,14 @@ def test_an_object_on_trial_stands_once_the_prose_passes_its_limit():
     assert not reply.done
     reply.feed(b" " * MAX_PREAMBLE_BYTES)
     assert (reply.done, reply.document) == (True, long)
+
+
+def test_a_violation_does_not_pin_the_chunk():
+    buffer = bytearray(b"{x")
+    with pytest.raises(Violation) as caught:
+        Reply(SCHEMA).feed(memoryview(buffer))
+    buffer.clear()
+    assert caught.value.offset == 1
 
 
 def test_what_is_settled_survives_a_violation():
