@@ -18,7 +18,9 @@ MAX_DOCUMENT_CHARACTERS = 10_000_000
 MAX_NESTING = 5000
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
-_CONTAINER = re.compile(r"<(/?)(?:div|span|section|article|blockquote|[uod]l)\b", re.IGNORECASE)
+_CONTAINER = re.compile(
+    r"<(/?)(?:div|span|section|article|blockquote|[uod]l|su[bp])\b", re.IGNORECASE
+)
 _LIST_ITEM = re.compile(r"([-*•]|\d+[.)])\s")
 _WRAPPED_BYTES = 40
 
@@ -59,6 +61,8 @@ def read_document(path: Path) -> Document:
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises where access is denied.
         raise InputError(f"{path} cannot be read: it is not a file that can be opened.")
     title, sections = reader(path)
+    if not any(section.paragraphs for section in sections):
+        raise InputError(f"{path} holds no text. Remove it, or save it again with its text.")
     name = path.stem if any(map(str.isalpha, path.stem)) else ""
     return Document(title or name, sections)
 
@@ -97,7 +101,7 @@ def _paragraphs(text: str) -> Iterator[str]:
 
 
 def _read_plain(path: Path) -> tuple[str, list[Section]]:
-    return "", [Section("", list(_paragraphs(_decoded(path))))]
+    return "", [Section((), list(_paragraphs(_decoded(path))))]
 
 
 def _read_pdf(path: Path) -> tuple[str, list[Section]]:
@@ -122,7 +126,7 @@ def _read_pdf(path: Path) -> tuple[str, list[Section]]:
         raise InputError(f"{path} cannot be read as a PDF: {error}.") from error
     if not characters:
         raise InputError(f"{path} holds no text. If it is a scan, run OCR on it.")
-    return title.strip(), [Section("", list(_paragraphs("\n".join(pages))))]
+    return title.strip(), [Section((), list(_paragraphs("\n".join(pages))))]
 
 
 def _read_markdown(path: Path) -> tuple[str, list[Section]]:

@@ -59,9 +59,9 @@ def test_markdown_reads_as_it_renders(tmp_path, encoding, newline):
     document = read(tmp_path, "guide.MD", MARKDOWN.replace("\n", newline).encode(encoding))
     assert document.title == "Café guide"
     assert document.sections == [
-        ("Café guide", ["The terrace opens at nine and closes at dusk."]),
+        (("Café guide",), ["The terrace opens at nine and closes at dusk."]),
         (
-            "Prices",
+            ("Café guide", "Prices"),
             [
                 "Drink: Crème; Price: 3 €",
                 "Cards are welcome\nDogs are too\n# not a heading\norder --now",
@@ -81,7 +81,77 @@ def test_html_keeps_only_what_a_reader_sees(tmp_path):
         tall.<script>track()</script><!-- draft --></p><div hidden>Old</div><div>Open</div>"""
     document = read(tmp_path, "a.html", page)
     assert document.title == "Tower & park"
-    assert document.sections == [("Size", ["It is 634 m tall.", "Open"])]
+    assert document.sections == [(("Size",), ["It is 634 m tall.", "Open"])]
+
+
+def test_a_heading_with_nothing_under_it_is_text(tmp_path):
+    document = read(tmp_path, "a.md", "# Notice\n## Shut on Friday\n## Parking\nFree.\n## Bye")
+    assert document.sections == [
+        (("Notice",), ["Shut on Friday"]),
+        (("Notice", "Parking"), ["Free."]),
+        (("Notice",), ["Bye"]),
+    ]
+
+
+def test_the_first_of_several_top_headings_is_no_title(tmp_path):
+    assert read(tmp_path, "leave.md", "# Germany\n30 days.\n# France\n25 days.").title == "leave"
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.md"])
+@pytest.mark.parametrize(
+    "markup, text",
+    [
+        ("10<sup>6</sup> cells, 10<sup>-3</sup> g", "10^6 cells, 10^-3 g"),
+        ("2<sup>n+1</sup> and <sup>1</sup>5 more", "2^(n+1) and ^(1)5 more"),
+        ('634<sup><a href="#n">2</a></sup> m', "634[2] m"),
+        ('634<a href="#n"><sup>2</sup></a> m', "634[2] m"),
+        ("the 1<sup>st</sup> H<sub>2</sub>O, 101<sub>2</sub>", "the 1st H2O, 101_2"),
+        ("<del>50</del><ins>30</ins> euros, <s>9</s>8 cents", "30 euros, 8 cents"),
+        ('4<span style="color:red; DISPLAY: none">9</span> days', "4 days"),
+        ("<table><tr><th>A<th>m<sup>2</sup><tr><td>1<td>10<sup>3</sup></table>", "A: 1; m^2: 10^3"),
+        ('<ol start="3"><li><p>Stop</p><li value="7"><p>Drain</p></ol>', "3. Stop\n\n7. Drain"),
+        ('<ol type="a"><li>Stop</ol>', "Stop"),
+    ],
+)
+def test_markup_never_changes_a_number(tmp_path, name, markup, text):
+    assert read(tmp_path, name, markup).text == text
+
+
+def test_markdown_steps_are_numbered_and_struck_text_is_dropped(tmp_path):
+    assert read(tmp_path, "a.md", "1. Stop\n1. Pay ~~50~~ 30").text == "1. Stop\n2. Pay 30"
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Never use the <script> tag inline.",
+        "<script> tags are banned.",
+        "Put <title> first, and <s> before a sentence.",
+        "It returns List<String> on deploy <env>.",
+        "<!-- opens a comment.",
+        "Open with <style>.\n\nClose with </style>.",
+    ],
+)
+def test_a_bare_tag_in_markdown_is_a_word(tmp_path, prose):
+    document = read(tmp_path, "a.md", f"{prose}\n\n## Refunds\n\nUse `</script>` in *14* days.")
+    assert document.text == f"{prose}\n\nUse </script> in 14 days."
+    assert document.sections[-1].headings == ("Refunds",)
+
+
+def test_real_html_in_markdown_is_still_markup(tmp_path):
+    markdown = (
+        '<div align="center">\n\n<script>\na()\n\nb()\n</script>\n\n<!-- draft -->\n\n'
+        "Press <kbd>Esc</kbd><br>or <Icon /> [go](<a b.md>) to \\<x>.\n\n```\nList<T>\n```"
+    )
+    assert read(tmp_path, "a.md", markdown).text == "Press Esc\nor go to <x>.\n\nList<T>"
+
+
+@pytest.mark.parametrize(
+    "name, content", [("a.html", "<div></div><script>a()</script>"), ("a.md", ""), ("a.txt", " \n")]
+)
+def test_a_file_without_text_is_named(tmp_path, name, content):
+    with pytest.raises(InputError, match=f"{name} holds no text"):
+        read(tmp_path, name, content)
 
 
 def test_merged_cells_are_never_put_under_the_wrong_column(tmp_path):

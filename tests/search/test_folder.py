@@ -52,6 +52,21 @@ async def test_no_match_finds_nothing(docs, query):
     assert await texts(backend(docs), query) == []
 
 
+@pytest.mark.parametrize("title", ["Handbook", "A very long title " * 20])
+async def test_sections_are_told_apart_by_their_parent_headings(docs, title):
+    parts = "## Germany\n### Leave\nStaff get 30 days.\n## France\n### Leave\nStaff get 25 days."
+    (docs / "staff.md").write_text(f"# {title}\n{parts}")
+    best, *_ = await backend(docs).search("leave in France", "months")
+    assert best["text"] == "Staff get 25 days."
+    assert best["title"].startswith(title[:50]) and best["title"].endswith(" > France > Leave")
+
+
+async def test_a_file_without_text_costs_a_warning(docs, warnings):
+    (docs / "app.html").write_text("<script>start()</script>")
+    assert len(await texts(backend(docs), "skytree")) == 1
+    assert "app.html holds no text" in warnings[0]
+
+
 async def test_chinese(docs):
     (docs / "桥.md").write_text("海上的大桥于2008年通车。\n\n上海的人口约为2400万。", "utf-8")
     assert (await texts(backend(docs), "上海有多少人？"))[0] == "上海的人口约为2400万。"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import tantivy
 from tantivy import Occur, Query
 
-from groundwire.backends.search.snippets import SNIPPETS_PER_QUERY, cut, encodable, tidy_title
+from groundwire.backends.search.snippets import SNIPPETS_PER_QUERY, cut, encodable, joined_title
 from groundwire.backends.search.terms import terms
 from groundwire.errors import InputError
 from groundwire.files.documents import Document, read_document
@@ -18,7 +18,7 @@ from groundwire.schemas.events import emit
 from groundwire.schemas.evidence import Snippet
 
 # Raise this with any change to the fields, the terms, or how files are read and cut.
-VERSION = 1
+VERSION = 2
 
 # A snippet often leaves its subject to its title, or to the sentences around it.
 _WEIGHTS = {"own_terms": 1.0, "nearby_terms": 0.5}
@@ -128,6 +128,6 @@ def _entries(path: Path, stamp: str) -> Iterator[tantivy.Document]:
 
 
 def _titled_snippets(document: Document) -> Iterator[tuple[str, list[str]]]:
-    for heading, paragraphs in document.sections:
-        names = dict.fromkeys(filter(None, (document.title, heading)))
-        yield tidy_title(" > ".join(names)), list(cut("\n\n".join(paragraphs)))
+    for headings, paragraphs in document.sections:
+        names = dict.fromkeys(filter(None, (document.title, *headings)))
+        yield joined_title(list(names)), list(cut("\n\n".join(paragraphs)))

@@ -41,6 +41,15 @@ def tidy_title(title: str) -> str:
     return " ".join(encodable(title).split())[:MAX_TITLE_CHARACTERS]
 
 
+def joined_title(names: list[str]) -> str:
+    """The longest names are shortened, since the last may be all that tells two sections apart."""
+    for most in range(MAX_TITLE_CHARACTERS, 0, -10):
+        title = " > ".join(name[:most] for name in names)
+        if len(title) <= MAX_TITLE_CHARACTERS:
+            break
+    return tidy_title(title)
+
+
 def cut(text: str) -> Iterator[str]:
     """Two or three sentences at a time. No snippet spans two paragraphs or two excerpts."""
     for paragraph in _BREAK.split(encodable(text)):

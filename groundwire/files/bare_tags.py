@@ -1,0 +1,53 @@
+"""Markdown writers type `<script>` or `List<String>` as words. As HTML they would hide text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+
+_MASK = "\ufdd0"  # Unicode sets this aside for a program's own use. A backslash would show in code.
+_TOKEN = re.compile(
+    r"\\.|`[^`\n]*`|\]\(<|(?P<gap>\n[ \t]*(?=\n))"
+    r"|(?P<bracket><)(?:!--|\?|(?P<closes>/)?(?P<name>[a-z][a-z\d-]*)(?=[\s/>])(?P<rest>[^<>]*))",
+    re.IGNORECASE,
+)
+_AFTER_WORDS = re.compile(r"[^\s>][ \t]*\Z")
+_NEED_NO_END = {"br", "hr", "img", "wbr", "input", "source", "col", "li", "tr", "td", "th"}
+_OFTEN_LEFT_OPEN = {"div", "p", "center", "details", "dt", "dd", "thead", "tbody"}
+_NEVER_EMPTY = {"script", "style", "title", "textarea", "template", "iframe", "s", "del"}
+
+
+def render(markdown: str) -> str:
+    """HTML in which a tag that is never closed is text."""
+    characters = list(markdown)
+    for place in _bare_tags(markdown):
+        characters[place] = _MASK
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    return str(parser.render("".join(characters))).replace(_MASK, "&lt;")
+
+
+def _bare_tags(markdown: str) -> Iterator[int]:
+    """A tag that follows words must close in its paragraph; any other, in the file."""
+    in_paragraph: defaultdict[str, list[int]] = defaultdict(list)
+    in_file: defaultdict[str, list[int]] = defaultdict(list)
+    last_comment_end = markdown.rfind("-->")
+    for token in _TOKEN.finditer(markdown):
+        place, name = token.start(), (token["name"] or "").lower()
+        if token["gap"]:
+            yield from (start for starts in in_paragraph.values() for start in starts)
+            in_paragraph.clear()
+        elif token["bracket"] and not name:
+            if token[0] == "<?" or place > last_comment_end:
+                yield place
+        elif name and name not in _NEED_NO_END:
+            after_words = _AFTER_WORDS.search(markdown, max(place - 8, 0), place)
+            if token["closes"]:
+                if opened := in_paragraph[name] or in_file[name]:
+                    opened.pop()
+                elif after_words:
+                    yield place
+            elif name in _NEVER_EMPTY or not token["rest"].endswith("/"):
+                (in_paragraph if after_words else in_file)[name].append(place)
+    yield from (start for starts in in_paragraph.values() for start in starts)
+    yield from (start for name in in_file.keys() - _OFTEN_LEFT_OPEN for start in in_file[name])
