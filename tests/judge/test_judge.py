@@ -14,10 +14,20 @@ from scripts import train_judge
         ("What is the exchange rate from won to dollars?", "minutes"),
         ("What is the latest release of Django?", "days"),
         ("How tall is the Tokyo Skytree?", "months"),
+        ("Are Oslo and Bergen both ports?", "months"),
         ("Which setting limits the number of snippets?", "months"),
         ("东京晴空塔有多高？", "days"),
         ("Какова высота башни?", "days"),
         ("北京今天天气怎么样？", "minutes"),
+        ("比特币现在多少钱？", "minutes"),
+        ("Wie ist das Wetter in Berlin?", "minutes"),
+        ("Quel est le cours du Bitcoin ?", "minutes"),
+        ("¿Quién ganó el partido de ayer?", "days"),
+        ("Was ist in Berlin los?", "days"),
+        ("Wer schrieb The Lord of the Rings?", "days"),
+        ("Kto jest premierem Polski?", "days"),
+        ("temperature oslo", "minutes"),
+        ("Convert 250 USD to JPY", "minutes"),
     ],
 )
 def test_facts_are_retrieved(question, freshness):
@@ -28,6 +38,7 @@ def test_facts_are_retrieved(question, freshness):
     "question",
     [
         "What is 12 times 31?",
+        "12 * 31",
         "Write a poem about a sleepy fox.",
         "Ida buys 4 boxes of 6 candles and burns 5. How many candles are left?",
     ],

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groundwire.backends.embedder import open_embedder
+from groundwire.backends.judge.language import is_english
 from groundwire.errors import ModelError
 from groundwire.schemas.evidence import Freshness, Verdict
 
@@ -38,8 +39,11 @@ _CUES = [
     )
 ]
 _CUE_WEIGHT = 0.25
-_LIVE_IN_CHINESE = re.compile(
-    "天[气氣]|[气氣][温溫]|下雨|[汇匯]率|股[价價]|比分|路[况況]|[实實][时時]"
+_LIVE_IN_OTHER_LANGUAGES = re.compile(
+    "天[气氣]|[气氣][温溫]|下雨|[汇匯]率|股[价價]|比分|路[况況]|[实實][时時]|[现現]在.{,9}(多少[钱錢]|[价價])"
+    r"|\b(wetter|(wechsel|aktien)kurs|m[ée]t[ée]o|quel temps|taux de change|le cours d[eu]"
+    r"|qué tiempo|tipo de cambio|cotización|che tempo|tasso di cambio|cotação)\b",
+    re.IGNORECASE,
 )
 
 
@@ -47,9 +51,13 @@ class EmbeddedJudge:
     """Always uses the embedder that it was trained on, whatever the cache's is."""
 
     def judge(self, question: str) -> Verdict:
-        if not open_embedder(EMBEDDER).reads(question):
-            return Verdict(True, "minutes" if _LIVE_IN_CHINESE.search(question) else "days")
-        return verdict(probabilities(features([question]), _weights())[0])
+        live = bool(_LIVE_IN_OTHER_LANGUAGES.search(question))
+        if open_embedder(EMBEDDER).reads(question):
+            judged = verdict(probabilities(features([question]), _weights())[0])
+            if is_english(question):
+                return judged
+            live |= judged == Verdict(True, "minutes")  # Bare keywords may be English after all.
+        return Verdict(True, "minutes" if live else "days")
 
 
 def features(questions: Sequence[str]) -> NDArray[np.float64]:
