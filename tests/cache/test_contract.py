@@ -1,6 +1,7 @@
 """What the cache promises on every store."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -120,6 +121,78 @@ def test_storing_again_replaces_the_entry_and_its_snippets(cache, clock, snippet
     assert questions(cache) == [QUESTION]
     assert cache.repeat(QUESTION, "web").snippets == newer
     assert sorted(cache.nearest(QUESTION, "web", "days", 5), key=str) == newer
+
+
+def test_storing_a_rewording_replaces_the_entry_and_its_snippets(cache, clock, snippet):
+    silver = QUESTION.replace("gold", "silver")
+    cache.store(silver, "web", "days", [snippet("silver is 1")])
+    cache.store(QUESTION, "docs", "days", [snippet("gold is 1")])
+    cache.store(QUESTION, "web", "days", [snippet("gold is 1"), snippet("gold shines")])
+    cache.settle()
+    clock.advance(hours=2)
+    newer = [snippet("gold is 2"), snippet("gold shines")]
+    cache.store(REWORDED, "web", "days", newer)
+    cache.settle()
+
+    assert cache.lookup(QUESTION, "web").snippets == newer
+    near = sorted(texts(cache.nearest(QUESTION, "web", "days", 5)))
+    assert near == ["gold is 2", "gold shines", "silver is 1"]
+    assert cache.repeat(silver, "web")
+    assert cache.repeat(QUESTION, "docs")
+
+
+def test_the_younger_snippets_of_an_expired_rewording_go_too(cache, clock, snippet):
+    cache.store(QUESTION, "web", "minutes", [snippet("gold", age=540), snippet("gold is 1")])
+    cache.settle()
+    clock.advance(minutes=2)
+    cache.store(REWORDED, "web", "minutes", [snippet("gold is 2")])
+    cache.settle()
+
+    assert texts(cache.nearest(QUESTION, "web", "minutes", 5)) == ["gold is 2"]
+
+
+@pytest.fixture
+def time_zone():
+    with pytest.MonkeyPatch.context() as patch:
+        yield lambda zone: (patch.setenv("TZ", zone), time.tzset())
+    time.tzset()
+
+
+@pytest.mark.parametrize(
+    ("question", "zone", "hours_left"),
+    [
+        ("Which games are on today?", "UTC0", 12),
+        ("What are Tomorrow's games?", "JST-9", 3),
+        ("Who won yesterday?", "EST5", 12),
+        ("Who plays tonight?", "UTC0", 12),
+        ("Who won last night?", "UTC0", 12),
+        ("明天北京天气怎么样？", "CST-8", 4),
+        ("NBA今晚有比赛吗", "UTC0", 12),
+        ("Who won the last game in Chicago?", "UTC0", 24),
+    ],
+)
+def test_a_relative_day_ends_at_midnight(
+    cache, clock, snippet, time_zone, question, zone, hours_left
+):
+    time_zone(zone)
+    cache.store(question, "web", "days", [snippet("games")])
+    cache.settle()
+    clock.advance(hours=hours_left, minutes=-1)
+    assert cache.lookup(question, "web")
+
+    clock.advance(minutes=2)
+
+    assert cache.lookup(question, "web") is None
+    assert cache.nearest("games", "web", "days", 5) == []
+
+
+def test_a_relative_day_gets_no_neighbours_from_another_day(cache, clock, snippet, time_zone):
+    time_zone("UTC0")
+    cache.store("Games?", "web", "days", [snippet("old games", age=13 * 3600), snippet("games")])
+    cache.settle()
+
+    assert len(cache.nearest("Which games are on?", "web", "days", 5)) == 2
+    assert texts(cache.nearest("Which games are on today?", "web", "days", 5)) == ["games"]
 
 
 def test_a_shared_snippet_is_embedded_and_returned_once(cache, clock, embeddings, snippet):

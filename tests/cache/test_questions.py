@@ -36,6 +36,14 @@ def test_only_a_rewording_is_answered_from_the_cache(world, first, second, route
     assert route == "search" or result.cache_match.question == first
 
 
+def test_refreshing_a_rewording_replaces_what_the_question_hit(world):
+    settings, reworded = world.settings(cache="cache.db"), "Tell me the Tokyo Skytree's height."
+    ask(QUESTION, int, **settings)
+    ask(reworded, int, refresh=True, **settings)
+
+    assert ask(QUESTION, int, **settings).cache_match.question == reworded
+
+
 def test_a_weaviate_without_grpc_costs_a_warning(world, port):
     (http, http_port), (_, grpc_port) = port(), port()
     http.listen()

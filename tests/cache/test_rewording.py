@@ -67,6 +67,28 @@ DIFFERENT = pairs("""
     Is milk chocolate healthy? | Is chocolate milk healthy?
     Who is the king's teacher? | Who is the teacher's king?
     What is the population of Paris? | What is the population density of Paris?
+    What is the unemployment rate in Spain? | What is the youth unemployment rate in Spain?
+    Who won the Champions League final in 2020? | Who won the Champions League semi final in 2020?
+    How many calories are in a can of Coke? | How many calories are in a can of diet Coke?
+    what is the price of the iphone 15 pro | what is the price of the iphone 15 pro max
+    How much does a Tesla Model 3 cost? | How much does a used Tesla Model 3 cost?
+    What is the salary of a nurse in Ohio? | What is the starting salary of a nurse in Ohio?
+    What is the GDP of Chile? | What is the real GDP of Chile?
+    How good is the Pixel 9 battery? | How good is the Pixel 9 battery life?
+    What is the safe daily dose of ibuprofen? | What is the safe daily dose of ibuprofen for cats?
+    Who was the king of France? | Who was the greatest king of France?
+    What is the Golden Gate Bridge? | What colour is the Golden Gate Bridge?
+    Which countries border France and Spain? | Which countries border France or Spain?
+    Do I need a visa and a permit or a pass? | Do I need a visa or a permit and a pass?
+    Do I need a visa and a permit or a pass? | Do I need a permit and a visa or a pass?
+    What does git branch -d do? | What does git branch -D do?
+    What does `ls -l` do? | What does `ls -L` do?
+    What does %y mean in strftime? | What does %Y mean in strftime?
+    What does ?. mean in JavaScript? | What does ?? mean in JavaScript?
+    What does :: mean in C++? | What does ; mean in C++?
+    What is CO? | What is Co?
+    What is .NET? | What is net?
+    git branch -d是什么 | git branch -D是什么
     Welche Länder gehören zur EU? | Welche Länder gehören nicht zur EU?
     如何开启双重认证？ | 如何关闭双重认证？
     苹果2023年的收入是多少？ | 苹果2024年的收入是多少？
@@ -84,7 +106,6 @@ SAME = pairs("""
     What is the capital of France? | what's the capital of france
     WHAT IS THE CAPITAL OF FRANCE | What is the capital of France?
     What is the capital of France? | What is France's capital?
-    What is the capital of France? | Which city is the capital of France?
     What is the capital of France? | Please tell me the capital of France.
     What is the capital of France? | Can you tell me what the capital of France is?
     What is the population of Tokyo? | Tokyo population
@@ -100,6 +121,11 @@ SAME = pairs("""
     What is the difference between a stock and a bond? | How do bonds and stocks differ?
     What is 1,000 km in miles? | What is 1000 kilometres in miles?
     Why don't penguins fly? | Why do penguins not fly?
+    Which countries border France and Spain? | Which countries border Spain and France?
+    What does git branch -D do? | what does `git branch -D` do ?
+    How To Set Up Git | how to set up git
+    Which is the best book on chess? | What is a good book on chess?
+    What is the best movie of all time? | What is the best movie ever?
     What is COVID-19? | What is Covid 19?
     北京的人口是多少？ | 北京的人口是多少
     北京的人口是多少？ | 请问北京有多少人口?
@@ -112,9 +138,8 @@ SAME = pairs("""
 
 @pytest.mark.parametrize(("one", "other"), DIFFERENT)
 def test_a_different_question_misses_even_if_the_vectors_were_equal(one, other):
-    similarity = 0.93 if "density" in other else 1  # An added noun is left to the embedder.
-    assert not same_question(one, other, similarity)
-    assert not same_question(other, one, similarity)
+    assert not same_question(one, other, 1)
+    assert not same_question(other, one, 1)
 
 
 @pytest.mark.parametrize(

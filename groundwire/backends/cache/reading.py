@@ -7,7 +7,7 @@ from functools import lru_cache
 import regex
 from py_rust_stemmers import SnowballStemmer
 
-from groundwire.backends.cache.words import LEXICON, phrases, words
+from groundwire.backends.cache.words import LEXICON, fold, phrases, words
 
 _english = LEXICON["english"]
 _stem = SnowballStemmer("english").stem_word
@@ -15,13 +15,16 @@ _SAME = phrases(_english["same"])
 _LONGEST_PHRASE = max(phrase.count("_") for phrase in _SAME) + 1
 _FILLERS = set(_english["fillers"].split())
 # Not by stem, or "import" would pass for "important".
-_LIGHT = {
-    form
-    for word in _english["light"].split()
-    for form in (word, f"{word}s", f"{word.removesuffix('e')}ed", f"{word.removesuffix('e')}ing")
-}
-_DECISIVE = set(map(_stem, _english["decisive"].split()))
-_DENIALS = tuple(_english["denials"].split())
+_ALWAYS_LIGHT, _LIGHT_ALONE, _LIGHT_VERBS = (
+    {word + ending for word in _english[kind].split() for ending in ("", "s")}
+    for kind in ("light", "light_alone", "light_verbs")
+)
+_LIGHT_PARTICIPLES = {
+    verb.removesuffix("e") + ending
+    for verb in _english["light_verbs"].split()
+    for ending in ("ed", "ing")
+} - _ALWAYS_LIGHT
+_LIGHT = _ALWAYS_LIGHT | _LIGHT_ALONE | _LIGHT_VERBS | _LIGHT_PARTICIPLES
 
 _ASKING = {"what", "who", "whose", "when", "where", "why", "how"}
 _NOUNS_THAT_ASK = {"way": "how", "reason": "why", "reasons": "why"}
@@ -33,6 +36,7 @@ _TENSES = {
 }
 _ARTICLES = {"a", "an", "the", "my", "your", "our"}
 _ROLES = {"from": "from", "to": "to", "into": "to", "by": "by", "than": "than", "of": "of"}
+_HOW_MUCH_IT_COSTS = regex.compile(r"what amount (do|does|did|will|would) .* price\b")
 _SENTENCE_OPENING = regex.compile(r"(?<=(?:^|[.?!:])[\s\"“]{0,4})[A-Z][a-z]*\b")
 
 
@@ -44,7 +48,6 @@ class Term:
     """Or a number, a symbol, a Chinese character: whatever has no synonym."""
     filler: bool
     light: bool
-    decisive: bool
     role: str | None
     """The preposition that says which end of a relation this is."""
 
@@ -67,6 +70,8 @@ def read(question: str) -> Reading:
     spelled = list(_plain_words(words(_SENTENCE_OPENING.sub(_lower_if_common, question))))
     if [word for word, _ in spelled[-2:]] == ["and", "why"]:  # It needs no other evidence.
         del spelled[-2:]
+    if _HOW_MUCH_IT_COSTS.match(" ".join(word for word, _ in spelled)):  # It asks for the price.
+        del spelled[1]
     plain = [word for word, _ in spelled]
     asking = next((word for word, name in spelled if word in _ASKING and not name), None)
     opens_with_verb = bool(plain) and plain[0] in _TENSES
@@ -106,7 +111,7 @@ def _lower_if_common(opening: regex.Match[str]) -> str:
 
 def _plain_words(written: Sequence[str]) -> Iterator[tuple[str, bool]]:
     """Each word in lower case with synonyms evened out, and whether it is a name."""
-    folded = [word.casefold() for word in written]
+    folded = list(map(fold, written))
     headline = not any(word.islower() and len(word) > 1 for word in written[1:])
     place = 0
     while place < len(written):
@@ -135,15 +140,13 @@ def _terms(spelled: Sequence[tuple[str, bool]], fillers: set[str | None]) -> Ite
     padded = ["", *(word for word, _ in spelled), ""]
     role = None
     for (word, name), before, after in zip(spelled, padded, padded[2:], strict=False):
-        stem = _stem(word)
-        decisive = name or stem in _DECISIVE or word in _ASKING
-        light = word in _LIGHT and not decisive
-        if not light:
-            denial = word.startswith(_DENIALS) or word.endswith("less")
-            unit = before[-1:].isdigit()
-            subject = after == "of" or before == "'s"  # The wife of the king is not the king.
-            decisive = decisive or denial or unit or subject
+        light = word in _LIGHT and not name and not _narrows(before, word, after)
         filler = word in fillers and not name
-        yield Term(word, stem, name, filler, light, decisive, "of" if after == "'s" else role)
+        yield Term(word, _stem(word), name, filler, light, "of" if after == "'s" else role)
         if word not in _ARTICLES:
             role = _ROLES.get(word)
+
+
+def _narrows(before: str, word: str, after: str) -> bool:
+    neighbours = [before, after] if word in _LIGHT_ALONE else [after] * (word in _LIGHT_PARTICIPLES)
+    return any(neighbour and not _is_common(neighbour) for neighbour in neighbours)

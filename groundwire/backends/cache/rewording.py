@@ -1,7 +1,7 @@
 """Whether two questions ask the same thing.
 
 No distance between vectors settles that: Paris to Rome and Rome to Paris are all but one point. So
-the words decide what may differ, and the embedder only says how much.
+the words decide what may differ, and the embedder can only object.
 """
 
 import re
@@ -10,14 +10,15 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from groundwire.backends.cache.reading import Reading, Term, read
-from groundwire.backends.cache.words import wording
+from groundwire.backends.cache.words import LEXICON, wording
 
 _LEAST_SIMILARITY = 0.85
-_HIGH_SIMILARITY = 0.94
 # Comparing the order of words takes cubic time, so longer questions have to be repeated exactly.
 _MOST_WORDS = 80
 _YEAR = re.compile(r"(19|20)\d\d")
-_JOINERS = {"and", "or", "vs", "versus", "/"}
+_SUPERLATIVES = set(LEXICON["english"]["superlatives"].split())
+_LOGIC = {"and", "or"}
+_JOINERS = {*_LOGIC, "vs", "versus", "/"}
 _PIVOTS = {"of", "in", "on", "at", "for", "to", "from", "by", "with", "as", "than", "if", "'s"}
 
 
@@ -33,7 +34,8 @@ def same_question(one: str, other: str, similarity: float) -> bool:
         and a.asks == b.asks
         and len({a.tense, b.tense} - {None}) <= 1
         and _same_names(a, b)
-        and _same_subject(a, b, similarity)
+        and _same_subject(a, b)
+        and _same_logic(a, b)
         and _same_roles(a, b)
         and _same_order(a, b)
     )
@@ -48,19 +50,27 @@ def _same_names(a: Reading, b: Reading) -> bool:
     return marks_a == marks_b and all(names_b.get(s, word) == word for s, word in names_a.items())
 
 
-def _same_subject(a: Reading, b: Reading, similarity: float) -> bool:
-    """A few plain words may be added, but none replaced, since any two could be opposites."""
+def _same_subject(a: Reading, b: Reading) -> bool:
+    """Only light words may differ: any other could narrow the subject, or be an opposite."""
     shared = _shared_stems(a, b)
     only_a, only_b = ([t for t in one.content if t.stem not in shared] for one in (a, b))
-    if not only_a and not only_b:
+    if not (extra := only_a + only_b):
         return bool(shared)
-    if not (shared and a.english and b.english) or any(t.decisive for t in only_a + only_b):
-        return False
-    added_a, added_b = (sum(not term.light for term in only) for only in (only_a, only_b))
-    if (added_a and only_b) or (added_b and only_a):
-        return False
-    shared_per_addition = 2 if similarity >= _HIGH_SIMILARITY else 3
-    return (added_a + added_b) * shared_per_addition <= len(shared)
+    spelled = {term.word for term in extra}
+    singles_out = spelled & _SUPERLATIVES and "way" not in spelled and not (only_a and only_b)
+    return all([shared, a.english, b.english, not singles_out, *(term.light for term in extra)])
+
+
+def _same_logic(a: Reading, b: Reading) -> bool:
+    """France and Spain is not France or Spain, and where both words occur, nothing may move."""
+    logic_a, logic_b = ([t.word for t in one.terms if t.word in _LOGIC] for one in (a, b))
+    if {*logic_a, *logic_b} != _LOGIC:
+        return True
+    order_a, order_b = (
+        [t.stem for t in one.terms if t.word in _LOGIC or not (t.filler or t.light)]
+        for one in (a, b)
+    )
+    return order_a == order_b
 
 
 def _same_roles(a: Reading, b: Reading) -> bool:

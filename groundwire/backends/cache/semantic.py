@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, time, timedelta
 from hashlib import sha256
 from typing import TYPE_CHECKING, TypeVar
 
@@ -15,7 +16,7 @@ from groundwire.backends.cache.breaker import Breaker
 from groundwire.backends.cache.rewording import same_question
 from groundwire.backends.cache.store import KINDS, Record, Store, record_id
 from groundwire.backends.cache.upkeep import Upkeep
-from groundwire.backends.cache.words import wording
+from groundwire.backends.cache.words import names_relative_day, wording
 from groundwire.errors import CacheError, GroundwireError
 from groundwire.schemas import clock
 from groundwire.schemas.evidence import LIFETIME, CacheHit, Freshness, Snippet
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _CANDIDATES = 8
+_CANDIDATES_TO_REPLACE = 32
 _EMBEDDED_PER_STEP = 16
 _EVICTED_PER_ROUND = 200
 _END_OF_TIME = 1e15
@@ -65,16 +67,8 @@ class SemanticCache:
     def lookup(self, question: str, scope: str) -> CacheHit | None:
         if hit := self.repeat(question, scope):
             return hit
-        if (vector := self._vector(question)) is None:
-            return None
-        for entry in self._store.nearest(
-            "entry", self._narrow(scope), vector, now=_now(), since=0, limit=_CANDIDATES
-        ):
-            hit = self._read(_HIT, entry)
-            if entry.vector is not None and same_question(
-                question, hit.question, float(entry.vector @ vector)
-            ):
-                return hit
+        for entry in self._rewordings(question, self._narrow(scope), _now(), _CANDIDATES):
+            return self._read(_HIT, entry)
         return None
 
     def nearest(self, question: str, scope: str, freshness: Freshness, limit: int) -> list[Snippet]:
@@ -82,6 +76,8 @@ class SemanticCache:
             return []
         scope, now = self._narrow(scope), _now()
         since = now - LIFETIME[freshness].total_seconds()
+        if names_relative_day(question):
+            since = max(since, _day_of(now)[0])
         records = self._store.nearest("snippet", scope, vector, now=now, since=since, limit=limit)
         self._upkeep.request(scope)  # An earlier program may have left snippets unembedded.
         return [self._read(_SNIPPET, record) for record in records]
@@ -91,7 +87,7 @@ class SemanticCache:
     ) -> None:
         if not snippets:
             return  # Finding nothing is not evidence, and may not last.
-        scope, lifetime = self._narrow(scope), LIFETIME[freshness].total_seconds()
+        scope = self._narrow(scope)
         by_id = {_snippet_id(scope, snippet): snippet for snippet in snippets[: self._size]}
         hit = CacheHit(question, freshness, _now(), list(by_id.values()))
         oldest = min(snippet["retrieved_at"] for snippet in hit.snippets)
@@ -100,7 +96,7 @@ class SemanticCache:
             "entry",
             scope,
             retrieved_at=oldest,
-            expires_at=oldest + lifetime,
+            expires_at=_expiry(question, freshness, oldest),
             weight=len(by_id),
             body=json.dumps(vars(hit)),
             vector=self._vector(question),
@@ -110,15 +106,21 @@ class SemanticCache:
         known = {record.id: record for record in self._store.get([entry.id, *by_id])}
         records = [entry]
         for key, snippet in by_id.items():
-            time = snippet["retrieved_at"]
-            record = Record(key, "snippet", scope, time, time + lifetime, 1, json.dumps(snippet))
+            found = snippet["retrieved_at"]
+            expiry = _expiry(question, freshness, found)
+            record = Record(key, "snippet", scope, found, expiry, 1, json.dumps(snippet))
             if key not in known:
                 records.append(record)
-            elif known[key].retrieved_at < time:
+            elif known[key].retrieved_at < found:
                 records.append(replace(record, vector=known[key].vector))
+        # Expired ones too, since an entry's younger snippets outlive it.
+        replaced = list(self._rewordings(question, scope, 0, _CANDIDATES_TO_REPLACE))
+        replaced += [known[entry.id]] if entry.id in known else []
         self._store.put(records)
-        if entry.id in known:  # What the new search no longer finds must not return as a neighbour.
-            self._store.delete(list(self._snippet_ids(known[entry.id]) - by_id.keys()))
+        # What the new search no longer finds must not return, as a hit or as a neighbour.
+        stale = {key for old in replaced for key in (old.id, *self._snippet_ids(old))}
+        if stale := stale - {entry.id, *by_id}:
+            self._store.delete(list(stale))
         self._grown = True
         self._upkeep.request(scope)
 
@@ -167,6 +169,16 @@ class SemanticCache:
         self.settle()
         self._store.close()
 
+    def _rewordings(self, question: str, scope: str, now: float, limit: int) -> Iterator[Record]:
+        """Those of the closest entries that ask the same and expire after `now`."""
+        if (vector := self._vector(question)) is None:
+            return
+        for entry in self._store.nearest("entry", scope, vector, now=now, since=0, limit=limit):
+            if entry.vector is not None and same_question(
+                question, self._read(_HIT, entry).question, float(entry.vector @ vector)
+            ):
+                yield entry
+
     def _tend(self, scope: str) -> bool:
         """Embedding a search's snippets takes longer than the search, so it is done from here."""
         if self._grown:
@@ -213,6 +225,23 @@ class SemanticCache:
 
 def _now() -> float:
     return clock.now().timestamp()
+
+
+def _expiry(question: str, freshness: Freshness, retrieved_at: float) -> float:
+    end = retrieved_at + LIFETIME[freshness].total_seconds()
+    return min(end, _day_of(retrieved_at)[1]) if names_relative_day(question) else end
+
+
+def _day_of(moment: float) -> tuple[float, float]:
+    """The span in which neither the local date changes nor that in UTC, which prompts give."""
+    starts = [
+        datetime.combine(datetime.fromtimestamp(moment, zone), time.min, zone)
+        for zone in (None, UTC)
+    ]
+    return (
+        max(start.timestamp() for start in starts),
+        min((start + timedelta(days=1)).timestamp() for start in starts),
+    )
 
 
 def _entry_id(scope: str, question: str) -> str:

@@ -48,6 +48,10 @@ _WORD = regex.compile(
     | \p{Han}
     | (?<![\p{Latin}\d]) -? \.? \d+ (?: [.,:] \d+ )* | \d+ (?: [.,:] \d+ )*
     | (?<=\w) 's\b
+    # Code: -D, %d, .NET, and marks that stand alone within the question, as ?? does.
+    | (?<![\p{Latin}\d]) (?: --? | [%\\] ) [A-Za-z]+
+    | (?<=^|[\s`]) \. [A-Za-z]+
+    | (?<=[\s`"']) (?: [?!.,;:]{2,} | [?!;:] ) (?=[`"']? \s+ \w | [`"'])
     | (?: [\p{L}\p{M}--\p{Han}] )+ (?: [+\#]+ (?!\w) )?
     # Marks that only punctuate words are passed over. Beside numbers they are arithmetic.
     | (?: (?<=\p{L}) - (?=\w) | (?<=\w) - (?=\p{L}{2}) ) (*SKIP)(*FAIL)
@@ -59,6 +63,16 @@ _WORD = regex.compile(
     chinese=list(_CHINESE),
 )
 _THOUSANDS = regex.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_english = LEXICON["english"]
+_COMMON = {*_english["fillers"].split(), *_english["two_letters"].split()}
+_CASED = regex.compile(r"[-%\\].*|[A-Z][a-z]")
+_RELATIVE_DAY = regex.compile(
+    r"\b(?:\L<days>|(?:this|last|next)\s+\L<periods>)\b|\L<chinese>",
+    regex.ASCII,
+    days=_english["relative_days"].split(),
+    periods=_english["periods"].split(),
+    chinese=_chinese["relative_days"].split(),
+)
 
 
 def words(question: str) -> list[str]:
@@ -80,4 +94,14 @@ def words(question: str) -> list[str]:
 
 def wording(question: str) -> list[str]:
     """Equal for two questions only if no model is needed to see that they are the same."""
-    return [word.casefold() for word in words(question)] or [question]
+    return list(map(fold, words(question))) or [question]
+
+
+def fold(word: str) -> str:
+    """In lower case, unless its case is its meaning: -D is not -d, and Co is not CO."""
+    folded = word.casefold()
+    return word if _CASED.fullmatch(word) and folded not in _COMMON else folded
+
+
+def names_relative_day(question: str) -> bool:
+    return bool(_RELATIVE_DAY.search(unicodedata.normalize("NFKC", question).casefold()))
