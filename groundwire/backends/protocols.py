@@ -89,4 +89,4 @@ class Cache(Protocol):
     def store(
         self, question: str, scope: str, freshness: Freshness, snippets: Sequence[Snippet]
     ) -> None:
-        """The entry expires `LIFETIME[freshness]` after its oldest snippet was retrieved."""
+        """Replaces the question's entry and its rewordings'. It lasts at most `LIFETIME`."""
