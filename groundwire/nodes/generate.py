@@ -1,5 +1,6 @@
 """One try at the answer, checked as it streams."""
 
+import asyncio
 from itertools import takewhile
 
 from groundwire.generation.forms import form_for
@@ -11,6 +12,7 @@ from groundwire.nodes.generate_prompt import (
     sourced_prompt,
 )
 from groundwire.nodes.judge import recalled
+from groundwire.nodes.key_sentence import key_sentence
 from groundwire.nodes.run import Run
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.events import step
@@ -24,12 +26,21 @@ async def generate(state: State, run: Run) -> Update:
     if state["route"] == "direct":
         prompt = direct_prompt(recalled(state["messages"]))
     elif _needs_it_simple(state, run):
-        prompt = embedded_prompt(state["asked"], state["sources"], run.target)
+        key = await asyncio.to_thread(_key_sentence, state, run)
+        prompt = embedded_prompt(state["asked"], state["sources"], run.target, key)
     else:
         prompt = sourced_prompt(state["asked"], state["sources"])
     step("Writing the answer")
     draft = await answer_job(state, run).attempt(prompt, failed_tries(state["drafts"]))
     return {"drafts": [*state["drafts"], draft]}
+
+
+def _key_sentence(state: State, run: Run) -> str:
+    """For prose only: the fields of a schema may each need a sentence of their own."""
+    best = state["sources"][0]
+    if run.target is None and best["score"] is not None and (reranker := run.backends.reranker):
+        return key_sentence(state["asked"], best, reranker)
+    return ""
 
 
 def answer_job(state: State, run: Run) -> Job:

@@ -17,6 +17,7 @@ class Example(NamedTuple):
     question: str
     schema: Any
     reply: dict[str, Any]
+    key: str = ""
 
 
 class _Bridge(BaseModel):
@@ -35,19 +36,25 @@ _BUILT = "Ada Lorne designed the iron Mill Bridge, and her brother Tom Lorne pai
 _OPENED = "It opened in 1902, four years late, and is 61.5 m long."
 _HARWICK = [("Harwick", f"{_BUILT} {_OPENED}"), ("Harwick", "The town hall dates from 1871.")]
 _STOPS = "The pump stops when its filter is blocked by sand or leaves"
-_PUMP = [("Pumps", f"Check the seals monthly. {_STOPS}, and restarts after ten minutes.")]
+_RESTARTS = f"{_STOPS}, and restarts after ten minutes."
+_PUMP = [("Pumps", f"Check the seals monthly. {_RESTARTS}")]
 _LAKE = [("Lake Orsa", "The lake is 14 km long and freezes in most winters.")]
 
 PROSE = [
+    Example(_LAKE, "How deep is Lake Orsa?", None, {"answer": None}, key=_LAKE[0][1]),
+    Example(
+        _PUMP,
+        "What makes the pump stop?",
+        None,
+        {"answer": f"{_STOPS}.", "evidence": [_RESTARTS]},
+        key=_RESTARTS,
+    ),
     Example(
         _HARWICK,
         "Who paid for Harwick's bridge?",
         None,
-        {"answer": "Ada Lorne's brother Tom Lorne paid for the Mill Bridge.", "evidence": [_BUILT]},
-    ),
-    Example(_LAKE, "How deep is Lake Orsa?", None, {"answer": None}),
-    Example(
-        _PUMP, "What makes the pump stop?", None, {"answer": f"{_STOPS}.", "evidence": [_STOPS]}
+        {"answer": _BUILT.replace("the iron", "the"), "evidence": [_BUILT]},
+        key=_BUILT,
     ),
 ]
 

@@ -44,20 +44,20 @@ def sourced_prompt(question: str, sources: Sequence[Ranked]) -> list[BaseMessage
 
 
 def embedded_prompt(
-    question: str, sources: Sequence[Ranked], target: Target | None
+    question: str, sources: Sequence[Ranked], target: Target | None, key: str = ""
 ) -> list[BaseMessage]:
     """All but the last message is the same for most questions, so the model reads it only once."""
     examples = PROSE if target is None else CITED if target.has_quotes else TYPED
     messages: list[BaseMessage] = [SystemMessage(_EMBEDDED.format(today=clock.today()))]
     for example in examples:
         form = form_for(target and target_for(example.schema), {}, sourced=True, simple=True)
-        task = _task(example.question, example.sources, prose=target is None)
+        task = _task(example.question, example.sources, key and example.key, prose=target is None)
         messages += [
             HumanMessage(with_shape(task, form.shown)),
             AIMessage(json.dumps(example.reply)),
         ]
     pages = [(source["title"], source["text"]) for source in sources]
-    return [*messages, HumanMessage(_task(question, pages, prose=target is None))]
+    return [*messages, HumanMessage(_task(question, pages, key, prose=target is None))]
 
 
 def off_the_subject(sources: Sequence[Ranked]) -> bool:
@@ -65,10 +65,11 @@ def off_the_subject(sources: Sequence[Ranked]) -> bool:
     return all(each["score"] is not None and each["score"] < _LEAST_RELEVANCE for each in sources)
 
 
-def _task(question: str, pages: Sequence[tuple[str, str]], *, prose: bool) -> str:
+def _task(question: str, pages: Sequence[tuple[str, str]], key: str, *, prose: bool) -> str:
     # The best source goes last: a small model attends most to what it has just read.
     lines = (f"<source>{_inert(title)}: {_inert(text)}</source>" for title, text in reversed(pages))
-    return "\n".join([*lines, "", f"Question: {question}", *[_IN_SENTENCES] * prose])
+    pointer = [f"Key sentence: <source>{_inert(key)}</source>"] if key else []
+    return "\n".join([*lines, "", f"Question: {question}", *pointer, *[_IN_SENTENCES] * prose])
 
 
 def quoted_sources(sources: Sequence[Ranked]) -> str:
