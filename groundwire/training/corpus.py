@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from groundwire.backends.search.snippets import cut, encodable
 from groundwire.errors import InputError
 from groundwire.files.documents import find_documents, read_document
-from groundwire.files.tables import Row, Table, as_text, folded, read_table
+from groundwire.files.tables import as_text, folded, read_table
 from groundwire.schemas.events import warn
 
 T = TypeVar("T")
@@ -18,6 +18,7 @@ K = TypeVar("K", bound=Hashable)
 
 HELD_OUT_SHARE = 0.25
 _FEWEST_BYTES = 100
+_DOCUMENT_COLUMNS = ("document", "document_id", "doc_id", "title")
 
 
 class Passage(NamedTuple):
@@ -101,22 +102,22 @@ def _cut(cell: object) -> Iterator[str]:
 
 def _tabled(path: Path) -> Iterator[Passage]:
     table = read_table(path, ("text", "discipline"))
-    texts, disciplines, document_of = (
-        table.column("text"),
-        table.column("discipline"),
-        _namer(table),
-    )
+    texts, disciplines = table.column("text"), table.column("discipline")
+    naming = [column for name in _DOCUMENT_COLUMNS if (column := table.find(name))]
+    unnamed = 0
     for number, row in enumerate(table.rows, 1):
         discipline = encodable(" ".join(as_text(row[disciplines]).split()))
+        document = encodable(next(filter(None, (as_text(row[column]) for column in naming)), ""))
+        unnamed += bool(not document and as_text(row[texts]))
         for text in _cut(row[texts]):
             if not discipline:
                 raise InputError(f"{path} gives no discipline for {text[:60]!r}. Fill it in.")
-            yield Passage(text, "", document_of(row) or f"row {number}", discipline)
-
-
-def _namer(table: Table) -> Callable[[Row], str]:
-    column = table.find("document") or table.find("title")
-    return lambda row: encodable(as_text(row[column])) if column else ""
+            yield Passage(text, "", document or f"row {number}", discipline)
+    if unnamed:
+        warn(
+            f"{unnamed} of {len(table.rows)} rows name no document or title, so each counts as a "
+            "document. If some are parts of one, name it in each, or the test will be too easy."
+        )
 
 
 def _filed(folder: Path) -> Iterator[Passage]:

@@ -23,8 +23,9 @@ CHECKPOINT_SECONDS = 60
 
 _QUESTIONS_PER_BATCH = 4
 _WARMUP_SHARE = 0.1
+_PROBED_QUESTIONS = 64
 # On a processor, padding costs more than small passes do.
-_PAIRS_PER_PASS = {"cpu": 7}
+_PAIRS_PER_PASS, _PAIRS_PER_GPU_PASS = 7, 64
 
 
 def fit(
@@ -39,6 +40,8 @@ def fit(
     tokenizer.enable_padding(pad_id=model.config.pad_token_id)
 
     batches = _batches(samples, options)
+    probes = _probes(samples, options.seed)
+    base_logits = _probed(model, tokenizer, probes)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, fused=True)
     checkpoint = _Checkpoint(target.with_name("checkpoint.pt"), model, optimizer)
@@ -56,6 +59,7 @@ def fit(
         checkpoint.save_if_due(step + 1)
         progress("Training", step + 1, len(batches))
 
+    _rescale(model, _probed(model, tokenizer, probes), base_logits)
     with whole_or_absent(target) as partial, quiet_transformers():
         copy_companions(base, partial)
         model.save_pretrained(partial)
@@ -81,6 +85,31 @@ class _Checkpoint:
             torch.save((steps, [part.state_dict() for part in self._parts]), partial)
             partial.replace(self._path)
             self._saved_at = time.monotonic()
+
+
+def _probes(samples: Sequence[Sample], seed: int) -> list[tuple[str, str]]:
+    chosen = random.Random(seed).sample(samples, min(len(samples), _PROBED_QUESTIONS))
+    return [(one.question, text) for one in chosen for text in [one.positive, *one.negatives]]
+
+
+@torch.no_grad()
+def _probed(model: Any, tokenizer: Tokenizer, probes: list[tuple[str, str]]) -> torch.Tensor:
+    return _logits(model, tokenizer, probes)
+
+
+@torch.no_grad()
+def _rescale(model: Any, logits: torch.Tensor, wanted: torch.Tensor) -> None:
+    """Give the logits the base's mean and spread, which changes no order.
+
+    The loss sees only differences and lets the level drift, but users read scores as relevance
+    from 0 to 1.
+    """
+    head = [part for part in model.modules() if isinstance(part, torch.nn.Linear)][-1]
+    scale = wanted.std() / logits.std() if min(wanted.std(), logits.std()) > 0 else 1.0
+    head.weight *= scale
+    if head.bias is not None:
+        head.bias *= scale
+        head.bias[-1] += wanted.mean() - scale * logits.mean()
 
 
 def _loss(model: Any, tokenizer: Tokenizer, batch: Sequence[Sample]) -> Any:
@@ -110,7 +139,7 @@ def _logits(model: Any, tokenizer: Tokenizer, pairs: list[tuple[str, str]]) -> t
     """In passes of like length, and in bfloat16 on a processor that has it natively."""
     device = model.device.type
     order = sorted(range(len(pairs)), key=lambda place: len(tokenizer.encode(*pairs[place])))
-    size = _PAIRS_PER_PASS.get(device, len(pairs))
+    size = _PAIRS_PER_PASS if device == "cpu" else _PAIRS_PER_GPU_PASS
     halved = device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     passes = []
     with torch.autocast("cpu", torch.bfloat16, enabled=halved):

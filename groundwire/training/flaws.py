@@ -9,13 +9,15 @@ Flaw = Literal["asks nothing", "leans on the passage", "copies it", "strays from
 
 _WRITING = "passage|text|paragraph|excerpt|extract|snippet|article|paper|document|sentence|section"
 _WORK = "stud(y|ies)|research|work|experiments?|analysis|authors?|researchers"
+_SOURCE = f"({_WRITING}|study|author|researchers)"
 _LEANING = re.compile(
     rf"\b(this|these|our|the (above|given|present|current|following)) ({_WRITING}|{_WORK})\b"
     rf"|\bthe (passage|excerpt|paragraph|authors)\b(?! (of|through)\b)"
-    rf"|\bthe ({_WRITING}|study|author|researchers)"
-    r"(\W*$|'s|,| (say|state|mention|describe|suggest))"
+    rf"|\bthe {_SOURCE}(\W*$|'s|,| (say|state|mention|describe|suggest|find|show|conclude)s?\b)"
+    rf"|\b(according to|based on|(mentioned|described|discussed) in) the {_SOURCE}\b(?! (of|on)\b)"
     r"|\b(mentioned|described|discussed|shown|stated) (above|below|here|earlier)\b"
-    r"|\b(fig(ure|s?\.)?|table|section|eq(uation|\.)?|theorem|lemma) \(?\d"
+    # A larger number is a name, as in "Section 230".
+    r"|\b(fig(ure|s?\.)?|table|section|eq(uation|\.)?|theorem|lemma) \(?\d\d?(?!\d)"
     r"|本文|上文|文中|这段|本段|这篇|本研究",
     re.IGNORECASE,
 )

@@ -1,5 +1,4 @@
 import math
-from statistics import mean
 
 import numpy as np
 import pytest
@@ -43,7 +42,7 @@ def sample(question, positive, *negatives, document=None):
     )
 
 
-def test_a_few_real_steps_widen_the_positives_margin(tmp_path):
+def test_a_few_real_steps_widen_the_margin_and_keep_the_level_of_scores(tmp_path):
     import torch
     import transformers
 
@@ -56,21 +55,21 @@ def test_a_few_real_steps_widen_the_positives_margin(tmp_path):
         sample("How do stars die?", "Their cores collapse.", "Film stars are famous."),
     ]
 
-    def margin(folder):
+    @torch.no_grad()
+    def logits(folder):
+        """A row per question: its positive's logit, then its negative's."""
         model = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-
-        @torch.no_grad()
-        def logit(question, text):
-            return model(**tokenizer(question, text, return_tensors="pt")).logits.item()
-
-        return mean(
-            logit(s.question, s.positive) - logit(s.question, *s.negatives) for s in samples
-        )
+        pairs = [[one.question, text] for one in samples for text in (one.positive, *one.negatives)]
+        return model(**tokenizer(pairs, padding=True, return_tensors="pt")).logits.view(-1, 2)
 
     base = weights_folder(DEFAULT_RERANKER)
     fit(base, samples, tmp_path / "trained", OPTIONS, unheard)
-    assert margin(tmp_path / "trained") > margin(base) + 1
+    before, after = logits(base), logits(tmp_path / "trained")
+    margin_before, margin_after = ((rows[:, 0] - rows[:, 1]).mean() for rows in (before, after))
+    assert margin_after > margin_before + 1
+    assert after.mean().item() == pytest.approx(before.mean().item(), abs=0.15)
+    assert after.std().item() == pytest.approx(before.std().item(), abs=0.15)
 
 
 def test_a_question_meets_other_positives_but_none_from_its_own_document():
@@ -105,6 +104,11 @@ def test_negatives_are_relevant_but_neither_copies_nor_answers(tmp_path):
         ("Which colonies gained weight in the study?", "leans on the passage"),
         ("What does Table 2 show of rapeseed fields?", "leans on the passage"),
         ("Rapeseed fields are bad for colonies.", "asks nothing"),
+        ("According to the text what helps colonies in winter?", "leans on the passage"),
+        ("Based on the text provided, do colonies like rapeseed?", "leans on the passage"),
+        ("Which fields are discussed in the article for colonies?", "leans on the passage"),
+        ("What did the researchers find about rapeseed fields?", "leans on the passage"),
+        ("Does Section 230 protect colonies beside woodland?", None),
         ("本文讨论了什么？", "leans on the passage"),
         ("Why colonies beside rapeseed fields gained more weight?", "copies it"),
         ("Why does repeated frost damage concrete?", "strays from it"),
@@ -212,3 +216,13 @@ def test_a_title_spelled_in_two_ways_is_one_document(tmp_path):
     lines = ["title,discipline,text", f'On bees,Life,"{BEES}"', f'On\xa0Bees,Life,"{BEES}!"']
     (tmp_path / "corpus.csv").write_text("\n".join(lines), encoding="utf-8")
     assert [passage.document for passage in read_corpus(tmp_path / "corpus.csv")] == ["On bees"] * 2
+
+
+def test_rows_without_a_document_go_by_their_title_or_get_a_warning(tmp_path):
+    lines = ["document,title,discipline,text", f',On bees,Life,"{BEES}"', f',,Life,"{BEES}!"']
+    (tmp_path / "corpus.csv").write_text("\n".join(lines))
+    events = []
+    with listening(events.append):
+        passages = read_corpus(tmp_path / "corpus.csv")
+    assert [passage.document for passage in passages] == ["On bees", "row 2"]
+    assert "1 of 2 rows" in events[0]["message"]
