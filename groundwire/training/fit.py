@@ -106,9 +106,9 @@ def _rescale(model: Any, logits: torch.Tensor, wanted: torch.Tensor) -> None:
     """
     head = [part for part in model.modules() if isinstance(part, torch.nn.Linear)][-1]
     scale = wanted.std() / logits.std() if min(wanted.std(), logits.std()) > 0 else 1.0
-    head.weight *= scale
+    head.weight.mul_(scale)
     if head.bias is not None:
-        head.bias *= scale
+        head.bias.mul_(scale)
         head.bias[-1] += wanted.mean() - scale * logits.mean()
 
 
