@@ -14,5 +14,6 @@ _END = regex.compile(
 
 def key_sentence(question: str, source: Ranked, reranker: Reranker) -> str:
     sentences = [each.strip() for each in _END.split(source["text"]) if each.strip()]
-    scores = reranker.scores(question, [passage({**source, "text": each}) for each in sentences])
+    parts: list[Ranked] = [{**source, "text": each} for each in sentences]
+    scores = reranker.scores(question, [passage(part) for part in parts])
     return sentences[scores.index(max(scores))]
