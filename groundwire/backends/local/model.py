@@ -1,17 +1,15 @@
 """A loaded model, and the way from a request to its tokens."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
-from logging import ERROR
 from pathlib import Path
 from typing import Any
 
 import torch
 from jinja2 import TemplateError
 from transformers import AutoModelForCausalLM, AutoTokenizer
-from transformers.utils import logging
 
+from groundwire.backends.export import quiet_transformers
 from groundwire.backends.local.network import Network
 from groundwire.backends.local.steering import Steering
 from groundwire.backends.local.vocabulary import Vocabulary
@@ -25,7 +23,7 @@ _LEAST_ROOM = 16
 
 class Model:
     def __init__(self, folder: Path) -> None:
-        with _quiet():
+        with quiet_transformers():
             self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             if not self._tokenizer.chat_template:
                 raise ValueError("it has no chat template")
@@ -84,15 +82,3 @@ def _weights(folder: Path) -> Any:
         folder, dtype=torch.bfloat16 if halved else torch.float32, trust_remote_code=False
     )
     return model.to(device) if device else model
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity(ERROR)
-    hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        logging.set_tqdm_hook(hook)
