@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Any
@@ -12,7 +13,11 @@ from groundwire.generation.forms import QUOTE
 from groundwire.schemas.drafts import Located
 from groundwire.schemas.resources import vacancies
 from groundwire.schemas.target import Target
-from groundwire.validator import CompiledSchema, Violation, compile_schema
+from groundwire.validator import CompiledSchema, Quote, Violation, compile_schema
+
+# Scripts from Thai onwards may put no space between words.
+_LETTER = r"[^\W\u0e00-\U0010ffff]"
+_INSIDE_A_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]\d|(?<=\d[.,])\d")
 
 
 class Rejected(Exception):
@@ -79,6 +84,16 @@ def _find_quote(sources: Sequence[Mapping[str, Any]], quote: str) -> tuple[str, 
         validator.feed(json.dumps(quote).encode())
     except Violation:
         raise ValueError("the quote must be copied word for word from one source") from None
-    found = validator.quotes[0]
-    source = sources[found.source]
-    return source["text"][found.start : found.end], source["url"]
+    found = located(validator.quotes[0], sources)
+    source = sources[found["source"]]
+    return source["text"][found["start"] : found["end"]], source["url"]
+
+
+def located(quote: Quote, sources: Sequence[Mapping[str, Any]]) -> Located:
+    """Widened to whole words, so that "634 m" is never cited as "34 m"."""
+    text, start, end = sources[quote.source]["text"], quote.start, quote.end
+    while _INSIDE_A_WORD.match(text, start):
+        start -= 1
+    while _INSIDE_A_WORD.match(text, end):
+        end += 1
+    return Located(path=quote.path, source=quote.source, start=start, end=end)

@@ -99,7 +99,7 @@ def _unsourced(answer: CompiledSchema) -> Form:
     schema, definitions = _embed(answer, "#/properties/answer")
     group, _, name = str(schema.get("$ref")).removeprefix("#/").partition("/")
     root = definitions.get(group, {}).get(name, schema)  # A recursive model is only a $ref.
-    if isinstance(root, dict) and root.get("type") == "object":
+    if isinstance(root, dict) and schema.get("type", root.get("type")) == "object":
         return Form({"type": "object", **answer.json_schema}, answer, wrapped=False)
     shown = _record({"answer": schema}, ["answer"]) | definitions
     return Form(shown, compile_schema(_record({"answer": answer}, ["answer"])), wrapped=True)

@@ -14,7 +14,7 @@ from pydantic_core import from_json
 from groundwire.backends.loop import on_callers_thread
 from groundwire.backends.protocols import Chat, ChatRequest, Meter
 from groundwire.errors import ModelError, RetriesExhaustedError
-from groundwire.generation.building import Rejected, build
+from groundwire.generation.building import Rejected, build, located
 from groundwire.generation.forms import Form
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.events import emit
@@ -77,12 +77,7 @@ class Job:
             text=bytes(reply.received if fault else reply.document).decode(errors="replace"),
             bytes=len(reply.received),
             tokens=meter.output_tokens,
-            quotes=[]
-            if fault
-            else [
-                {"path": quote.path, "source": quote.source, "start": quote.start, "end": quote.end}
-                for quote in reply.quotes
-            ],
+            quotes=[] if fault else [located(quote, self.sources) for quote in reply.quotes],
             fault=fault.model_dump() if fault else None,
             keep=bytes(keep).decode(),
         )

@@ -66,6 +66,20 @@ def test_a_cited_field_gets_the_sources_own_words_and_address(world):
     assert [citation.path for citation in result.citations] == ["/height_m"]
 
 
+@pytest.mark.parametrize(
+    ("text", "written", "cited"),
+    [
+        ("It is 1,634 metres tall.", "34 metres tal", "1,634 metres tall"),
+        ("东京晴空塔高634米。", "晴空塔高63", "晴空塔高634"),
+    ],
+)
+def test_a_citation_never_cuts_a_word_or_a_number(world, text, written, cited):
+    world.search.results = [page(text)]
+    world.say({"answer": {"height_m": {"quote": written, "value": 34}}})
+    result = ask(QUESTION, CitedTower, **world.settings())
+    assert result.output.height_m.quote == result.citations[0].quote == cited
+
+
 def test_a_validator_cannot_slip_in_another_quote(world):
     class Rewritten(CitedTower):
         @model_validator(mode="before")
