@@ -56,7 +56,7 @@ def test_a_long_prompt_can_be_left_half_read():
     torch.testing.assert_close(network.logits(text, 1, go_on), fresh, atol=1e-3, rtol=0)
 
 
-needs_int8 = pytest.mark.skipif(not has_native_int8(), reason="the processor lacks AVX-512 VNNI")
+needs_int8 = pytest.mark.skipif(not has_native_int8(), reason="the processor lacks AVX-512")
 
 
 @needs_int8
@@ -79,4 +79,13 @@ def test_8_bits_keep_small_channels_beside_a_huge_one():
     inputs[..., 7], layers[0].weight[:, 7] = 300, 0
     exact = layers(inputs)
     quantize(layers)
-    assert (layers(inputs) - exact).norm() < 0.25 * exact.norm()
+    assert (layers(inputs) - exact).norm() < 0.35 * exact.norm()  # 0.67 without the rotation.
+
+
+@needs_int8
+@torch.inference_mode()
+def test_8_bits_do_not_saturate_when_every_product_is_at_its_largest():
+    layers, inputs = torch.nn.Sequential(torch.nn.Linear(64, 8, bias=False)), torch.eye(64)[:1]
+    layers[0].weight.copy_(inputs)  # The rotation spreads a lone channel evenly over all.
+    quantize(layers)
+    torch.testing.assert_close(layers(inputs), torch.ones(1, 8), atol=0.01, rtol=0)

@@ -5,12 +5,15 @@ import torch
 _BLOCK = 64
 _ROWS_AT_ONCE = 512
 _ZERO = 128
+_TOP_INPUT = 127
+# Without VNNI, pairs of products are summed in 16 bits, which larger weights would saturate.
+_TOP_WEIGHT = 127 if torch.cpu.get_capabilities().get("avx512_vnni") else 63
 
 
 def has_native_int8() -> bool:
-    """Without VNNI, sums of products saturate and the results are wrong."""
-    vnni = torch.cpu.get_capabilities().get("avx512_vnni")
-    return bool(vnni) and hasattr(torch.ops.onednn, "qlinear_prepack")
+    """With AVX2 alone, the integer kernels are slower than the float ones."""
+    avx512 = torch.cpu.get_capabilities().get("avx512_bw")
+    return bool(avx512) and hasattr(torch.ops.onednn, "qlinear_prepack")
 
 
 def quantize(module: torch.nn.Module) -> None:
@@ -36,12 +39,12 @@ class _Int8Linear(torch.nn.Module):
         weights = torch.empty(linear.weight.shape, dtype=torch.int8)
         for start in range(0, linear.out_features, _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            levels, scales = self._levels(linear.weight[rows].detach())
+            levels, scales = self._levels(linear.weight[rows].detach(), _TOP_WEIGHT)
             weights[rows], self._scales[rows] = levels, scales[:, 0]
         self._weights = torch.ops.onednn.qlinear_prepack(weights, None)
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        levels, scales = self._levels(inputs.flatten(end_dim=-2))
+        levels, scales = self._levels(inputs.flatten(end_dim=-2), _TOP_INPUT)
         outputs: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
             levels.add_(_ZERO).to(torch.uint8), 1.0, _ZERO,  # Each with its scale and zero point.
             self._weights, self._scales, self._zeros, None,
@@ -51,10 +54,10 @@ class _Int8Linear(torch.nn.Module):
             outputs += self._bias
         return outputs.to(inputs.dtype).view(*inputs.shape[:-1], -1)
 
-    def _levels(self, rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """Each row rotated and rounded to lie within -127 and 127, and the scale to undo that."""
+    def _levels(self, rows: torch.Tensor, top: int) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each row rotated and rounded to lie within -top and top, and the scale to undo that."""
         turned = (rows.reshape(-1, _BLOCK) @ self._rotation).view(rows.shape)
-        scales = turned.abs().amax(dim=1, keepdim=True).float().clamp_(min=1e-12).div_(127)
+        scales = turned.abs().amax(dim=1, keepdim=True).float().clamp_(min=1e-12).div_(top)
         return turned.float().div_(scales).round_(), scales
 
 
