@@ -96,7 +96,7 @@ async def measure(passage: str, way: str, server: dict, retries: int) -> Counter
     except (RetriesExhaustedError, TruncationError):
         pass
     return Counter(
-        valid=useful > 0,
+        valid=int(useful > 0),
         faulty=bool(failed) or not useful,
         tokens=job.usage.output_tokens,
         wasted=job.usage.output_tokens - useful,
