@@ -93,9 +93,9 @@ def test_the_question_is_searched_while_the_splitter_writes(world):
     assert all(sent["include_domains"] == ["towers.example"] for sent in world.search.requests)
 
 
-@pytest.mark.parametrize(("question", "searches"), [(QUESTION, 1), ("How old is the Prado?", 2)])
+@pytest.mark.parametrize(("question", "searches"), [(QUESTION, 1), ("How old is the Orvane?", 2)])
 def test_a_copied_example_is_searched_only_if_it_fits_the_question(world, question, searches):
-    copies = ["How long is the Danube?", "When did the Prado open?"]
+    copies = ["What is the length of the Tamsel?", "When did the Orvane open?"]
     world.say(answer(634), split=[{"queries": copies}])
     assert ask(question, int, **world.settings(subquestions=3)).usage.searches == searches
 
