@@ -32,13 +32,21 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress, TaskID
 
+    console = Console(stderr=True)
     bars: dict[str, TaskID] = {}
+    tenths: dict[str, int] = {}
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
+    with Progress(*columns, console=console, redirect_stdout=False) as progress:
 
         def update(stage: str, done: int, total: int) -> None:
             if stage not in bars:
                 bars[stage] = progress.add_task(stage)
             progress.update(bars[stage], completed=done, total=total)
+            # A log file gets the bars only at the end, so it gets a line for each tenth meanwhile.
+            if not console.is_interactive and 0 < done < total:
+                tenth = 10 * done // total
+                if tenth > tenths.get(stage, 0):
+                    tenths[stage] = tenth
+                    note(f"{stage}: {done:,} of {total:,}")
 
         yield update
