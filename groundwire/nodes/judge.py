@@ -1,6 +1,7 @@
 """Opens a turn: makes a follow-up stand alone, and decides whether it needs evidence."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -59,11 +60,26 @@ without the conversation. Replace words such as "it" or "there" with the names t
 for. Keep its language and its meaning. Do not answer it."""
 
 _REWRITE_EXAMPLES = [
-    HumanMessage("Q: Who painted The Night Watch?\nA: Rembrandt.\nLast question: where is it now?"),
-    AIMessage('{"question": "Where is The Night Watch now?"}'),
-    HumanMessage("Q: How deep is Lake Baikal?\nA: 1,642 m.\nLast question: Who wrote Dracula?"),
+    HumanMessage(
+        "Q: How deep is Lake Orsa?\nA: Lake Orsa is 92 m deep.\nLast question: Who wrote Dracula?"
+    ),
     AIMessage('{"question": "Who wrote Dracula?"}'),
+    HumanMessage(
+        "Q: What makes the pump stop?\nA: The pump stops when its filter is blocked.\n"
+        "Last question: how do I restart it?"
+    ),
+    AIMessage('{"question": "How do I restart the pump?"}'),
+    HumanMessage(
+        "Q: Who designed the Mill Bridge?\nA: Ada Lorne designed the Mill Bridge.\n"
+        "Last question: and where did she study?"
+    ),
+    AIMessage('{"question": "Where did Ada Lorne study?"}'),
+    HumanMessage("Q: When was Harwick's town hall built?\nA: 1871.\nLast question: and why?"),
+    AIMessage('{"question": "Why was Harwick\'s town hall built?"}'),
 ]
+
+# Shown an answer's source numbers and links, a small model leaves the follow-up as it is.
+_SOURCE_MARKS = re.compile(r"\n\n\[\d+\] \S+| (?:\[\d+\])+| \[uncited\]")
 
 _STANDALONE = {
     "type": "object",
@@ -130,11 +146,14 @@ def _checked(question: Any) -> str:
 
 async def _stand_alone(question: str, history: Sequence[BaseMessage], run: Run) -> str:
     step("Reading the follow-up")
-    turns = [f"{'Q' if each.type == 'human' else 'A'}: {each.text[:1000]}" for each in history]
+    turns = [
+        (f"Q: {each.text}" if each.type == "human" else f"A: {_SOURCE_MARKS.sub('', each.text)}")
+        for each in history
+    ]
     prompt = [
         SystemMessage(_REWRITE.format(today=clock.today())),
         *_REWRITE_EXAMPLES,
-        HumanMessage("\n".join([*turns, f"Last question: {question}"])),
+        HumanMessage("\n".join([*(turn[:1000] for turn in turns), f"Last question: {question}"])),
     ]
     try:
         return str((await run.consult(prompt, _STANDALONE))["question"]).strip() or question

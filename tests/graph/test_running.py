@@ -47,7 +47,7 @@ def test_a_follow_up_stands_alone_and_starts_clean(world):
     state = chat.invoke({"messages": ["and when did it open?"]}, thread, context=world.settings())
     result = state["result"]
     assert world.search.queries == [QUESTION, alone]
-    assert QUESTION in world.calls("rewrite")[0].last_message
+    assert f"Q: {QUESTION}\nA: 634 m\nLast question" in world.calls("rewrite")[0].last_message
     assert (result["output"], len(result["attempts"]), result["usage"]["searches"]) == (
         "2012",
         1,
