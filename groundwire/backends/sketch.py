@@ -17,18 +17,18 @@ _BOUNDS = {
 }
 
 
-def with_shape(task: str, schema: dict[str, Any]) -> str:
-    return f"{task}\n\nReply in JSON: {sketch(schema)}".lstrip()
+def with_shape(task: str, schema: dict[str, Any], *, steered: bool = False) -> str:
+    return f"{task}\n\nReply in JSON: {sketch(schema, steered=steered)}".lstrip()
 
 
-def sketch(schema: dict[str, Any]) -> str:
+def sketch(schema: dict[str, Any], *, steered: bool = False) -> str:
     """Such as `{"name": <text>, "floors": [<integer: above ground>, ...]}`."""
-    return _Sketcher(schema).outline(schema, ())
+    return _Sketcher(schema, steered).outline(schema, ())
 
 
 class _Sketcher:
-    def __init__(self, root: dict[str, Any]) -> None:
-        self._root = root
+    def __init__(self, root: dict[str, Any], steered: bool) -> None:
+        self._root, self._steered = root, steered
         self._parts = 0
 
     def outline(self, schema: Any, within: tuple[str, ...]) -> str:
@@ -54,6 +54,8 @@ class _Sketcher:
         if isinstance(kind, list):
             return " or ".join(self._shape(schema | {"type": each}, within) for each in kind)
         if kind in (None, "object") and (fields := schema.get("properties")):
+            if self._steered and list(fields) == ["quote", "value"]:
+                fields = dict(reversed(fields.items()))  # The value will steer its quote.
             pairs = (f"{_json(key)}: {self.outline(part, within)}" for key, part in fields.items())
             return f"{{{', '.join(pairs)}}}"
         if branches := schema.get("anyOf") or schema.get("oneOf"):

@@ -86,8 +86,8 @@ CITED = [
         {
             "answer": {
                 "name": "Mill Bridge",
-                "length_m": {"quote": _OPENED, "value": 61.5},
-                "designer": {"quote": _BUILT, "value": "Ada Lorne"},
+                "length_m": {"value": 61.5, "quote": _OPENED},
+                "designer": {"value": "Ada Lorne", "quote": _BUILT},
             }
         },
     ),

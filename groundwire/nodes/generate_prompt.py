@@ -53,7 +53,7 @@ def embedded_prompt(
         form = form_for(target and target_for(example.schema), {}, sourced=True, simple=True)
         task = _task(example.question, example.sources, key and example.key, prose=target is None)
         messages += [
-            HumanMessage(with_shape(task, form.shown)),
+            HumanMessage(with_shape(task, form.shown, steered=True)),
             AIMessage(json.dumps(example.reply)),
         ]
     pages = [(source["title"], source["text"]) for source in sources]

@@ -56,3 +56,8 @@ def test_references_that_double_at_each_level_give_a_short_outline():
         for n in range(40)
     }
     assert len(sketch({"$ref": "#/$defs/0", "$defs": levels | {"40": {}}})) < 5000
+
+
+def test_a_steered_model_is_shown_the_value_before_its_quote():
+    outline = sketch(Tower.model_json_schema(), steered=True)
+    assert '"height_m": {"value": <number>, "quote": <quote from a source>}' in outline

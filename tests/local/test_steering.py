@@ -27,7 +27,7 @@ def record(**fields):
     return {"type": "object", "properties": fields, "required": list(fields)}
 
 
-def steer(schema, prefer, budget=4096, prompt=b"go"):
+def steer(schema, prefer, budget=4096, prompt=b"go", sources=(SOURCE,)):
     """`prefer` scores each byte, given the reply so far. Gives the reply, warnings and passes."""
     passes, events = [], []
 
@@ -36,9 +36,10 @@ def steer(schema, prefer, budget=4096, prompt=b"go"):
         ends = range(len(tokens) - count + 1, len(tokens) + 1)
         return torch.stack([prefer(bytes(tokens[len(prompt) : end])) for end in ends])
 
-    validator = compile_schema(schema).validator([SOURCE], strict=True)
+    validator = compile_schema(schema).validator(sources, strict=True)
+    steering = Steering(validator, byte_vocabulary(), budget, sources)
     with listening(events.append):
-        reply = bytes(Steering(validator, byte_vocabulary(), budget).write(list(prompt), predict))
+        reply = bytes(steering.write(list(prompt), predict))
     return reply, " ".join(event["message"] for event in events), len(passes)
 
 
@@ -63,6 +64,31 @@ def test_a_valid_reply_is_left_as_the_model_wants_it():
 def test_a_quote_cannot_leave_its_source():
     reply, warned, _ = steer(record(quote=QUOTE), wanting(b'{"quote": "bridge is 7 km long"}'))
     assert (json.loads(reply)["quote"].strip(), warned) == ("bridge is", "")
+
+
+TALL, LIT = 'The "Île" light is 1,041.5 m tall.', "It was lit in 1887."
+BUILT = "Dr. Venn built it of iron and glass."
+
+
+@pytest.mark.parametrize(
+    ("value", "limits", "quote"),
+    [
+        (1041.5, {}, TALL),
+        ("venn", {}, BUILT),
+        (["glass", "iron"], {}, BUILT),
+        (12, {}, "The pier has 12 posts."),
+        (41.5, {}, LIT),
+        ("Ven", {}, LIT),
+        (True, {}, LIT),
+        ("Île", {"pattern": "^It"}, LIT),
+    ],
+)
+def test_a_value_that_a_source_states_picks_its_own_quote(value, limits, quote):
+    sources = [f"{TALL} {LIT} {BUILT}", "The pier has 12\nposts. Its iron and glass are new."]
+    script = json.dumps({"value": value, "quote": LIT}, ensure_ascii=False).encode()
+    schema = record(quote=QUOTE | limits, value={})
+    reply, warned, _ = steer(schema, wanting(script, then=b"}"), sources=sources)
+    assert (json.loads(reply), warned) == ({"value": value, "quote": quote}, "")
 
 
 def test_text_from_the_prompt_takes_few_passes():

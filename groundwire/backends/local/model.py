@@ -42,7 +42,8 @@ class Model:
                 "with its reply. Shorten the question, or lower top_n or context_tokens."
             )
         validator = request.compiled.validator(request.sources, strict=True)
-        steering = Steering(validator, self._vocabulary, min(request.max_tokens, room))
+        quotable = request.sources if request.compiled.has_quotes else ()
+        steering = Steering(validator, self._vocabulary, min(request.max_tokens, room), quotable)
         self._network.speed_up_if_busy()
         meter.input_tokens = len(prompt)
         predict = partial(self._network.logits, checkpoint=checkpoint)
@@ -53,7 +54,7 @@ class Model:
     def _prompt(self, request: ChatRequest) -> list[int]:
         turns = [(_ROLES.get(each.type, "user"), str(each.text)) for each in request.messages]
         last = turns.pop()[1] if turns and turns[-1][0] == "user" else ""
-        turns.append(("user", with_shape(last, request.shown)))
+        turns.append(("user", with_shape(last, request.shown, steered=True)))
         try:
             return self._templated(turns)
         except TemplateError:  # Some templates have no system role.

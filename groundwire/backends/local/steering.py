@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import torch
 
+from groundwire.backends.local.backing import quote_endings
 from groundwire.backends.local.drafts import draft
 from groundwire.backends.local.outline import Outline
 from groundwire.backends.local.vocabulary import Vocabulary
@@ -21,8 +22,11 @@ _BYTES_PER_TOKEN, _SHORTEST_CUT = 4, 12
 class Steering:
     """Writes one valid document of at most `budget` tokens."""
 
-    def __init__(self, validator: Validator, vocabulary: Vocabulary, budget: int) -> None:
+    def __init__(
+        self, validator: Validator, vocabulary: Vocabulary, budget: int, sources: Sequence[str]
+    ) -> None:
         self._validator, self._vocabulary, self._budget = validator, vocabulary, budget
+        self._sources = sources
         self._outline = Outline()
         self._written: list[int] = []
         if len(self._ending(validator) or ()) > budget:
@@ -45,9 +49,15 @@ class Steering:
     def _best_legal(self, scores: torch.Tensor) -> int | None:
         if self._outline.in_endless_number():
             return None
+        endings = quote_endings(bytes(self._outline.text), self._sources)
+        backing = self._best_towards(endings, scores) if endings else None
+        return self._best_towards([b""], scores) if backing is None else backing
+
+    def _best_towards(self, endings: Sequence[bytes], scores: torch.Tensor) -> int | None:
         for token in self._best_first(scores):
-            piece = self._vocabulary.pieces.get(token)
-            if piece and not self._outline.pads(piece) and self._after(piece):
+            piece = self._vocabulary.pieces.get(token, b"")
+            fits = piece and any(end.startswith(piece) or piece.startswith(end) for end in endings)
+            if fits and not self._outline.pads(piece) and self._after(piece):
                 return token
         return None
 

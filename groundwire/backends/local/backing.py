@@ -1,0 +1,48 @@
+"""The sentences that a cited value's quote should be one of.
+
+Left alone, a small model starts on a paraphrase ("It is 41 m tall"), and is then bound to whatever
+sentence opens with the same word. So it writes the value first, and the value picks the sentence.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+
+from groundwire.backends.sentences import sentences_of
+
+Value = str | float | list[str | float]
+
+_TEXT = r'(?:[^"\\]|\\.)*+'
+_SCALAR = rf'(?:"{_TEXT}"|[-+.\deE]++)'
+_VALUE = rf"{_SCALAR}|\[(?:{_SCALAR}[, ]*+)++\]"
+_IN_A_QUOTE = re.compile(rf'\{{ ?"value": ?({_VALUE}), ?"quote": ?"({_TEXT}\\?)\Z'.encode())
+_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+
+
+def quote_endings(reply: bytes, sources: Sequence[str]) -> list[bytes]:
+    """Each way to finish the quote being written. Empty where the model is left free."""
+    if not (found := _IN_A_QUOTE.search(reply, max(reply.rfind(b'"value"') - 2, 0))):
+        return []
+    value, begun = json.loads(found[1], parse_int=float), found[2]
+    quotes = (
+        json.dumps(each, ensure_ascii=False)[1:].encode() for each in _stating(value, sources)
+    )
+    return [quote.removeprefix(begun) for quote in quotes if quote.startswith(begun)]
+
+
+def _stating(value: Value, sources: Sequence[str]) -> list[str]:
+    """Those of the best source that has any."""
+    for source in sources:
+        sentences = (" ".join(each.split()) for each in sentences_of(source))
+        if stating := [each for each in sentences if _states(each, value)]:
+            return stating
+    return []
+
+
+def _states(sentence: str, value: Value) -> bool:
+    if isinstance(value, list):
+        return all(_states(sentence, item) for item in value)
+    if isinstance(value, str):
+        words = re.escape(value.strip())
+        return bool(words and re.search(rf"(?<!\w){words}(?!\w)", sentence, re.IGNORECASE))
+    return any(float(each.replace(",", "")) == abs(value) for each in _NUMBER.findall(sentence))
