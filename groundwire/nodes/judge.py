@@ -1,23 +1,15 @@
 """Opens a turn: makes a follow-up stand alone, and decides whether it needs evidence."""
 
 import asyncio
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langgraph.types import Overwrite
 
-from groundwire.errors import (
-    InputError,
-    ModelError,
-    RefusalError,
-    RetriesExhaustedError,
-    StreamCutError,
-    StreamStalledError,
-    TruncationError,
-)
-from groundwire.nodes.run import Run
+from groundwire.errors import InputError, ModelError
+from groundwire.nodes.follow_up import stand_alone
+from groundwire.nodes.run import BAD_REPLY, Run
 from groundwire.schemas import clock
 from groundwire.schemas.events import step, warn
 from groundwire.schemas.evidence import Freshness, Verdict
@@ -26,14 +18,6 @@ from groundwire.schemas.state import State, Update
 
 MAX_QUESTION_CHARACTERS = 20_000
 _RECALLED_MESSAGES = 6
-# A server that is down or refuses the key would fail the answer too, so that is not put off.
-_BAD_REPLY = (
-    RefusalError,
-    RetriesExhaustedError,
-    StreamCutError,
-    StreamStalledError,
-    TruncationError,
-)
 
 _JUDGE = """\
 Today is {today}. Do not answer the user's question. Decide two things about it.
@@ -54,39 +38,6 @@ _VERDICT = {
     "required": ["retrieve", "freshness"],
 }
 
-_REWRITE = """\
-Today is {today}. Rewrite the last question of a conversation so that it can be understood \
-without the conversation. Replace words such as "it" or "there" with the names that they stand \
-for. Keep its language and its meaning. Do not answer it."""
-
-_REWRITE_EXAMPLES = [
-    HumanMessage(
-        "Q: How deep is Lake Orsa?\nA: Lake Orsa is 92 m deep.\nLast question: Who wrote Dracula?"
-    ),
-    AIMessage('{"question": "Who wrote Dracula?"}'),
-    HumanMessage(
-        "Q: What makes the pump stop?\nA: The pump stops when its filter is blocked.\n"
-        "Last question: how do I restart it?"
-    ),
-    AIMessage('{"question": "How do I restart the pump?"}'),
-    HumanMessage(
-        "Q: Who designed the Mill Bridge?\nA: Ada Lorne designed the Mill Bridge.\n"
-        "Last question: and where did she study?"
-    ),
-    AIMessage('{"question": "Where did Ada Lorne study?"}'),
-    HumanMessage("Q: When was Harwick's town hall built?\nA: 1871.\nLast question: and why?"),
-    AIMessage('{"question": "Why was Harwick\'s town hall built?"}'),
-]
-
-# Shown an answer's source numbers and links, a small model leaves the follow-up as it is.
-_SOURCE_MARKS = re.compile(r"\n\n\[\d+\] \S+| (?:\[\d+\])+| \[uncited\]")
-
-_STANDALONE = {
-    "type": "object",
-    "properties": {"question": {"type": "string", "minLength": 1}},
-    "required": ["question"],
-}
-
 
 async def judge(state: State, run: Run) -> Update:
     given = [HumanMessage(_checked(state["question"]))] if state.get("question") else []
@@ -96,7 +47,7 @@ async def judge(state: State, run: Run) -> Update:
     if run.settings.retrieve == "never":
         return turn
     if history := recalled(earlier):
-        question = await _stand_alone(question, history, run)
+        question = await stand_alone(question, history, run)
     scope = await run.backends.search.scope()
     retrieve, freshness = await _decide(question, scope, run)
     if not retrieve:
@@ -144,24 +95,6 @@ def _checked(question: Any) -> str:
     return question.strip().encode(errors="replace").decode()
 
 
-async def _stand_alone(question: str, history: Sequence[BaseMessage], run: Run) -> str:
-    step("Reading the follow-up")
-    turns = [
-        (f"Q: {each.text}" if each.type == "human" else f"A: {_SOURCE_MARKS.sub('', each.text)}")
-        for each in history
-    ]
-    prompt = [
-        SystemMessage(_REWRITE.format(today=clock.today())),
-        *_REWRITE_EXAMPLES,
-        HumanMessage("\n".join([*(turn[:1000] for turn in turns), f"Last question: {question}"])),
-    ]
-    try:
-        return str((await run.consult(prompt, _STANDALONE))["question"]).strip() or question
-    except _BAD_REPLY as error:
-        warn(f"The follow-up was joined to the last question, not rewritten. {error}")
-        return " ".join([*(each.text for each in history if each.type == "human"), question][-2:])
-
-
 async def _decide(question: str, scope: str, run: Run) -> tuple[bool, Freshness | None]:
     settings = run.settings
     if settings.docs:  # No judge can know what a folder holds, and its cache follows the files.
@@ -198,7 +131,7 @@ async def _ask_model(question: str, run: Run) -> Verdict | None:
     prompt = [SystemMessage(_JUDGE.format(today=clock.today())), HumanMessage(question)]
     try:
         reply = await run.consult(prompt, _VERDICT)
-    except _BAD_REPLY as error:
+    except BAD_REPLY as error:
         warn(f"The question was searched without being judged. {error}")
         return None
     return Verdict(reply["retrieve"], reply["freshness"])

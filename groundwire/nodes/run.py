@@ -10,7 +10,14 @@ from langchain_core.messages import BaseMessage
 
 from groundwire.backends.protocols import Cache
 from groundwire.backends.shared import Backends
-from groundwire.errors import CacheError
+from groundwire.errors import (
+    CacheError,
+    RefusalError,
+    RetriesExhaustedError,
+    StreamCutError,
+    StreamStalledError,
+    TruncationError,
+)
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
 from groundwire.schemas.events import warn
@@ -19,6 +26,15 @@ from groundwire.schemas.settings import Settings
 from groundwire.schemas.target import Target, target_for
 
 T = TypeVar("T")
+
+# A server that is down or refuses the key would fail the answer too, so that is not put off.
+BAD_REPLY = (
+    RefusalError,
+    RetriesExhaustedError,
+    StreamCutError,
+    StreamStalledError,
+    TruncationError,
+)
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,19 @@ def test_a_follow_up_stands_alone_and_starts_clean(world):
     assert [message.type for message in state["messages"]] == ["human", "ai"] * 2
 
 
+@pytest.mark.parametrize(
+    ("follow_up", "searched", "warnings"),
+    [("and since when?", f"{QUESTION} and since when?", 1), (QUESTION.lower(), QUESTION, 0)],
+)
+def test_a_rewrite_cannot_swap_a_follow_up_for_the_last_question(
+    world, follow_up, searched, warnings
+):
+    world.say(answer("634 m"), rewrite=[{"question": QUESTION}])
+    messages = [("user", QUESTION), ("assistant", "634 m"), ("user", follow_up)]
+    result = build_graph().invoke({"messages": messages}, context=world.settings())["result"]
+    assert (world.search.queries, len(result["warnings"])) == ([searched], warnings)
+
+
 def test_a_failed_turn_does_not_haunt_the_next(world):
     chat, thread = build_graph(InMemorySaver()), {"configurable": {"thread_id": "1"}}
     world.say(answer("634 m"))
