@@ -61,7 +61,7 @@ def _is_dense(character: str) -> bool:
     return not character.isascii() and bool(_dense().match(character))
 
 
-def _long_enough(text: str) -> bool:
+def long_enough(text: str) -> bool:
     return len(text) >= MIN_WEIGHT or len(text) + sum(map(_is_dense, text)) >= MIN_WEIGHT
 
 
@@ -103,11 +103,11 @@ class Sources:
 
     def has_room(self, at: int) -> bool:
         rest = self.text[at : at + MIN_WEIGHT].partition(_BORDER)[0]
-        return _long_enough(rest) or self.text[at - 1] == _BORDER
+        return long_enough(rest) or self.text[at - 1] == _BORDER
 
     def place(self, needle: str, at: int) -> int | None:
         """Where the finished quote stands, if it is long enough or is a whole source."""
-        if _long_enough(needle):
+        if long_enough(needle):
             return at
         whole = self.text.find(_BORDER + needle + _BORDER) if needle else -1
         return whole + 1 if whole >= 0 else None
@@ -222,7 +222,7 @@ class Quoting(Matcher):
         text = self.sources.text
         written = text[max(self.start, self.end - 40) : self.end]
         rest = text[self.end : self.end + 40].partition(_BORDER)[0]
-        if not _long_enough(written):
+        if not long_enough(written):
             return Fault("quote", wanted)
         sequel = f'goes on "{rest}"' if rest else "ends"
         return Fault("quote", f'{wanted}; after "{written}" the source {sequel}')

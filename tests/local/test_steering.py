@@ -91,6 +91,24 @@ def test_a_value_that_a_source_states_picks_its_own_quote(value, limits, quote):
     assert (json.loads(reply), warned) == ({"value": value, "quote": quote}, "")
 
 
+@pytest.mark.parametrize(
+    ("value", "meant", "decoy"),
+    [
+        (3, "It has three floors.", "It opened on 3 May."),
+        (2, "It has a pair of runways.", "The hall covers 900 m2."),
+        (-5, "The low is \N{MINUS SIGN}5 degrees.", "The town has 5 schools."),
+        ("US", "It is an American firm.", "Contact us for more."),
+        ("北京", "中国的首都是北京。", "图片来源：北京，某年摄。"),
+        ("Oslo", "It is in Norway's capital.", "\n- Old Bergen is a branch\n- Oslo"),
+    ],
+)
+def test_a_look_alike_does_not_take_the_quote(value, meant, decoy):
+    script = json.dumps({"value": value, "quote": meant}, ensure_ascii=False).encode()
+    schema = record(quote=QUOTE, value={})
+    reply, _, _ = steer(schema, wanting(script, then=b"}"), sources=[f"{meant} {decoy}"])
+    assert json.loads(reply)["quote"] == meant
+
+
 def test_text_from_the_prompt_takes_few_passes():
     script = json.dumps({"quote": SOURCE}, ensure_ascii=False).encode()
     prompt = b'{"quote": <quote>} ' + SOURCE.encode()

@@ -8,7 +8,10 @@ import json
 import re
 from collections.abc import Sequence
 
+import regex
+
 from groundwire.backends.sentences import sentences_of
+from groundwire.validator.quotes import long_enough
 
 Value = str | float | list[str | float]
 
@@ -16,7 +19,10 @@ _TEXT = r'(?:[^"\\]|\\.)*+'
 _SCALAR = rf'(?:"{_TEXT}"|[-+.\deE]++)'
 _VALUE = rf"{_SCALAR}|\[(?:{_SCALAR}[, ]*+)++\]"
 _IN_A_QUOTE = re.compile(rf'\{{ ?"value": ?({_VALUE}), ?"quote": ?"({_TEXT}\\?)\Z'.encode())
-_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+# Not \w, since Chinese puts no space between a value and the words around it.
+_IN_A_WORD = r"[\p{Cased}\d]"
+_NUMBER = regex.compile(rf"(?<!{_IN_A_WORD})-?\d+(?:,\d{{3}})*(?:\.\d+)?")
+_SPELLED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def quote_endings(reply: bytes, sources: Sequence[str]) -> list[bytes]:
@@ -34,7 +40,7 @@ def _stating(value: Value, sources: Sequence[str]) -> list[str]:
     """Those of the best source that has any."""
     for source in sources:
         sentences = (" ".join(each.split()) for each in sentences_of(source))
-        if stating := [each for each in sentences if _states(each, value)]:
+        if stating := [each for each in sentences if long_enough(each) and _states(each, value)]:
             return stating
     return []
 
@@ -43,6 +49,16 @@ def _states(sentence: str, value: Value) -> bool:
     if isinstance(value, list):
         return all(_states(sentence, item) for item in value)
     if isinstance(value, str):
-        words = re.escape(value.strip())
-        return bool(words and re.search(rf"(?<!\w){words}(?!\w)", sentence, re.IGNORECASE))
-    return any(float(each.replace(",", "")) == abs(value) for each in _NUMBER.findall(sentence))
+        return _names(sentence, value)
+    written = _NUMBER.findall(sentence.replace("\N{MINUS SIGN}", "-"))
+    numbers = [float(each.replace(",", "")) for each in written]
+    small = value in range(len(_SPELLED))
+    return value in numbers or (small and _names(sentence, _SPELLED[int(value)]))
+
+
+def _names(sentence: str, name: str) -> bool:
+    words = regex.escape(" ".join(name.split()))
+    case = 0 if name.isupper() else regex.IGNORECASE  # "US" is not "us".
+    return bool(
+        words and regex.search(rf"(?<!{_IN_A_WORD}){words}(?!{_IN_A_WORD})", sentence, case)
+    )
