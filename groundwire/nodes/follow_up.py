@@ -38,7 +38,7 @@ _EXAMPLES = {
 }
 
 # Shown an answer's source numbers and links, a small model leaves the follow-up as it is.
-_SOURCE_MARKS = re.compile(r"\n\n\[\d+\] \S+| (?:\[\d+\])+| \[uncited\]")
+_SOURCE_MARKS = re.compile(r"\n\n\[\d+\] \S+|(?<!:) (?:\[\d+\])+| \[uncited\]")
 
 _STANDALONE = {
     "type": "object",
@@ -56,11 +56,16 @@ async def stand_alone(question: str, history: Sequence[BaseMessage], run: Run) -
         cause = str(error)
     else:
         alone = str(reply["question"]).strip() or question
-        if alone not in earlier[-1:] or alone.casefold() == question.casefold():
+        if _words(alone) == _words(question) or _words(alone) not in map(_words, earlier[-1:]):
             return alone
         cause = "The model only repeated that question."
     warn(f"The follow-up was joined to the last question, not rewritten. {cause}")
     return " ".join([*earlier[-1:], question])
+
+
+def _words(question: str) -> list[str]:
+    """Keeps "C++" apart from "C#", but not "who" from "Who?"."""
+    return question.casefold().strip().rstrip("?？.。").split()
 
 
 def _prompt(question: str, history: Sequence[BaseMessage]) -> list[BaseMessage]:

@@ -57,14 +57,18 @@ def test_a_follow_up_stands_alone_and_starts_clean(world):
 
 
 @pytest.mark.parametrize(
-    ("follow_up", "searched", "warnings"),
-    [("and since when?", f"{QUESTION} and since when?", 1), (QUESTION.lower(), QUESTION, 0)],
+    ("first", "follow_up", "searched", "warnings"),
+    [
+        (QUESTION, "and since when?", f"{QUESTION} and since when?", 1),
+        (QUESTION.lower()[:-1], "since when?", f"{QUESTION.lower()[:-1]} since when?", 1),
+        (QUESTION, QUESTION.lower()[:-1], QUESTION, 0),
+    ],
 )
 def test_a_rewrite_cannot_swap_a_follow_up_for_the_last_question(
-    world, follow_up, searched, warnings
+    world, first, follow_up, searched, warnings
 ):
     world.say(answer("634 m"), rewrite=[{"question": QUESTION}])
-    messages = [("user", QUESTION), ("assistant", "634 m"), ("user", follow_up)]
+    messages = [("user", first), ("assistant", "634 m"), ("user", follow_up)]
     result = build_graph().invoke({"messages": messages}, context=world.settings())["result"]
     assert (world.search.queries, len(result["warnings"])) == ([searched], warnings)
 
