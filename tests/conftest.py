@@ -14,6 +14,10 @@ from tests.standins.world import running_world
 NOWHERE = "http://127.0.0.1:9"
 EXPORTED_MODELS = models_folder()
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # Torch takes every core, and its threads spin while they wait for one.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, tmp_path_factory, monkeypatch):
