@@ -7,6 +7,7 @@ sentence opens with the same word. So it writes the value first, and the value p
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import regex
 
@@ -29,11 +30,14 @@ def quote_endings(reply: bytes, sources: Sequence[str]) -> list[bytes]:
     """Each way to finish the quote being written. Empty where the model is left free."""
     if not (found := _IN_A_QUOTE.search(reply, max(reply.rfind(b'"value"') - 2, 0))):
         return []
-    value, begun = json.loads(found[1], parse_int=float), found[2]
-    quotes = (
-        json.dumps(each, ensure_ascii=False)[1:].encode() for each in _stating(value, sources)
-    )
+    quotes, begun = _quotes(found[1], tuple(sources)), found[2]
     return [quote.removeprefix(begun) for quote in quotes if quote.startswith(begun)]
+
+
+@lru_cache(maxsize=1)  # Each token of a quote asks for the same ones.
+def _quotes(written_value: bytes, sources: tuple[str, ...]) -> list[bytes]:
+    stating = _stating(json.loads(written_value, parse_int=float), sources)
+    return [json.dumps(each, ensure_ascii=False)[1:].encode() for each in stating]
 
 
 def _stating(value: Value, sources: Sequence[str]) -> list[str]:
