@@ -49,18 +49,18 @@ _STANDALONE = {
 
 async def stand_alone(question: str, history: Sequence[BaseMessage], run: Run) -> str:
     step("Reading the follow-up")
-    earlier = [each.text for each in history if each.type == "human"]
+    last = [each.text for each in history if each.type == "human"][-1:]
     try:
         reply = await run.consult(_prompt(question, history), _STANDALONE)
     except BAD_REPLY as error:
         cause = str(error)
     else:
         alone = str(reply["question"]).strip() or question
-        if _words(alone) == _words(question) or _words(alone) not in map(_words, earlier[-1:]):
+        if _words(alone) == _words(question) or _words(alone) not in map(_words, last):
             return alone
         cause = "The model only repeated that question."
     warn(f"The follow-up was joined to the last question, not rewritten. {cause}")
-    return " ".join([*earlier[-1:], question])
+    return " ".join([*last, question])
 
 
 def _words(question: str) -> list[str]:
