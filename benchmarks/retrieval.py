@@ -49,7 +49,7 @@ async def rounds(question: str, settings: dict[str, Any]) -> tuple[list[list[dic
 
 
 async def measure(data: Path, part: slice, reranker_name: str) -> None:
-    docs, ids = lay_out_corpus(data / "corpus.jsonl")
+    docs, ids, _ = lay_out_corpus(data / "corpus.jsonl")
     lines = (data / "questions.jsonl").read_text("utf-8").splitlines()[part]
     settings = {"docs": docs, "cache": "off", "model": EMBEDDED_MODEL, "reranker": reranker_name}
     search = open_search(Settings(docs=docs))

@@ -36,8 +36,8 @@ def read_corpus(path: Path) -> dict[str, tuple[str, str]]:
     return passages
 
 
-def lay_out_corpus(path: Path) -> tuple[Path, dict[str, str]]:
-    """A docs folder with a file for each passage, and each one's id by its URL.
+def lay_out_corpus(path: Path) -> tuple[Path, dict[str, str], dict[str, str]]:
+    """A docs folder with a file for each passage, each one's id by its URL, and its text by id.
 
     The files are HTML, which escaping makes exact, and are named by number, since a name with
     letters would be taken for a title.
@@ -57,7 +57,8 @@ def lay_out_corpus(path: Path) -> tuple[Path, dict[str, str]]:
             for file, name in files.items():
                 (draft / file.name).write_text(pages[name], "utf-8", errors="replace")
             draft.rename(folder)
-    return folder, {file.as_uri(): name for file, name in files.items()}
+    ids = {file.as_uri(): name for file, name in files.items()}
+    return folder, ids, {name: text for name, (_, text) in passages.items()}
 
 
 def _page(title: str, text: str) -> str:

@@ -13,7 +13,7 @@ from groundwire.batch.journal import describe_job, open_journal
 from groundwire.batch.runner import Ask, OnProgress, answer_all
 from groundwire.errors import InputError, SettingsError
 from groundwire.evaluation.cases import Case, read_cases, sample
-from groundwire.evaluation.passages import SearchWithout, document_ids, lay_out_corpus, read_corpus
+from groundwire.evaluation.passages import SearchWithout, document_ids, lay_out_corpus
 from groundwire.evaluation.report import Report, grade, summarise
 from groundwire.graph.asking import aask
 from groundwire.schemas.settings import load_settings
@@ -46,8 +46,7 @@ def evaluate(
     if corpus is not None:
         if settings.get("docs"):
             raise SettingsError("Give a corpus or docs, not both.")
-        settings["docs"], ids = lay_out_corpus(Path(corpus))
-        texts = {name: text for name, (_, text) in read_corpus(Path(corpus)).items()}
+        settings["docs"], ids, texts = lay_out_corpus(Path(corpus))
     loaded = load_settings(**settings)
     search = open_search(loaded)
     documents = None
