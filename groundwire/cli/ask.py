@@ -10,7 +10,7 @@ import click
 from groundwire.cli import NO_EVIDENCE
 from groundwire.cli.options import SettingsCommand
 from groundwire.cli.schema import load_schema
-from groundwire.cli.terminal import note, show, show_json
+from groundwire.cli.terminal import note, one_line, show, show_json
 
 if TYPE_CHECKING:
     from groundwire.schemas.events import Event
@@ -52,15 +52,11 @@ def _show_answer(result: Result[Any], typed: bool) -> None:
         show(result.text)
     for index in sorted({citation.source for citation in result.citations}):
         source = result.sources[index]
-        show(f"\n[{index + 1}] {_one_line(source.title)}\n    {_one_line(source.url)}")
+        show(f"\n[{index + 1}] {one_line(source.title)}\n    {one_line(source.url)}")
         for citation in result.citations:
             if citation.source == index:
                 field = f"{citation.path}: " if typed and citation.path else ""
-                show(f'    {field}"{_one_line(citation.quote)}"')
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+                show(f'    {field}"{one_line(citation.quote)}"')
 
 
 def _summary(result: Result[Any]) -> str:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from groundwire.cli.options import SettingsCommand
-from groundwire.cli.terminal import note, show, show_json
+from groundwire.cli.terminal import note, one_line, show, show_json
 from groundwire.errors import SettingsError
 from groundwire.schemas import clock
 
@@ -63,7 +63,7 @@ def list_entries(limit: int, as_json: bool, settings: dict[str, Any]) -> None:
         show(f"{'age':>7}  {'expires':>7}  snippets  question")
         for entry in newest:
             age, left = _span(now - entry.retrieved_at), _span(entry.expires_at - now)
-            show(f"{age:>7}  {left:>7}  {entry.snippets:>8}  {_one_line(entry.question)}")
+            show(f"{age:>7}  {left:>7}  {entry.snippets:>8}  {one_line(entry.question)}")
     else:
         note("The cache holds no fresh question.")
     if len(fresh) > limit:
@@ -81,7 +81,7 @@ def forget(question: str | None, everything: bool, settings: dict[str, Any]) -> 
     if not question:
         show(f"Forgot {_questions(cache.forget_all())}.")
     elif forgotten := cache.forget(question):
-        show("\n".join(f"Forgot: {_one_line(stored)}" for stored in forgotten))
+        show("\n".join(f"Forgot: {one_line(stored)}" for stored in forgotten))
     else:
         note("No cached question matches. See `groundwire cache list`.")
 
@@ -116,10 +116,6 @@ def _span(seconds: float) -> str:
         if seconds >= length:
             return f"{seconds / length:.0f} {unit}"
     return f"{seconds:.0f} s"
-
-
-def _one_line(question: str) -> str:
-    return " ".join(question.split())
 
 
 def _questions(count: int) -> str:

@@ -13,6 +13,10 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def show(text: str = "") -> None:
     click.echo(printable(text))
 

@@ -14,6 +14,7 @@ from groundwire.schemas.drafts import Located
 from groundwire.schemas.resources import vacancies
 from groundwire.schemas.target import Target
 from groundwire.validator import CompiledSchema, Quote, Violation, compile_schema
+from groundwire.validator.violation import pointer
 
 # Scripts from Thai onwards may put no space between words.
 _LETTER = r"[^\W\u0e00-\U0010ffff]"
@@ -44,8 +45,8 @@ def build(
         output = target.build(answer, partial(_find_quote, sources))
     except ValidationError as error:
         problems = error.errors()[:5]
-        expected = "; ".join(f"{_pointer(each['loc'])} {each['msg']}".strip() for each in problems)
-        raise Rejected(_pointer(problems[0]["loc"]), "validation", expected) from error
+        expected = "; ".join(f"{pointer(each['loc'])} {each['msg']}".strip() for each in problems)
+        raise Rejected(pointer(problems[0]["loc"]), "validation", expected) from error
     for vacancy in vacancies(output) if resources else ():
         source = resources[vacancy.slot.name]
         keyed = vacancy.key is not None and isinstance(source, Mapping)
@@ -66,10 +67,6 @@ def _prose(answer: str) -> Any:
 def _finite(number: str) -> None:
     if math.isinf(float(number)):
         raise Rejected("", "range", f"a number that fits a float, unlike {number[:40]}")
-
-
-def _pointer(location: Sequence[int | str]) -> str:
-    return "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in location)
 
 
 @cache

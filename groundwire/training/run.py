@@ -13,7 +13,13 @@ from groundwire.backends.loop import run_sync
 from groundwire.backends.search.snippets import encodable
 from groundwire.errors import InputError, SettingsError
 from groundwire.schemas.events import Event, Listener, listening
-from groundwire.schemas.settings import EMBEDDED_MODEL, HOSTED_MODEL, Settings, load_settings
+from groundwire.schemas.settings import (
+    DEFAULT_RERANKER,
+    EMBEDDED_MODEL,
+    HOSTED_MODEL,
+    Settings,
+    load_settings,
+)
 from groundwire.training.corpus import Passage, grouped, hold_out, read_corpus
 from groundwire.training.measure import Case, compare, held_out_case, labelled_cases, mark
 from groundwire.training.options import Options, checked_options
@@ -31,7 +37,7 @@ def train_reranker(
     output: str | Path,
     *,
     questions: int = 1000,
-    base: str | Path = Settings.model_fields["reranker"].default,
+    base: str | Path = DEFAULT_RERANKER,
     queries: str | Path | None = None,
     queries_corpus: str | Path | None = None,
     negatives: int = 3,
