@@ -11,8 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from groundwire.backends.cache import open_cache
-from groundwire.backends.embedder import open_embedder
+from groundwire.cache import open_cache
+from groundwire.models.embedder import open_embedder
 from groundwire.schemas.settings import Settings
 
 PLAIN_THRESHOLD = 0.90

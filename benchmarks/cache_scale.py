@@ -18,10 +18,10 @@ from uuid import uuid4
 
 import numpy as np
 
-from groundwire.backends.cache import open_cache
-from groundwire.backends.cache.store import Record, record_id
-from groundwire.backends.embedder import open_embedder
-from groundwire.backends.reranker import open_reranker
+from groundwire.cache import open_cache
+from groundwire.cache.store import Record, record_id
+from groundwire.models.embedder import open_embedder
+from groundwire.models.reranker import open_reranker
 from groundwire.schemas.settings import Settings, load_settings
 
 PER_ENTRY = 20

@@ -8,7 +8,7 @@ import json
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from groundwire.backends.judge import EmbeddedJudge
+from groundwire.models.judge import EmbeddedJudge
 
 VERDICTS = ("direct", "minutes", "days", "months")
 

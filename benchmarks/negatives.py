@@ -7,7 +7,7 @@ import random
 import sys
 from pathlib import Path
 
-from groundwire.backends.hub import onnx_folder, weights_folder
+from groundwire.models.hub import onnx_folder, weights_folder
 from groundwire.training import TrainingReport
 from groundwire.training.corpus import hold_out, read_corpus
 from groundwire.training.measure import labelled_cases

@@ -14,8 +14,8 @@ from pathlib import Path
 from langchain_core.messages import HumanMessage
 
 from groundwire import ModelError, RefusalError, TruncationError
-from groundwire.backends.chat import open_chat
-from groundwire.backends.protocols import ChatRequest, Meter
+from groundwire.models.chat import open_chat
+from groundwire.models.protocols import ChatRequest, Meter
 from groundwire.schemas.settings import load_settings
 from groundwire.validator import compile_schema
 from tests.standins.chat import chat_server

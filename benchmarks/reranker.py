@@ -11,11 +11,11 @@ from statistics import median
 
 from flashrank import Config, Ranker, RerankRequest
 
-from groundwire.backends.hub import ONNX_FILE, onnx_folder
-from groundwire.backends.reranker import open_reranker
-from groundwire.backends.search.snippets import cut
 from groundwire.files.tables import read_table
+from groundwire.models.hub import ONNX_FILE, onnx_folder
+from groundwire.models.reranker import open_reranker
 from groundwire.schemas.settings import Settings
+from groundwire.search.snippets import cut
 
 QUESTION = "How does temperature affect the rate of growth?"
 ROUNDS = 5

@@ -12,13 +12,13 @@ from contextlib import aclosing
 from pathlib import Path
 from typing import Any
 
-from groundwire.backends.protocols import Reranker
-from groundwire.backends.reranker import open_reranker
-from groundwire.backends.search import open_search
 from groundwire.evaluation.passages import lay_out_corpus
 from groundwire.graph import graph
+from groundwire.models.protocols import Reranker
+from groundwire.models.reranker import open_reranker
 from groundwire.nodes.selection import passage
 from groundwire.schemas.settings import EMBEDDED_MODEL, Settings
+from groundwire.search import open_search
 
 
 def remembering(reranker: Reranker) -> Reranker:

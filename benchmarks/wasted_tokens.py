@@ -20,12 +20,12 @@ from langchain_core.messages import AIMessage, HumanMessage
 from pydantic import BaseModel, Field
 
 from groundwire import RetriesExhaustedError, TruncationError
-from groundwire.backends.shared import Backends
+from groundwire.accounting import Usage
+from groundwire.backends import Backends
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
-from groundwire.schemas.results import Usage
+from groundwire.generation.target import target_for
 from groundwire.schemas.settings import load_settings
-from groundwire.schemas.target import target_for
 
 
 class Entity(BaseModel, extra="forbid"):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from groundwire.schemas.results import Attempt
+    from groundwire.accounting import Attempt
 
 
 # A RuntimeError, because the LangGraph server hides the message of most other types from clients.

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from groundwire.backends.judge.classifier import (
+from groundwire.models.judge.classifier import (
     LABELS,
     VERSION,
     WEIGHTS,

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from huggingface_hub import constants as hub
 
-from groundwire.backends.folders import models_folder
-from groundwire.schemas import clock as clock_module
+from groundwire.runtime import clock as clock_module
+from groundwire.runtime.folders import models_folder
 from tests.standins.world import running_world
 
 NOWHERE = "http://127.0.0.1:9"

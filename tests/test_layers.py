@@ -7,10 +7,13 @@ import groundwire
 
 PACKAGE = Path(groundwire.__file__).parent
 LAYERS = [
+    {"accounting", "text"},
     {"errors"},
-    {"validator"},
+    {"validator", "runtime", "views"},
     {"schemas"},
     {"files"},
+    {"models"},
+    {"cache", "search"},
     {"backends"},
     {"generation"},
     {"nodes"},
@@ -41,7 +44,7 @@ def test_imports_run_one_way():
         for other in imported_parts(path)
         if layer(other) > layer(own)
     }
-    assert upward == {("errors", "schemas")}  # An annotation, never imported at run time.
+    assert upward == set()
 
 
 def test_the_validator_stands_alone():

@@ -8,6 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from groundwire.accounting import Usage
 from groundwire.batch.columns import AddedColumns
 from groundwire.batch.journal import Journal, describe_job, open_journal
 from groundwire.batch.runner import OnProgress, answer_all, count_warnings
@@ -16,8 +17,8 @@ from groundwire.errors import InputError
 from groundwire.files.table_writer import check_table_name, encode_table, replace_file, writing
 from groundwire.files.tables import Row, Table, read_table
 from groundwire.graph.asking import aask
-from groundwire.schemas.events import warn
-from groundwire.schemas.results import Result, Usage
+from groundwire.runtime.events import warn
+from groundwire.schemas.results import Result
 from groundwire.schemas.settings import load_settings
 
 

@@ -13,10 +13,10 @@ from pydantic import BaseModel
 
 from groundwire.errors import InputError
 from groundwire.files.table_writer import replace_file, writing
-from groundwire.schemas.events import warn
+from groundwire.generation.target import target_for
+from groundwire.runtime.events import warn
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import HOSTED_MODEL, Settings
-from groundwire.schemas.target import target_for
 
 FORMAT, VERSION = "groundwire-progress", 1
 

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
-from groundwire.backends.loop import run_sync
 from groundwire.batch.journal import Journal, Outcome
 from groundwire.errors import (
     AccessError,
@@ -18,6 +17,7 @@ from groundwire.errors import (
     TruncationError,
     UsageError,
 )
+from groundwire.runtime.loop import run_sync
 from groundwire.schemas.results import Result
 
 MAX_CONCURRENCY = 256

@@ -13,7 +13,7 @@ from groundwire.cli.schema import load_schema
 from groundwire.cli.terminal import note, one_line, show, show_json
 
 if TYPE_CHECKING:
-    from groundwire.schemas.events import Event
+    from groundwire.runtime.events import Event
     from groundwire.schemas.results import Result
 
 

@@ -15,10 +15,10 @@ import click
 from groundwire.cli.options import SettingsCommand
 from groundwire.cli.terminal import note, one_line, show, show_json
 from groundwire.errors import SettingsError
-from groundwire.schemas import clock
+from groundwire.runtime import clock
 
 if TYPE_CHECKING:
-    from groundwire.backends.cache.semantic import SemanticCache
+    from groundwire.cache.semantic import SemanticCache
 
 
 @click.group("cache")
@@ -93,7 +93,7 @@ def prune(settings: dict[str, Any]) -> None:
 
 
 def _open(settings: dict[str, Any]) -> SemanticCache:
-    from groundwire.backends.cache import open_cache
+    from groundwire.cache import open_cache
     from groundwire.schemas.settings import load_settings
 
     cache = open_cache(load_settings(**settings))

@@ -12,8 +12,8 @@ import click
 from groundwire.cli.terminal import note, progress_bars
 
 if TYPE_CHECKING:
-    from groundwire.schemas.events import Event
-    from groundwire.schemas.results import Usage
+    from groundwire.accounting import Usage
+    from groundwire.runtime.events import Event
 
 INTERRUPTED = 130
 _MOST_MESSAGES = 5
@@ -27,7 +27,7 @@ restart_option = click.option("--restart", is_flag=True, help="Discard the answe
 @contextmanager
 def watched(stage: str) -> Iterator[Callable[[int, int], None]]:
     """Yields the function that moves the progress bar. Each warning is shown once, at the end."""
-    from groundwire.schemas.events import listening
+    from groundwire.runtime.events import listening
 
     warnings: dict[str, int] = {}
 

@@ -40,7 +40,7 @@ def command(corpus: Path, output: str, settings: dict[str, Any], **options: Any)
     CORPUS is a table with the columns text and discipline, or a folder with a subfolder for each
     discipline. The chat model writes the questions. After an interruption, run the same command.
     """
-    from groundwire.schemas.events import Event
+    from groundwire.runtime.events import Event
     from groundwire.training import train_reranker
 
     def hear(event: Event) -> None:

@@ -10,13 +10,13 @@ from pathlib import Path
 from filelock import FileLock
 from langchain_core.documents import Document
 
-from groundwire.backends.folders import data_folder
-from groundwire.backends.protocols import Search
 from groundwire.errors import InputError
 from groundwire.files.documents import find_documents
 from groundwire.files.table_writer import writing
 from groundwire.files.tables import as_text, read_table
-from groundwire.schemas.events import warn
+from groundwire.runtime.events import warn
+from groundwire.runtime.folders import data_folder
+from groundwire.search.protocol import Search
 
 _LAYOUT_VERSION = 1
 

@@ -8,12 +8,12 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from groundwire.accounting import Usage
 from groundwire.batch.columns import without_quotes
 from groundwire.batch.journal import Outcome
 from groundwire.batch.runner import count_warnings
 from groundwire.evaluation.cases import Case
 from groundwire.evaluation.matching import holds, is_verdict, stands_in, stated
-from groundwire.schemas.results import Usage
 
 _Z = NormalDist().inv_cdf(0.975)
 

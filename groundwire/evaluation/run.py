@@ -6,9 +6,6 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from groundwire.backends.folders import data_folder
-from groundwire.backends.loop import run_sync
-from groundwire.backends.search import open_search
 from groundwire.batch.journal import describe_job, open_journal
 from groundwire.batch.runner import Ask, OnProgress, answer_all
 from groundwire.errors import InputError, SettingsError
@@ -16,7 +13,10 @@ from groundwire.evaluation.cases import Case, read_cases, sample
 from groundwire.evaluation.passages import SearchWithout, document_ids, lay_out_corpus
 from groundwire.evaluation.report import Report, grade, summarise
 from groundwire.graph.asking import aask
+from groundwire.runtime.folders import data_folder
+from groundwire.runtime.loop import run_sync
 from groundwire.schemas.settings import load_settings
+from groundwire.search import open_search
 
 
 def evaluate(

@@ -12,7 +12,7 @@ from pathlib import Path
 from groundwire.errors import InputError
 from groundwire.files.markup import Section, html_sections, markdown_sections, unwrap
 from groundwire.files.text import read_bytes, read_text
-from groundwire.schemas.events import warn
+from groundwire.runtime.events import warn
 
 MAX_DOCUMENT_CHARACTERS = 10_000_000
 MAX_NESTING = 5000

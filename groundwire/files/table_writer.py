@@ -14,7 +14,7 @@ from typing import Any
 
 from groundwire.errors import InputError
 from groundwire.files.tables import Row, as_text
-from groundwire.schemas.events import warn
+from groundwire.runtime.events import warn
 
 _MAX_SHEET_TEXT = 32_767  # Excel's limit on a cell.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")

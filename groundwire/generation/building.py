@@ -10,9 +10,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from groundwire.generation.forms import QUOTE
+from groundwire.generation.target import Target
 from groundwire.schemas.drafts import Located
 from groundwire.schemas.resources import vacancies
-from groundwire.schemas.target import Target
 from groundwire.validator import CompiledSchema, Quote, Violation, compile_schema
 from groundwire.validator.violation import pointer
 

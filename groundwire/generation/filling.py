@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from groundwire.backends.loop import on_callers_thread
 from groundwire.errors import ResourceError
+from groundwire.runtime.loop import on_callers_thread
 from groundwire.schemas.resources import Vacancy, vacancies
 
 

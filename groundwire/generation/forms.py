@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from groundwire.schemas.target import Target
+from groundwire.generation.target import Target
 from groundwire.validator import CompiledSchema, compile_schema
 
 QUOTE = {"type": "string", "x-quote": True}

@@ -11,16 +11,16 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, merge_message_runs
 from pydantic_core import from_json
 
-from groundwire.backends.loop import on_callers_thread
-from groundwire.backends.protocols import Chat, ChatRequest, Meter
+from groundwire.accounting import Attempt, Fault, Usage
 from groundwire.errors import ModelError, RetriesExhaustedError
 from groundwire.generation.building import Rejected, build, located
 from groundwire.generation.forms import Form
+from groundwire.generation.target import Target
+from groundwire.models.protocols import Chat, ChatRequest, Meter
+from groundwire.runtime.events import emit
+from groundwire.runtime.loop import on_callers_thread
 from groundwire.schemas.drafts import Draft
-from groundwire.schemas.events import emit
-from groundwire.schemas.results import Attempt, Fault, Usage
 from groundwire.schemas.settings import Settings
-from groundwire.schemas.target import Target
 from groundwire.validator import Reply, Violation
 
 _EXCERPT_BYTES = 60

@@ -6,17 +6,17 @@ from typing import Any, TypeVar, overload
 
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation, convert_to_messages
 
-from groundwire.backends.loop import run_sync
-from groundwire.backends.shared import Backends
+from groundwire.accounting import Usage
+from groundwire.backends import Backends
 from groundwire.errors import InputError, SchemaError
-from groundwire.generation.deadline import deadline
 from groundwire.generation.filling import fill
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
-from groundwire.schemas.events import Listener, listening
-from groundwire.schemas.results import Usage
+from groundwire.generation.target import target_for
+from groundwire.runtime.deadline import deadline
+from groundwire.runtime.events import Listener, listening
+from groundwire.runtime.loop import run_sync
 from groundwire.schemas.settings import load_settings
-from groundwire.schemas.target import target_for
 
 T = TypeVar("T")
 Messages = str | Sequence[MessageLikeRepresentation]

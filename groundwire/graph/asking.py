@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any, TypeVar, overload
 
-from groundwire.backends.loop import run_sync
-from groundwire.generation.deadline import deadline
 from groundwire.graph.context import Context, prepare_run
 from groundwire.graph.wiring import build_graph
 from groundwire.nodes.run import Run
-from groundwire.schemas.events import Listener, listening
+from groundwire.runtime.deadline import deadline
+from groundwire.runtime.events import Listener, listening
+from groundwire.runtime.loop import run_sync
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import load_settings
 

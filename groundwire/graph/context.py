@@ -6,11 +6,11 @@ from typing import Any
 from pydantic import Field, PrivateAttr
 from pydantic.json_schema import SkipJsonSchema
 
-from groundwire.backends.shared import Backends
+from groundwire.backends import Backends
 from groundwire.errors import SettingsError
+from groundwire.generation.target import target_for
 from groundwire.nodes.run import Run
 from groundwire.schemas.settings import Live, Settings, load_settings
-from groundwire.schemas.target import target_for
 
 _LIMITS = (
     "retries",

@@ -9,13 +9,13 @@ from langchain_core.runnables import RunnableLambda
 from langgraph.runtime import get_runtime
 from langgraph.types import Overwrite
 
-from groundwire.backends.loop import run_sync
-from groundwire.generation.deadline import deadline
+from groundwire.accounting import Usage
 from groundwire.graph.context import Context
 from groundwire.nodes import background
 from groundwire.nodes.run import Run
-from groundwire.schemas.events import Event, listening
-from groundwire.schemas.results import Usage
+from groundwire.runtime.deadline import deadline
+from groundwire.runtime.events import Event, listening
+from groundwire.runtime.loop import run_sync
 from groundwire.schemas.state import State, Step, Update
 
 Node = Callable[[Any, Run], Coroutine[Any, Any, Update]]

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from groundwire.schemas.events import Event, emit, withholding
+from groundwire.runtime.events import Event, emit, withholding
 
 _tasks: dict[str, asyncio.Task[tuple[Any, list[Event]]]] = {}
 

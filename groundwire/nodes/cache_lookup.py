@@ -1,10 +1,10 @@
 """Looks for fresh evidence that was found for this question, or for a rewording of it."""
 
-from groundwire.backends.protocols import Cache
+from groundwire.cache.semantic import SemanticCache
 from groundwire.nodes.judge import estimated_freshness
 from groundwire.nodes.run import Run
-from groundwire.schemas import clock
-from groundwire.schemas.events import step
+from groundwire.runtime import clock
+from groundwire.runtime.events import step
 from groundwire.schemas.evidence import LIFETIME, CacheHit, Freshness
 from groundwire.schemas.state import Found, State, Update
 
@@ -29,7 +29,7 @@ async def cache_lookup(state: State, run: Run) -> Update:
 
 
 async def fresh_hit(query: str, freshness: Freshness, state: State, run: Run) -> CacheHit | None:
-    def look(cache: Cache) -> CacheHit | None:
+    def look(cache: SemanticCache) -> CacheHit | None:
         hit = cache.lookup(query, state["scope"])
         # The entry may have been stored for a question that was judged to age more slowly.
         return hit if hit and _age(hit) < LIFETIME[freshness].total_seconds() else None

@@ -2,12 +2,12 @@
 
 from itertools import zip_longest
 
-from groundwire.backends.protocols import Cache
+from groundwire.cache.semantic import SemanticCache
 from groundwire.errors import SearchError
 from groundwire.nodes.cache_lookup import part_shelf_life, shelf_life
 from groundwire.nodes.candidates import is_lead, shortlisted
 from groundwire.nodes.run import Run
-from groundwire.schemas.events import warn
+from groundwire.runtime.events import warn
 from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.state import Found, State, Update
 
@@ -31,7 +31,7 @@ async def cache_store(state: State, run: Run) -> Update:
     if not any(found["error"] for found in searched):
         entries.append((state["asked"], shelf_life(state), interleaved(shortlisted(state, run))))
 
-    def store(cache: Cache) -> None:
+    def store(cache: SemanticCache) -> None:
         for query, freshness, snippets in entries:
             cache.store(query, state["scope"], freshness, snippets)
 

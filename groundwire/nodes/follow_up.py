@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from groundwire.nodes.run import BAD_REPLY, Run
-from groundwire.schemas import clock
-from groundwire.schemas.events import step, warn
+from groundwire.runtime import clock
+from groundwire.runtime.events import step, warn
 
 _REWRITE = """\
 Today is {today}. Rewrite the last question of a conversation so that it can be understood \

@@ -14,8 +14,8 @@ from groundwire.nodes.generate_prompt import (
 from groundwire.nodes.judge import recalled
 from groundwire.nodes.key_sentence import key_sentence
 from groundwire.nodes.run import Run
+from groundwire.runtime.events import step
 from groundwire.schemas.drafts import Draft
-from groundwire.schemas.events import step
 from groundwire.schemas.settings import DEFAULT_RERANKER
 from groundwire.schemas.state import State, Update
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from groundwire.backends.sketch import with_shape
 from groundwire.generation.forms import form_for
+from groundwire.generation.target import Target, target_for
+from groundwire.models.reply_shape import with_shape
 from groundwire.nodes.generate_examples import CITED, PROSE, TYPED
-from groundwire.schemas import clock
+from groundwire.runtime import clock
 from groundwire.schemas.state import Ranked
-from groundwire.schemas.target import Target, target_for
 
 _DIRECT = "Today is {today}. Answer the user's last message, in its language."
 

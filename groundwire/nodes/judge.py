@@ -10,8 +10,8 @@ from langgraph.types import Overwrite
 from groundwire.errors import InputError, ModelError
 from groundwire.nodes.follow_up import stand_alone
 from groundwire.nodes.run import BAD_REPLY, Run
-from groundwire.schemas import clock
-from groundwire.schemas.events import step, warn
+from groundwire.runtime import clock
+from groundwire.runtime.events import step, warn
 from groundwire.schemas.evidence import Freshness, Verdict
 from groundwire.schemas.settings import DEFAULT_EMBEDDER
 from groundwire.schemas.state import State, Update

@@ -1,9 +1,9 @@
 """The sentence to point the embedded model at. The reranker finds it more surely than the model."""
 
-from groundwire.backends.protocols import Reranker
-from groundwire.backends.sentences import sentences_of
+from groundwire.models.protocols import Reranker
 from groundwire.nodes.selection import passage
 from groundwire.schemas.state import Ranked
+from groundwire.text import sentences_of
 
 
 def key_sentence(question: str, source: Ranked, reranker: Reranker) -> str:

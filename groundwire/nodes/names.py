@@ -2,8 +2,8 @@
 
 import regex
 
-from groundwire.backends.search.terms import terms
 from groundwire.schemas.evidence import Snippet
+from groundwire.search.terms import terms
 
 # Words that owe their capital to opening a sentence.
 _ORDINARY = (

@@ -5,14 +5,14 @@ from functools import partial
 from hashlib import sha256
 from operator import itemgetter
 
-from groundwire.backends.protocols import Reranker
 from groundwire.errors import GroundwireError
+from groundwire.models.protocols import Reranker
 from groundwire.nodes.cache_store import interleaved
 from groundwire.nodes.candidates import is_lead, shortlisted
 from groundwire.nodes.run import Run
 from groundwire.nodes.selection import passage, select
 from groundwire.nodes.split import leads
-from groundwire.schemas.events import step, warn
+from groundwire.runtime.events import step, warn
 from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.state import Ranked, State, Update
 

@@ -11,8 +11,8 @@ from groundwire.generation.filling import fill
 from groundwire.generation.job import attempts
 from groundwire.nodes.generate import answer_job, is_doubted
 from groundwire.nodes.run import Run
+from groundwire.runtime.events import warn
 from groundwire.schemas.drafts import Located
-from groundwire.schemas.events import warn
 from groundwire.schemas.results import Citation, Result
 from groundwire.schemas.state import Ranked, State, Update
 

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 from langchain_core.messages import BaseMessage
 
-from groundwire.backends.protocols import Cache
-from groundwire.backends.shared import Backends
+from groundwire.accounting import Usage
+from groundwire.backends import Backends
+from groundwire.cache.semantic import SemanticCache
 from groundwire.errors import (
     CacheError,
     RefusalError,
@@ -20,10 +21,9 @@ from groundwire.errors import (
 )
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
-from groundwire.schemas.events import warn
-from groundwire.schemas.results import Usage
+from groundwire.generation.target import Target, target_for
+from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
-from groundwire.schemas.target import Target, target_for
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ class Run:
         job = Job(self.backends.chat, self.settings, form, target, self.usage, announced=False)
         return await job.complete(messages)
 
-    async def with_cache(self, use: Callable[[Cache], T]) -> T | None:
+    async def with_cache(self, use: Callable[[SemanticCache], T]) -> T | None:
         """None where the cache is off or failing: it is never worth an answer."""
         if self.backends.cache is None:
             return None

@@ -4,7 +4,7 @@ from groundwire.errors import SearchError
 from groundwire.nodes import background
 from groundwire.nodes.cache_lookup import fresh_hit, part_shelf_life
 from groundwire.nodes.run import Run
-from groundwire.schemas.events import step
+from groundwire.runtime.events import step
 from groundwire.schemas.state import Found, SearchState, State, Update
 
 

@@ -11,8 +11,8 @@ from groundwire.nodes.generate_prompt import quoted_sources
 from groundwire.nodes.names import each_alone, other_names
 from groundwire.nodes.run import Run
 from groundwire.nodes.search import find
-from groundwire.schemas import clock
-from groundwire.schemas.events import step, warn
+from groundwire.runtime import clock
+from groundwire.runtime.events import step, warn
 from groundwire.schemas.state import State, Update
 
 _SPLIT = """\

@@ -7,11 +7,12 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from groundwire.backends.search.snippets import cut, encodable
 from groundwire.errors import InputError
 from groundwire.files.documents import find_documents, read_document
 from groundwire.files.tables import as_text, folded, read_table
-from groundwire.schemas.events import warn
+from groundwire.runtime.events import warn
+from groundwire.search.snippets import cut
+from groundwire.text import encodable
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)

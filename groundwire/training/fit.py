@@ -10,10 +10,10 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer
 
-from groundwire.backends.export import load_model, quiet_transformers, tensors
-from groundwire.backends.hub import copy_companions
-from groundwire.backends.reranker import MAX_TOKENS
 from groundwire.errors import ModelError
+from groundwire.models.export import load_model, quiet_transformers, tensors
+from groundwire.models.hub import copy_companions
+from groundwire.models.reranker import MAX_TOKENS
 from groundwire.training.options import Options
 from groundwire.training.questions import Progress
 from groundwire.training.samples import Sample

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from groundwire.backends.search.snippets import encodable
 from groundwire.errors import InputError
 from groundwire.files.tables import as_text, read_table
+from groundwire.text import encodable
 from groundwire.training.corpus import Passage, read_records
 from groundwire.training.questions import Progress
 from groundwire.training.ranking import Retriever, Scorer

@@ -18,7 +18,7 @@ from groundwire.errors import (
     TruncationError,
 )
 from groundwire.generation.standalone import agenerate
-from groundwire.schemas.events import warn
+from groundwire.runtime.events import warn
 from groundwire.training.corpus import HELD_OUT_SHARE, Passage, grouped, in_turns
 from groundwire.training.flaws import Asked, flaw_of
 from groundwire.training.workspace import Journal

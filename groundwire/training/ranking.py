@@ -6,9 +6,9 @@ from pathlib import Path
 
 import tantivy
 
-from groundwire.backends.hub import ONNX_FILE
-from groundwire.backends.reranker import CrossEncoder
-from groundwire.backends.search.terms import terms
+from groundwire.models.hub import ONNX_FILE
+from groundwire.models.reranker import CrossEncoder
+from groundwire.search.terms import terms
 from groundwire.training.corpus import Passage
 from groundwire.training.workspace import Journal
 

@@ -7,12 +7,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from groundwire.backends.chat import open_chat
-from groundwire.backends.hub import onnx_folder, require_extra, weights_folder
-from groundwire.backends.loop import run_sync
-from groundwire.backends.search.snippets import encodable
 from groundwire.errors import InputError, SettingsError
-from groundwire.schemas.events import Event, Listener, listening
+from groundwire.models.chat import open_chat
+from groundwire.models.hub import onnx_folder, require_extra, weights_folder
+from groundwire.runtime.events import Event, Listener, listening
+from groundwire.runtime.loop import run_sync
 from groundwire.schemas.settings import (
     DEFAULT_RERANKER,
     EMBEDDED_MODEL,
@@ -20,6 +19,7 @@ from groundwire.schemas.settings import (
     Settings,
     load_settings,
 )
+from groundwire.text import encodable
 from groundwire.training.corpus import Passage, grouped, hold_out, read_corpus
 from groundwire.training.measure import Case, compare, held_out_case, labelled_cases, mark
 from groundwire.training.options import Options, checked_options
@@ -136,7 +136,7 @@ def train(
     work: Workspace,
     progress: Progress,
 ) -> Trained:
-    from groundwire.backends.export import export, quantise
+    from groundwire.models.export import export, quantise
     from groundwire.training.fit import fit
 
     recipe = [options.epochs, options.learning_rate, options.seed]

@@ -6,10 +6,10 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
-from groundwire.backends.cache import breaker, open_cache
-from groundwire.backends.cache.address import parse_address
-from groundwire.backends.cache.connection import Connection
-from groundwire.schemas import clock
+from groundwire.cache import breaker, open_cache
+from groundwire.cache.address import parse_address
+from groundwire.cache.connection import Connection
+from groundwire.runtime import clock
 from groundwire.schemas.settings import Settings
 
 

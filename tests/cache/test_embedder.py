@@ -4,10 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from groundwire.backends.embedder import open_embedder
-from groundwire.backends.hub import onnx_folder
 from groundwire.errors import GroundwireError, ModelError
-from groundwire.schemas.events import listening
+from groundwire.models.embedder import open_embedder
+from groundwire.models.hub import onnx_folder
+from groundwire.runtime.events import listening
 from groundwire.schemas.settings import Settings
 
 DEFAULT = Settings().embedder

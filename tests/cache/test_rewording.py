@@ -2,8 +2,8 @@
 
 import pytest
 
-from groundwire.backends.cache import open_cache
-from groundwire.backends.cache.rewording import same_question
+from groundwire.cache import open_cache
+from groundwire.cache.rewording import same_question
 from groundwire.schemas.settings import Settings
 
 

@@ -9,17 +9,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from groundwire.backends.cache import database, open_cache
-from groundwire.backends.cache.sqlite import SqliteStore
-from groundwire.backends.cache.store import Record
-from groundwire.backends.folders import data_folder
+from groundwire.cache import database, open_cache
+from groundwire.cache.sqlite import SqliteStore
+from groundwire.cache.store import Record
 from groundwire.errors import CacheError
+from groundwire.runtime.folders import data_folder
 from groundwire.schemas.settings import Settings
 
 FILE = Path("cache.db")
 WRITER = """
 import itertools, sys, time
-from groundwire.backends.cache import open_cache
+from groundwire.cache import open_cache
 from groundwire.schemas.settings import Settings
 
 class Lengths:

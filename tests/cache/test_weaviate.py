@@ -8,10 +8,10 @@ from contextlib import closing, suppress
 import numpy as np
 import pytest
 
-from groundwire.backends.cache import connection, open_cache
-from groundwire.backends.cache.address import parse_address
-from groundwire.backends.cache.store import Record, record_id
-from groundwire.backends.cache.weaviate import WeaviateStore
+from groundwire.cache import connection, open_cache
+from groundwire.cache.address import parse_address
+from groundwire.cache.store import Record, record_id
+from groundwire.cache.weaviate import WeaviateStore
 from groundwire.errors import CacheError, SettingsError
 from groundwire.schemas.settings import Settings
 

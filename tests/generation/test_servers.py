@@ -15,7 +15,7 @@ from groundwire import (
     TruncationError,
     generate,
 )
-from groundwire.backends.chat import failures
+from groundwire.models.chat import failures
 from tests.standins.chat import Say, chat_server, failure
 
 

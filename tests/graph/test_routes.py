@@ -3,8 +3,8 @@ import threading
 import pytest
 
 from groundwire import SearchError, ask
-from groundwire.backends.search import pages
 from groundwire.schemas.settings import DEFAULT_RERANKER
+from groundwire.search import pages
 from tests.standins.chat import Say
 from tests.standins.search import page
 from tests.standins.world import NULL, PAGE, QUESTION, QUOTE, answer

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from groundwire.backends.judge import EmbeddedJudge, classifier
 from groundwire.errors import ModelError
+from groundwire.models.judge import EmbeddedJudge, classifier
 from groundwire.schemas.evidence import Verdict
 from scripts import train_judge
 

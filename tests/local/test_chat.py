@@ -10,12 +10,12 @@ from contextlib import aclosing
 import pytest
 from langchain_core.messages import HumanMessage, SystemMessage
 
-from groundwire.backends.hub import weights_folder
-from groundwire.backends.local import LocalChat
-from groundwire.backends.local import chat as chat_module
-from groundwire.backends.protocols import ChatRequest, Meter
 from groundwire.errors import InputError, ModelError, SettingsError
-from groundwire.schemas.events import listening
+from groundwire.models.embedded import LocalChat
+from groundwire.models.embedded import chat as chat_module
+from groundwire.models.hub import weights_folder
+from groundwire.models.protocols import ChatRequest, Meter
+from groundwire.runtime.events import listening
 from groundwire.validator import compile_schema
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -110,7 +110,7 @@ async def test_a_missing_extra_is_named(monkeypatch):
 
 
 def test_nothing_heavy_is_imported_before_first_use():
-    code = "import sys, groundwire.backends.local as m; m.LocalChat('x'); print(*sys.modules)"
+    code = "import sys, groundwire.models.embedded as m; m.LocalChat('x'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "groundwire.backends.local" in modules
+    assert "groundwire.models.embedded" in modules
     assert {"torch", "transformers"}.isdisjoint(modules)

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from groundwire.generation.forms import form_for
+from groundwire.generation.target import target_for
 from groundwire.nodes.generate_examples import CITED, PROSE, TYPED
 from groundwire.nodes.generate_prompt import embedded_prompt, off_the_subject
 from groundwire.nodes.key_sentence import key_sentence
-from groundwire.schemas.target import target_for
 
 
 def source(text, score=0.9):

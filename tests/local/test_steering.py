@@ -7,10 +7,10 @@ import torch
 from jsonschema import validate
 from tokenizers import Tokenizer, decoders, models
 
-from groundwire.backends.local.steering import Steering
-from groundwire.backends.local.vocabulary import Vocabulary
 from groundwire.errors import TruncationError
-from groundwire.schemas.events import listening
+from groundwire.models.embedded.steering import Steering
+from groundwire.models.embedded.vocabulary import Vocabulary
+from groundwire.runtime.events import listening
 from groundwire.validator import compile_schema
 
 SOURCE = "The Île de Ré bridge is 2.9 km long, 东京 is far."

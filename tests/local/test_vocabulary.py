@@ -1,7 +1,7 @@
 import pytest
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
-from groundwire.backends.local.vocabulary import Vocabulary
+from groundwire.models.embedded.vocabulary import Vocabulary
 
 TEXT = 'the Île is 1⁄2 of "东京"\n🙂'
 CONTROLS = ["<|end|>", "</s>"]

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from huggingface_hub import constants
 
-from groundwire.backends import hub
-from groundwire.backends.hub import onnx_folder, weights_folder
-from groundwire.backends.reranker import open_reranker
 from groundwire.errors import ModelError, SettingsError
-from groundwire.schemas.events import listening
+from groundwire.models import hub
+from groundwire.models.hub import onnx_folder, weights_folder
+from groundwire.models.reranker import open_reranker
+from groundwire.runtime.events import listening
 from tests.standins.models import hub_server, save_tiny_model
 
 FILES = {
@@ -85,7 +85,7 @@ def test_what_a_killed_run_left_is_not_taken_for_a_model(served):
 
 
 def test_a_flashrank_name_is_unpacked_from_its_archive(monkeypatch, tmp_path):
-    from groundwire.backends.export import export
+    from groundwire.models.export import export
 
     export(save_tiny_model(tmp_path / "weights"), tmp_path / "exported", "rerank")
     name, archive = "ms-marco-TinyBERT-L-2-v2", io.BytesIO()

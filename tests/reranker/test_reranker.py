@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from groundwire.backends.hub import onnx_folder
-from groundwire.backends.reranker import open_reranker
 from groundwire.errors import ModelError
+from groundwire.models.hub import onnx_folder
+from groundwire.models.reranker import open_reranker
 from tests.standins.models import DEFAULT_RERANKER
 
 QUESTION = "How tall is the Tokyo Skytree?"

@@ -1,7 +1,7 @@
 import pytest
 
-from groundwire.backends.search import pages
-from groundwire.schemas.events import listening
+from groundwire.runtime.events import listening
+from groundwire.search import pages
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@
 import pytest
 
 from groundwire import ask
-from groundwire.backends.chat.remote import RemoteChat
+from groundwire.models.chat.remote import RemoteChat
 from tests.standins.search import page
 from tests.standins.world import NULL, answer
 

@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from groundwire.backends.folders import data_folder
-from groundwire.backends.search import folder as folder_module
-from groundwire.backends.search import index, open_search
 from groundwire.errors import SearchError, SettingsError
+from groundwire.runtime.folders import data_folder
 from groundwire.schemas.settings import Settings
+from groundwire.search import folder as folder_module
+from groundwire.search import index, open_search
 
 
 @pytest.fixture
@@ -146,7 +146,7 @@ async def test_an_interrupted_update_is_finished_by_the_next(docs, monkeypatch, 
 
 WRITER = """
 import asyncio, pathlib, sys
-from groundwire.backends.search.folder import FolderSearch
+from groundwire.search.folder import FolderSearch
 docs, name = pathlib.Path(sys.argv[1]), sys.argv[2]
 search = FolderSearch(docs)
 for turn in range(5):

@@ -6,9 +6,9 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import RunnableLambda
 from pydantic import Field
 
-from groundwire.backends.search import open_search
 from groundwire.errors import SearchError
 from groundwire.schemas.settings import Settings
+from groundwire.search import open_search
 
 
 class Shelf(BaseRetriever):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from groundwire.backends.search.snippets import cut, shorten
+from groundwire.search.snippets import cut, shorten
 
 
 @pytest.mark.parametrize(

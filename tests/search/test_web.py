@@ -6,11 +6,11 @@ import time
 import pytest
 from tavily import AsyncTavilyClient
 
-from groundwire.backends.search import open_search, web
-from groundwire.backends.search.pages import MAX_PAGE_CHARACTERS, TRIES
-from groundwire.backends.search.snippets import SNIPPETS_PER_QUERY
 from groundwire.errors import SearchError, SettingsError
 from groundwire.schemas.settings import Settings
+from groundwire.search import open_search, web
+from groundwire.search.pages import MAX_PAGE_CHARACTERS, TRIES
+from groundwire.search.snippets import SNIPPETS_PER_QUERY
 from tests.standins.search import HANG_UP, Searxng, Tavily, page
 from tests.standins.server import Response
 

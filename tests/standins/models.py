@@ -4,7 +4,7 @@ import hashlib
 from contextlib import contextmanager
 from urllib.parse import unquote
 
-from groundwire.backends.hub import copy_companions, weights_folder
+from groundwire.models.hub import copy_companions, weights_folder
 from tests.standins.server import Response, serving
 
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -16,7 +16,7 @@ def save_tiny_model(folder, kind="BertForSequenceClassification", labels=1):
     import torch
     import transformers
 
-    from groundwire.backends.export import quiet_transformers
+    from groundwire.models.export import quiet_transformers
 
     copy_companions(weights_folder(DEFAULT_RERANKER), folder)
     torch.manual_seed(0)
@@ -60,7 +60,7 @@ def hub_server(files, monkeypatch, folder):
     """Points the hub's client here, with its downloads and the prepared models under `folder`."""
     from huggingface_hub import constants, hf_api
 
-    from groundwire.backends import hub
+    from groundwire.models import hub
     from tests.standins.server import _Handler
 
     stand_in = Hub(files)

@@ -18,7 +18,7 @@ WORDS = re.findall(
 
 @pytest.fixture(scope="session")
 def tiny_base(tmp_path_factory):
-    from groundwire.backends.export import export
+    from groundwire.models.export import export
 
     weights = save_tiny_model(tmp_path_factory.mktemp("weights"))
     folder = save_tiny_model(tmp_path_factory.mktemp("base"))

@@ -7,9 +7,9 @@ from functools import partial
 import pytest
 from click.testing import CliRunner
 
-from groundwire.backends import hub
 from groundwire.cli import main
 from groundwire.errors import InputError, ModelError, RetriesExhaustedError, SettingsError
+from groundwire.models import hub
 from groundwire.training import TrainingReport, run, train_reranker
 from groundwire.training.workspace import open_workspace
 from tests.standins.chat import failure
@@ -71,7 +71,7 @@ def test_the_folder_is_served_without_torch_and_by_stock_flashrank(train, output
     script = """
 import logging, sys
 sys.modules.update(torch=None, transformers=None, onnx=None)
-from groundwire.backends.reranker import open_reranker
+from groundwire.models.reranker import open_reranker
 ours, = open_reranker("trained").scores("Who?", ["Nobody."])
 assert not logging.root.handlers
 import flashrank

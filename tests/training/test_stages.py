@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from groundwire.backends.hub import onnx_folder, weights_folder
 from groundwire.errors import InputError
-from groundwire.schemas.events import listening
+from groundwire.models.hub import onnx_folder, weights_folder
+from groundwire.runtime.events import listening
 from groundwire.training.corpus import Passage, hold_out, in_turns, read_corpus
 from groundwire.training.flaws import Asked, flaw_of
 from groundwire.training.measure import compare, grade, labelled_cases

@@ -1,0 +1,84 @@
+"""Backends are built once for the settings that shape them, and shared by all questions."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from groundwire.cache.semantic import SemanticCache
+from groundwire.models.judge import EmbeddedJudge
+from groundwire.models.protocols import Chat, Reranker
+from groundwire.runtime.folders import data_folder
+from groundwire.schemas.settings import Settings
+from groundwire.search.protocol import Search
+
+T = TypeVar("T")
+
+_MOST_KEPT = 32
+_lock = threading.RLock()
+_built: OrderedDict[Hashable, tuple[Any, Settings]] = OrderedDict()
+
+
+class Backends:
+    """The first use of each property imports its packages, which blocks."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def open(self) -> None:
+        """Build what nodes use on the event loop. Models still load only when they are needed."""
+        for name in (
+            ("chat",) if self._settings.retrieve == "never" else ("chat", "search", "cache")
+        ):
+            getattr(self, name)
+
+    @cached_property
+    def chat(self) -> Chat:
+        from groundwire.models.chat import open_chat
+
+        return self._shared(open_chat, "model base_url api_key strategy")
+
+    @cached_property
+    def search(self) -> Search:
+        from groundwire.search import open_search
+
+        names = "search search_url tavily_api_key docs include_domains exclude_domains"
+        return self._shared(open_search, names, Path.cwd(), data_folder())
+
+    @cached_property
+    def cache(self) -> SemanticCache | None:
+        from groundwire.cache import open_cache
+
+        names = "cache cache_size embedder weaviate_api_key"
+        return self._shared(open_cache, names, Path.cwd(), data_folder())
+
+    @cached_property
+    def reranker(self) -> Reranker | None:
+        if self._settings.reranker == "off":
+            return None
+        from groundwire.models.reranker import open_reranker
+
+        return open_reranker(self._settings.reranker)
+
+    @cached_property
+    def judge(self) -> EmbeddedJudge:
+        return EmbeddedJudge()
+
+    def _shared(self, build: Callable[[Settings], T], names: str, *places: Path) -> T:
+        values = (getattr(self._settings, name) for name in names.split())
+        key = (names, *places, *(_identity(value) for value in values))
+        with _lock:
+            if key not in _built:
+                # The settings are kept too, so that no id in the key passes to another object.
+                _built[key] = build(self._settings), self._settings
+                if len(_built) > _MOST_KEPT:
+                    _built.popitem(last=False)
+            _built.move_to_end(key)
+            backend: T = _built[key][0]
+        return backend
+
+
+def _identity(value: Any) -> Hashable:
+    return value if isinstance(value, Hashable) else id(value)

@@ -1,5 +1,0 @@
-"""Whether a question needs evidence and how fast its answer ages, told without a chat model."""
-
-from groundwire.backends.judge.classifier import EmbeddedJudge
-
-__all__ = ["EmbeddedJudge"]

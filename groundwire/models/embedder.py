@@ -1,0 +1,141 @@
+"""Text to vectors, by an ONNX model in this process or by the user's LangChain embeddings."""
+
+from __future__ import annotations
+
+import json
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+import numpy as np
+
+from groundwire.errors import GroundwireError, ModelError
+from groundwire.models.writing_systems import WritingSystems
+from groundwire.runtime.events import emit
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+    from langchain_core.embeddings import Embeddings
+
+    from groundwire.models.protocols import Embedder, Vectors
+
+_opened: dict[str, Embedder] = {}
+
+
+def open_embedder(setting: str | Embeddings) -> Embedder:
+    """The embedder for a hub name, a folder or LangChain embeddings. Nothing is loaded yet."""
+    if isinstance(setting, str):
+        return _opened.setdefault(setting, _OnnxEmbedder(setting))
+    return _LangChainEmbedder(setting)
+
+
+class _Embedder(ABC):
+    def __init__(self) -> None:
+        # The judge, the look-up and the store all want the vector of the same question.
+        self._embed_one = lru_cache(maxsize=1024)(lambda text: self._unit_rows([text]))
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @abstractmethod
+    def _rows(self, texts: list[str]) -> Sequence[Any]: ...
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return np.empty((0, 0), np.float32)
+        return self._embed_one(texts[0]).copy() if len(texts) == 1 else self._unit_rows(texts)
+
+    def _unit_rows(self, texts: Sequence[str]) -> Vectors:
+        try:
+            # Tokenizers refuse lone surrogates, which JSON from the web can hold.
+            clean = [text.encode(errors="replace").decode() for text in texts]
+            rows = np.asarray(self._rows(clean), np.float32).reshape(len(texts), -1)
+        except GroundwireError:
+            raise
+        except Exception as error:
+            # A provider's message may repeat the key that it refused.
+            raise ModelError(
+                f"The embedder {self.name} failed with {type(error).__name__}. "
+                "Check the embedder setting."
+            ) from error
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
+        return rows
+
+
+class _OnnxEmbedder(_Embedder):
+    def __init__(self, setting: str) -> None:
+        super().__init__()
+        self._setting = setting
+        self._loading = threading.Lock()
+        self._loaded: tuple[TextEmbedding, WritingSystems] | None = None
+
+    @cached_property
+    def name(self) -> str:
+        folder = Path(self._setting).expanduser()
+        return str(folder.resolve()) if folder.is_dir() else self._setting
+
+    def reads(self, text: str) -> bool:
+        return text.isascii() or self._load()[1].cover(text)
+
+    def _rows(self, texts: list[str]) -> Sequence[Any]:
+        return list(self._load()[0].embed(texts, batch_size=16))
+
+    def _load(self) -> tuple[TextEmbedding, WritingSystems]:
+        from groundwire.models.hub import onnx_folder
+
+        with self._loading:
+            if self._loaded is None:
+                emit({"type": "loading", "message": f"Loading the embedder {self._setting}"})
+                folder = onnx_folder(self._setting, "embed")
+                try:
+                    self._loaded = _load_folder(folder)
+                except Exception as error:
+                    raise ModelError(
+                        f"The embedder in {folder} cannot be loaded: {error}. "
+                        "Check the embedder setting."
+                    ) from error
+            return self._loaded
+
+
+def _load_folder(folder: Path) -> tuple[TextEmbedding, WritingSystems]:
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+    from tokenizers import Tokenizer
+
+    pooling = folder / "1_Pooling" / "config.json"
+    by_first = pooling.exists() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
+    alias = f"groundwire/{uuid4()}"  # fastembed refuses to register a name twice.
+    TextEmbedding.add_custom_model(
+        alias,
+        pooling=PoolingType.CLS if by_first else PoolingType.MEAN,
+        normalization=False,
+        sources=ModelSource(hf=alias),
+        dim=0,
+        model_file="model.onnx",
+    )
+    model = TextEmbedding(alias, cache_dir=str(folder), specific_model_path=str(folder))
+    return model, WritingSystems(Tokenizer.from_file(str(folder / "tokenizer.json")))
+
+
+class _LangChainEmbedder(_Embedder):
+    def __init__(self, embeddings: Embeddings) -> None:
+        super().__init__()
+        self._embeddings = embeddings
+
+    @cached_property
+    def name(self) -> str:
+        fields = ("model", "model_name", "model_id", "dimensions", "size")
+        values = (getattr(self._embeddings, field, None) for field in fields)
+        traits = [str(value) for value in values if isinstance(value, str | int)]
+        return ":".join([type(self._embeddings).__name__, *traits])
+
+    def reads(self, text: str) -> bool:
+        return True  # Its vocabulary cannot be seen, and the user chose it for their own texts.
+
+    def _rows(self, texts: list[str]) -> Sequence[Any]:
+        return self._embeddings.embed_documents(texts)

@@ -1,0 +1,257 @@
+"""Small models from the hub or a folder, made ready for onnxruntime once."""
+
+import fnmatch
+import hashlib
+import logging
+import shutil
+import subprocess
+import sys
+import threading
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from filelock import FileLock
+
+from groundwire.errors import GroundwireError, ModelError, SettingsError, missing_extra
+from groundwire.runtime.events import emit
+from groundwire.runtime.folders import models_folder
+
+T = TypeVar("T")
+Task = Literal["embed", "rerank"]
+
+ONNX_FILE = "model.onnx"
+STALL_SECONDS = 60.0
+
+_LAYOUT = "v1"
+_THREAD = "groundwire-download"
+_FLASHRANK_REPOSITORY = "prithivida/flashrank"
+_NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_TOKEN_MAP = "special_tokens_map.json"
+_FOR_EMBEDDING = ("1_Pooling/config.json", "sentence_bert_config.json")
+_FOR_CHAT = ("chat_template.jinja", "generation_config.json")
+_COMPANIONS = (*_NEEDED, _TOKEN_MAP, *_FOR_EMBEDDING, *_FOR_CHAT)
+# The file that transformers looks for, and the ending of the shards that it may list.
+_WEIGHTS = {
+    "model.safetensors": None,
+    "model.safetensors.index.json": ".safetensors",
+    "pytorch_model.bin": None,
+}
+
+
+def onnx_folder(name: str, task: Task) -> Path:
+    """A folder with `model.onnx` and its tokenizer, for a hub name, FlashRank name or folder."""
+    local = _local_folder(name)
+    if local and all((local / file).is_file() for file in (ONNX_FILE, _TOKEN_MAP, *_NEEDED)):
+        return local
+    with _failing_as_model_error(name):
+        key = _fingerprint(local) if local else name.replace("/", "--")
+        ready = models_folder() / f"{task}-{_LAYOUT}" / key
+        if not ready.exists():
+            ready.parent.mkdir(parents=True, exist_ok=True)
+            emit({"type": "loading", "message": f"Preparing {name}, which happens only once"})
+            with FileLock(f"{ready}.lock"):
+                if not ready.exists():
+                    _prepare(name, local, ready, task)
+        return ready
+
+
+def weights_folder(name: str) -> Path:
+    """A folder that transformers loads, for a hub name or a folder."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if local := _local_folder(name):
+        return local
+    with _failing_as_model_error(name):
+        # The weights' main file is downloaded last, so that all else is there if it is.
+        for main in _WEIGHTS:
+            found = try_to_load_from_cache(name, main)
+            if isinstance(found, str) and all(Path(found).with_name(f).exists() for f in _NEEDED):
+                return Path(found).parent
+        files = _list_files(name)
+        return _download(name, [*_among(files, _COMPANIONS), *_weights(files)])
+
+
+def require_extra(purpose: str, *packages: str) -> None:
+    if not all(map(find_spec, ("torch", "transformers", "onnx", *packages))):
+        raise missing_extra(purpose)
+
+
+def copy_companions(source: Path, target: Path) -> None:
+    """The files that a model needs beside its weights."""
+    if missing := [file for file in _NEEDED if not (source / file).is_file()]:
+        raise ModelError(f"it has no {', '.join(missing)}")
+    target.mkdir(parents=True, exist_ok=True)
+    (target / _TOKEN_MAP).write_text("{}")  # FlashRank needs one; transformers 5 writes none.
+    for file in _COMPANIONS:
+        if (source / file).is_file():
+            (target / file).parent.mkdir(exist_ok=True)
+            shutil.copyfile(source / file, target / file)
+
+
+def _local_folder(name: str) -> Path | None:
+    from huggingface_hub.errors import HFValidationError
+    from huggingface_hub.utils._validators import validate_repo_id
+
+    path = Path(name).expanduser()
+    if name and path.is_dir():
+        return path.resolve()
+    try:
+        validate_repo_id(name)
+    except HFValidationError:
+        raise SettingsError(f"{name!r} is neither a folder nor a model's hub name.") from None
+    return None
+
+
+def _fingerprint(folder: Path) -> str:
+    """Changes with the files, so that a model that is trained again is exported again."""
+    files = sorted([*folder.glob("*"), *folder.glob("onnx/*")])
+    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return f"{folder.name}-{hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]}"
+
+
+@contextmanager
+def _failing_as_model_error(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SettingsError:
+        raise
+    except Exception as error:  # The hub, its HTTP client and its storage share no base class.
+        cause = str(error) if isinstance(error, GroundwireError) else _explain(error)
+        raise ModelError(f"The model {name} cannot be loaded: {cause.rstrip('.')}.") from error
+
+
+def _explain(error: Exception) -> str:
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    if status in (401, 403, 404):
+        return f"it is no folder, and the hub answers {status}. Check the name, or set HF_TOKEN"
+    cause = f"{type(error).__name__}: {str(error).strip()}".splitlines()[0].rstrip(".")
+    return f"{cause}. Its first use needs the hub and free disk space, or else name a folder"
+
+
+def _prepare(name: str, local: Path | None, ready: Path, task: Task) -> None:
+    """Works beside `ready` and renames at the end, so a folder that exists is complete."""
+    work = Path(f"{ready}.partial")
+    shutil.rmtree(work, ignore_errors=True)
+    try:
+        source, target = local or _fetch(name, work / "archive"), work / "model"
+        if graph := _own_onnx(source):
+            copy_companions(source, target)
+            shutil.copyfile(graph, target / ONNX_FILE)
+            for data in graph.parent.glob(f"{graph.name}?data"):
+                shutil.copyfile(data, target / data.name)
+        else:
+            _export(name, source, target, task)
+        target.rename(ready)
+    finally:
+        shutil.rmtree(work, ignore_errors=True)
+
+
+def _own_onnx(folder: Path) -> Path | None:
+    graphs = [folder / ONNX_FILE, folder / "onnx" / ONNX_FILE, *sorted(folder.glob("*.onnx"))]
+    return next((graph for graph in graphs if graph.is_file()), None)
+
+
+def _export(name: str, source: Path, target: Path, task: Task) -> None:
+    copy_companions(source, target)
+    require_extra(f"{name} has no ONNX file, and making one")
+    emit({"type": "loading", "message": f"Exporting {name} to ONNX"})
+    # Loading and tracing change torch's global state, which a model in another thread relies on.
+    command = [sys.executable, "-P", "-m", "groundwire.models.export", source, target, task]
+    ended = subprocess.run(list(map(str, command)), capture_output=True, errors="replace")
+    if ended.returncode:
+        raise ModelError(ended.stderr.strip().rpartition("\n")[2] or "its export was killed")
+
+
+def _fetch(name: str, scratch: Path) -> Path:
+    from flashrank.Config import listwise_rankers, model_file_map
+
+    if name in listwise_rankers:
+        raise SettingsError(f"{name} is a listwise ranker. Choose a cross-encoder.")
+    if name in model_file_map:
+        archive = f"{name}.zip"
+        with zipfile.ZipFile(_download(_FLASHRANK_REPOSITORY, [archive]) / archive) as packed:
+            packed.extractall(scratch)
+        return scratch / name
+    files = _list_files(name)
+    graphs = _among(files, (ONNX_FILE, f"onnx/{ONNX_FILE}"))
+    if not graphs:
+        require_extra(f"{name} has no ONNX file, and making one")
+    model = [file for file in files if file.startswith(graphs[0])] if graphs else _weights(files)
+    return _download(name, [*_among(files, _COMPANIONS), *model])
+
+
+def _among(files: list[str], wanted: tuple[str, ...]) -> list[str]:
+    return [file for file in wanted if file in files]
+
+
+def _weights(files: list[str]) -> list[str]:
+    for main, ending in _WEIGHTS.items():
+        if main in files:
+            return [*(fnmatch.filter(files, f"model*-of-*{ending}") if ending else ()), main]
+    raise ModelError("it has no weights that transformers reads")
+
+
+def _list_files(name: str) -> list[str]:
+    from huggingface_hub import model_info
+
+    return [file.rfilename for file in _watched(name, lambda _: model_info(name)).siblings or ()]
+
+
+def _download(repository: str, files: list[str]) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    def fetch(meter: Any) -> Path:
+        paths = [hf_hub_download(repository, file, tqdm_class=meter) for file in files]
+        return Path(paths[0]).parents[files[0].count("/")]
+
+    return _watched(repository, fetch)
+
+
+def _watched(name: str, transfer: Callable[[Any], T]) -> T:
+    """Report a transfer's progress, and leave it behind if no byte comes for too long."""
+    from huggingface_hub import constants
+    from huggingface_hub.utils.tqdm import tqdm
+
+    received = 0
+    outcome: Future[T] = Future()
+
+    class Meter(tqdm):
+        def __init__(self, *_: Any, **__: Any) -> None:
+            super().__init__(disable=True)  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            nonlocal received
+            received += int(n or 0)
+
+    def run() -> None:
+        try:
+            outcome.set_result(transfer(Meter))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    limit = max(STALL_SECONDS, constants.HF_HUB_DOWNLOAD_TIMEOUT)
+    reported, since = 0, time.monotonic()
+    # The hub client logs every retry, and advice to sign in. A failure is raised all the same.
+    for handler in logging.getLogger("huggingface_hub").handlers:
+        handler.addFilter(_from_another_thread)
+    threading.Thread(target=run, name=_THREAD, daemon=True).start()
+    while not wait([outcome], timeout=min(2, limit / 4)).done:
+        if received > reported:
+            reported, since = received, time.monotonic()
+            emit({"type": "loading", "message": f"Downloading {name}: {received / 1e6:.0f} MB"})
+        elif time.monotonic() - since > limit:
+            raise ModelError(
+                f"the hub sent nothing for {limit:g} seconds. Check the connection, "
+                "or raise HF_HUB_DOWNLOAD_TIMEOUT"
+            )
+    return outcome.result()
+
+
+def _from_another_thread(record: logging.LogRecord) -> bool:
+    return record.threadName != _THREAD

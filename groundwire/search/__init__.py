@@ -1,0 +1,34 @@
+"""Where evidence comes from: the web, a LangChain retriever or a folder of documents."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from groundwire.errors import SettingsError
+from groundwire.schemas.settings import Settings
+from groundwire.search.folder import FolderSearch
+from groundwire.search.retriever import RetrieverSearch
+from groundwire.search.searxng import SearxngSearch
+from groundwire.search.tavily import TavilySearch
+
+if TYPE_CHECKING:
+    from groundwire.search.protocol import Search
+
+__all__ = ["open_search"]
+
+
+def open_search(settings: Settings) -> Search:
+    """The backend that the settings name. Nothing is read or reached until its first use."""
+    if settings.docs is not None:
+        return FolderSearch(settings.docs)
+    if not isinstance(settings.search, str | None):
+        return RetrieverSearch(settings)
+    service = (settings.search or "tavily").strip().lower()
+    if service == "tavily":
+        return TavilySearch(settings)
+    if service == "searxng":
+        return SearxngSearch(settings)
+    raise SettingsError(
+        f"There is no search service {settings.search!r}. Set search to tavily or searxng, "
+        "or set docs to search a folder."
+    )

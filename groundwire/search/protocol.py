@@ -1,0 +1,13 @@
+"""What the graph asks of a place that evidence comes from."""
+
+from typing import Protocol
+
+from groundwire.schemas.evidence import Freshness, Snippet
+
+
+class Search(Protocol):
+    async def scope(self) -> str:
+        """Names what is searched, filters and file contents included. Cache entries carry it."""
+
+    async def search(self, query: str, freshness: Freshness) -> list[Snippet]:
+        """Distinct snippets, best first. An outage raises `SearchError`."""

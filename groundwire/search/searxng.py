@@ -1,0 +1,43 @@
+"""A SearXNG server, through its JSON format."""
+
+import re
+from types import MappingProxyType
+from typing import Any
+
+import httpx
+
+from groundwire.errors import SettingsError
+from groundwire.schemas.settings import Settings
+from groundwire.search.pages import PassingError
+from groundwire.search.web import TimeRange, WebSearch
+
+# At the start of a word, these choose an engine, a language or a time limit, or redirect.
+_COMMAND = re.compile(r"(?<!\S)[!:<]+")
+
+
+class SearxngSearch(WebSearch):
+    name = "SearXNG"
+    cures = MappingProxyType(
+        {
+            403: "Add json to search.formats in the server's settings.yml.",
+            429: "Wait, or let this machine through the server's limiter.",
+        }
+    )
+
+    def __init__(self, settings: Settings) -> None:
+        if settings.search_url is None:
+            raise SettingsError("searxng needs search_url, the address of your SearXNG server.")
+        super().__init__(settings.search_url, settings)
+
+    async def _request(self, client: httpx.AsyncClient, query: str, within: TimeRange) -> Any:
+        sites = " OR ".join(f"site:{domain}" for domain in self._include)
+        form = {"q": f"{_COMMAND.sub('', query)} {sites}".strip(), "format": "json"}
+        if within:
+            form["time_range"] = within
+        reply = (await client.get("/search", params=form)).json()
+        # With every engine down, the status is still 200. A time range leaves some engines out,
+        # so an empty search within one is repeated without it before it counts as an outage.
+        if not reply["results"] and not within and (failed := reply.get("unresponsive_engines")):
+            engines = ", ".join(f"{engine}: {reason}" for engine, reason in failed)
+            raise PassingError(f"SearXNG's engines failed ({engines[:200]}). Try again later.")
+        return reply["results"]
