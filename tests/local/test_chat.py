@@ -18,6 +18,8 @@ from groundwire.models.protocols import ChatRequest, Meter
 from groundwire.runtime.events import listening
 from groundwire.validator import compile_schema
 
+pytestmark = pytest.mark.slow
+
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SOURCE = "The Île de Ré bridge opened in 1988."
 YEAR = {"year": {"type": "integer", "minimum": 1000, "maximum": 2999}}

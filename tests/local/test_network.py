@@ -9,6 +9,8 @@ from transformers import AutoConfig, AutoModelForCausalLM
 from groundwire.models.embedded.int8 import has_native_int8, quantize
 from groundwire.models.embedded.network import Network
 
+pytestmark = pytest.mark.slow
+
 SIZES = {"vocab_size": 99, "hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2}
 HEADS = {"num_attention_heads": 2, "num_key_value_heads": 1}
 

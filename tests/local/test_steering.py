@@ -2,8 +2,8 @@
 
 import json
 
+import numpy as np
 import pytest
-import torch
 from jsonschema import validate
 from tokenizers import Tokenizer, decoders, models
 
@@ -34,7 +34,7 @@ def steer(schema, prefer, budget=4096, prompt=b"go", sources=(SOURCE,)):
     def predict(tokens, count):
         passes.append(count)
         ends = range(len(tokens) - count + 1, len(tokens) + 1)
-        return torch.stack([prefer(bytes(tokens[len(prompt) : end])) for end in ends])
+        return np.stack([prefer(bytes(tokens[len(prompt) : end])) for end in ends])
 
     validator = compile_schema(schema).validator(sources, strict=True)
     steering = Steering(validator, byte_vocabulary(), budget, sources)
@@ -47,8 +47,8 @@ def wanting(script, then=b'"]},'):
     """Wants the script's next byte while the reply follows it, and otherwise to be done."""
 
     def prefer(reply):
-        scores = torch.zeros(256)
-        scores[list(then)] = torch.arange(len(then), 0, -1.0)
+        scores = np.zeros(256)
+        scores[list(then)] = np.arange(len(then), 0, -1.0)
         if script.startswith(reply) and script != reply:
             scores[script[len(reply)]] = 99
         return scores
@@ -131,8 +131,8 @@ def test_any_model_ends_validly_within_any_budget(seed):
         use={"enum": ["radio", "homes"]},
         quotes={"type": "array", "items": QUOTE, "minItems": 1},
     )
-    noise, budget = torch.Generator().manual_seed(seed), 70 + 5 * seed
-    reply, _, _ = steer(schema, lambda _: torch.rand(256, generator=noise), budget)
+    noise, budget = np.random.default_rng(seed), 70 + 5 * seed
+    reply, _, _ = steer(schema, lambda _: noise.random(256), budget)
     validate(json.loads(reply), schema)
     compile_schema(schema).validator([SOURCE]).feed(reply)
     assert len(reply) <= budget

@@ -1,7 +1,6 @@
 """A loaded model, and the way from a request to its tokens."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +45,8 @@ class Model:
         steering = Steering(validator, self._vocabulary, min(request.max_tokens, room), quotable)
         self._network.speed_up_if_busy()
         meter.input_tokens = len(prompt)
-        predict = partial(self._network.logits, checkpoint=checkpoint)
-        for token in steering.write(prompt, predict):
+        predict = self._network.logits
+        for token in steering.write(prompt, lambda *ask: predict(*ask, checkpoint).numpy()):
             meter.output_tokens += 1
             yield self._vocabulary.pieces[token]
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-import torch
+import numpy as np
+from numpy.typing import NDArray
 
 from groundwire.errors import ModelError, TruncationError
 from groundwire.models.embedded.lookahead import guess_ahead
@@ -12,7 +13,8 @@ from groundwire.models.embedded.vocabulary import Vocabulary
 from groundwire.runtime.events import warn
 from groundwire.validator import Validator, Violation
 
-Predict = Callable[[Sequence[int], int], torch.Tensor]
+Scores = NDArray[np.float32]
+Predict = Callable[[Sequence[int], int], Scores]
 """From tokens and a count, the scores that follow each of that many last tokens."""
 
 _CLOSING_MARKS = b'"]} '
@@ -46,14 +48,14 @@ class Steering:
                 if token != guessed or self._validator.done:
                     break
 
-    def _best_legal(self, scores: torch.Tensor) -> int | None:
+    def _best_legal(self, scores: Scores) -> int | None:
         if self._watch.in_endless_number():
             return None
         endings = quote_endings(bytes(self._watch.text), self._sources)
         backing = self._best_towards(endings, scores) if endings else None
         return self._best_towards([b""], scores) if backing is None else backing
 
-    def _best_towards(self, endings: Sequence[bytes], scores: torch.Tensor) -> int | None:
+    def _best_towards(self, endings: Sequence[bytes], scores: Scores) -> int | None:
         for token in self._best_first(scores):
             piece = self._vocabulary.pieces.get(token, b"")
             fits = piece and any(end.startswith(piece) or piece.startswith(end) for end in endings)
@@ -61,11 +63,12 @@ class Steering:
                 return token
         return None
 
-    def _best_first(self, scores: torch.Tensor) -> Iterator[int]:
+    def _best_first(self, scores: Scores) -> Iterator[int]:
         yield int(scores.argmax())  # Nearly always legal, which saves the sort.
         # A backslash is legal anywhere in a string, and would lead a thwarted model into \u codes.
-        scores = scores.index_fill(0, torch.tensor(self._vocabulary.escapes), -torch.inf)
-        yield from scores.argsort(descending=True).tolist()
+        costs = -scores
+        costs[self._vocabulary.escapes] = np.inf
+        yield from costs.argsort().tolist()
 
     def _intervention(self) -> int | None:
         """The token that ends a runaway string or list, once the schema allows it to end."""
