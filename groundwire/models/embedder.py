@@ -16,6 +16,7 @@ import numpy as np
 from groundwire.errors import GroundwireError, ModelError
 from groundwire.models.writing_systems import WritingSystems
 from groundwire.runtime.events import emit
+from groundwire.text import encodable
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
@@ -52,8 +53,7 @@ class _Embedder(ABC):
 
     def _unit_rows(self, texts: Sequence[str]) -> Vectors:
         try:
-            # Tokenizers refuse lone surrogates, which JSON from the web can hold.
-            clean = [text.encode(errors="replace").decode() for text in texts]
+            clean = [encodable(text) for text in texts]
             rows = np.asarray(self._rows(clean), np.float32).reshape(len(texts), -1)
         except GroundwireError:
             raise

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from groundwire.errors import ModelError
 from groundwire.models.hub import ONNX_FILE, onnx_folder
 from groundwire.models.writing_systems import WritingSystems
+from groundwire.text import encodable
 
 if TYPE_CHECKING:
     from groundwire.models.protocols import Reranker
@@ -73,8 +74,7 @@ class CrossEncoder:
 
 
 def _fit(text: str) -> str:
-    """The tokenizer refuses a lone surrogate, which JSON from the web may hold."""
-    return text[:_MAX_CHARACTERS].encode(errors="replace").decode()
+    return encodable(text[:_MAX_CHARACTERS])
 
 
 def _ranker(folder: Path) -> Any:

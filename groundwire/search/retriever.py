@@ -10,6 +10,7 @@ from groundwire.errors import SearchError
 from groundwire.schemas.evidence import Freshness
 from groundwire.schemas.settings import Settings
 from groundwire.search.pages import Page, PageSearch, PassingError, may_pass, with_retries
+from groundwire.text import encodable
 
 _URL_KEYS = ("url", "link", "source", "source_url", "file_path", "path", "Entry ID")
 _TITLE_KEYS = ("title", "Title", "name", "file_name", "filename")
@@ -39,7 +40,7 @@ class RetrieverSearch(PageSearch):
 
 def _page(document: Any) -> Page:
     text = document.page_content
-    name = document.id or sha256(text.encode(errors="replace")).hexdigest()[:12]
+    name = document.id or sha256(encodable(text).encode()).hexdigest()[:12]
     url = _first(document.metadata, _URL_KEYS) or f"document:{name}"
     return Page(url, _first(document.metadata, _TITLE_KEYS), text)
 

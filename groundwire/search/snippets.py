@@ -4,10 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-import regex
-from semantic_text_splitter import TextSplitter
-
-from groundwire.text import encodable
+from groundwire.text import encodable, sentence_spans
 
 MAX_QUERY_CHARACTERS = 400
 SNIPPETS_PER_QUERY = 24
@@ -15,13 +12,7 @@ MAX_TITLE_CHARACTERS = 200
 
 # In UTF-8 bytes, so that a Chinese snippet says about as much as an English one.
 _LEAST_BYTES, _USUAL_BYTES, _MOST_BYTES = 100, 250, 900
-_STRETCH = 10_000
 _BREAK = re.compile(r"\n\s*\n| \[\.\.\.\] ")
-# Unicode's rules end a sentence at the stops of "Dr. J. Smith", and after the bracket in "。《".
-_FALSE_END = regex.compile(
-    r"(?<=\b(?:\p{Lu}|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Col|Lt|Rev|Sen|Gov|No|Fig|vs?|e\.g|i\.e))\."
-    r"|(?<=[。！？])[\p{Ps}\p{Pi}]"
-)
 
 
 def shorten(query: str) -> str:
@@ -53,23 +44,21 @@ def cut(text: str) -> Iterator[str]:
         if not any(map(str.isalnum, paragraph)):
             continue
         scale = len(paragraph) / len(paragraph.encode())
-        starts = _starts(_FALSE_END.sub("_", paragraph), scale)
+        starts = _starts(paragraph, int(_USUAL_BYTES * scale), int(_MOST_BYTES * scale))
         if len(starts) > 1 and len(paragraph) - starts[-1] < _LEAST_BYTES * scale:
             starts.pop()  # A short last sentence means little alone.
         for start, end in pairwise([*starts, len(paragraph)]):
             yield paragraph[start:end].strip()
 
 
-def _starts(paragraph: str, scale: float) -> list[int]:
-    """A stretch at a time: on text without sentences, the splitter takes quadratic time."""
-    splitter = TextSplitter((int(_USUAL_BYTES * scale), int(_MOST_BYTES * scale)))
-    starts: list[int] = []
-    offset = 0
-    while True:
-        end = offset + _STRETCH
-        found = [offset + start for start, _ in splitter.chunk_indices(paragraph[offset:end])]
-        if end >= len(paragraph):
-            return starts + found
-        # The stretch may end in mid-sentence, so its last snippet is cut again with the next.
-        offset = found.pop() if len(found) > 1 else end
-        starts += found
+def _starts(paragraph: str, usual: int, most: int) -> list[int]:
+    """A snippet ends once it has the usual length. Only too long a sentence is cut, at a space."""
+    starts, reached = [0], 0
+    for start, end in sentence_spans(paragraph):
+        if reached and (reached - starts[-1] >= usual or end - starts[-1] > most):
+            starts.append(start)
+        while end - starts[-1] > most:
+            limit = starts[-1] + most
+            starts.append(paragraph.rfind(" ", starts[-1] + usual, limit) + 1 or limit)
+        reached = end
+    return starts

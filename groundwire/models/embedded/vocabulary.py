@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from tokenizers import Tokenizer
 
+from groundwire.text import encodable
+
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
 
 
@@ -40,7 +42,7 @@ class Vocabulary:
 
     def inert(self, text: str) -> str:
         """Text that spells no control token, so that it cannot end its turn and open another."""
-        text = text.encode(errors="replace").decode()
+        text = encodable(text)
         return self._controls.sub(lambda control: f"{control[0][0]} {control[0][1:]}", text)
 
 
