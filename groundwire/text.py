@@ -14,7 +14,7 @@ _OPENING = r"""["'\p{Ps}\p{Pi}¿¡]{0,2}[\p{Lu}\p{Lo}]"""
 # A line is a sentence, as a table's row is, unless it plainly runs on into the next.
 _WRAP = (
     r"(?<=[,，、]\r?|\b(?:the|an?|of|in|on|at|to|by|for|from|with|and|or)\r?)\n(?![-*•|\r\n])"
-    r"|(?<=[^\n]{40})\n(?![\w ]{1,30}:)[ \t]*\p{Ll}"
+    r"|(?:(?<=[^\n]{40})\n|\n(?=[^\n]*[.!?](?!\S)))(?![\w ]{1,30}:)[ \t]*\p{Ll}"
 )
 _END = regex.compile(
     rf"(?:\.(?<!(?:{_ABBREVIATION}|{_ITEM_NUMBER})\.)|[!?؟।]){_CLOSING}(?=\s++{_OPENING})"
