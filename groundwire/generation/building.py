@@ -40,13 +40,15 @@ def build(
         raise Rejected("", "quote", "at least one quote from the sources, or null as the answer")
     if target is None:
         return _prose(answer)
-    json.loads(answer, parse_float=_finite, parse_int=str)
+    json.loads(answer, parse_float=_in_range)
     try:
         output = target.build(answer, partial(_find_quote, sources))
     except ValidationError as error:
         problems = error.errors()[:5]
         expected = "; ".join(f"{pointer(each['loc'])} {each['msg']}".strip() for each in problems)
         raise Rejected(pointer(problems[0]["loc"]), "validation", expected) from error
+    for path, expected in target.silent_changes(answer, output):
+        raise Rejected(path, "validation", expected)
     for vacancy in vacancies(output) if resources else ():
         source = resources[vacancy.slot.name]
         keyed = vacancy.key is not None and isinstance(source, Mapping)
@@ -64,9 +66,10 @@ def _prose(answer: str) -> Any:
     return prose
 
 
-def _finite(number: str) -> None:
-    if math.isinf(float(number)):
-        raise Rejected("", "range", f"a number that fits a float, unlike {number[:40]}")
+def _in_range(spelled: str) -> None:
+    number = float(spelled)
+    if math.isinf(number) or (not number and re.match("[-0.]*[1-9]", spelled)):
+        raise Rejected("", "range", f"a number that fits a float, unlike {spelled[:40]}")
 
 
 @cache

@@ -1,7 +1,7 @@
 """The type that the caller asked for: a Pydantic type or a JSON Schema."""
 
 import json
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -9,6 +9,7 @@ from pydantic import PydanticUndefinedAnnotation, PydanticUserError, TypeAdapter
 from pydantic_core import PydanticOmit, PydanticSerializationError, to_jsonable_python
 
 from groundwire.errors import ResourceError, SchemaError
+from groundwire.generation.fidelity import silent_changes
 from groundwire.schemas.cited import quote_finder
 from groundwire.schemas.resources import declarations, parts_of
 from groundwire.validator import CompiledSchema, compile_schema
@@ -71,6 +72,9 @@ class Target:
             return self._adapter.validate_json(document)
         finally:
             quote_finder.reset(token)
+
+    def silent_changes(self, document: str, output: Any) -> Iterator[tuple[str, str]]:
+        return silent_changes(document, output, self._compiled)
 
     def plain(self, output: Any) -> Any:
         if self._adapter is None:

@@ -122,7 +122,7 @@ class Vacancy:
 
     @property
     def key(self) -> Any:
-        key = _fields(self.owner).get(self.slot.key)
+        key = fields_of(self.owner).get(self.slot.key)
         return key.value if isinstance(key, Cited) else key
 
     def keys_in(self, mapping: Mapping[Any, Any]) -> list[Any]:
@@ -142,14 +142,14 @@ class Vacancy:
 def vacancies(value: Any, within: tuple[int, ...] = ()) -> Iterator[Vacancy]:
     if id(value) in within:  # A validator may have linked a child to its parent.
         return
-    for name, part in _fields(value).items():
+    for name, part in fields_of(value).items():
         if isinstance(part, Slot):
             yield Vacancy(value, name, part)
         else:
             yield from vacancies(part, (*within, id(value)))
 
 
-def _fields(value: Any) -> Mapping[Any, Any]:
+def fields_of(value: Any) -> Mapping[Any, Any]:
     if isinstance(value, BaseModel):
         return vars(value)
     if dataclasses.is_dataclass(value):

@@ -14,7 +14,7 @@ from groundwire.validator.patterns import Pattern
 from groundwire.validator.quotes import Sources
 from groundwire.validator.rules import ANYTHING, Rule, reachable
 from groundwire.validator.run import Run
-from groundwire.validator.shapes import Grammar
+from groundwire.validator.shapes import Grammar, Shapes
 from groundwire.validator.states import Graph
 from groundwire.validator.structure import Demands, Root
 
@@ -88,6 +88,11 @@ class CompiledSchema(Embeddable):
             raise TypeError("sources must be a list of texts, not one string.")
         graph, demands = self._machine(strict)
         return Validator(Run(graph.state(Root, demands), Sources(sources)))
+
+    def shapes(self, *, strict: bool) -> Shapes:
+        """What the document may be."""
+        ((_, shapes),) = self._machine(strict)[1]
+        return shapes
 
     def _machine(self, strict: bool) -> tuple[Graph, Demands]:
         if strict not in self._machines:

@@ -267,8 +267,9 @@ class _Reader:
         extra = schema.get("extra_behavior") or config.get("extra_fields_behavior")
         if extra == "forbid" and not loose:
             rule.additional = NOTHING
-        elif extra == "allow" and "extras_schema" in schema:
-            rule.additional = self._rule(schema["extras_schema"], config, loose)
+        elif extra == "allow" or loose:
+            extras = schema.get("extras_schema")
+            rule.additional = self._rule(extras, config, loose) if extras else ANYTHING
         return rule
 
     def _field(

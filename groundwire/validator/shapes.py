@@ -200,23 +200,29 @@ class Shape:
         return dict.fromkeys(keys + [key for group in self.required for key in group])
 
     @cached_property
-    def _sealed(self) -> bool:
-        """Whether keys that the schema does not speak of are refused, though it allows them."""
+    def lists_its_keys(self) -> bool:
+        """Whether keys that the schema does not speak of are unwanted, even if it allows them."""
         invitations = [r.additional or r.unevaluated_properties or r.deferred for r in self.rules]
         return (
-            self.grammar.strict
-            and any(rule.properties is not None for rule in self.rules)
+            any(rule.properties is not None for rule in self.rules)
             and all(invitation in (None, NOTHING) for invitation in invitations)
             and self.key_count.least <= len(self.declared)
         )
+
+    @property
+    def _sealed(self) -> bool:
+        return self.grammar.strict and self.lists_its_keys
+
+    def speaks_of(self, key: str) -> bool:
+        return key in self.declared or any(rule.member_rules(key) for rule in self.rules)
 
     def member(self, key: str) -> Shapes:
         if key in self._members:
             return self._members[key]
         rules = [part for rule in self.rules for part in rule.member_rules(key)]
         named = all(Evaluation().holds(rule.names, key) for rule in self.rules if rule.names)
-        unspoken = not rules and key not in self.declared
-        options = self.grammar.options(rules) if named and not (unspoken and self._sealed) else ()
+        unwanted = self._sealed and not self.speaks_of(key)
+        options = self.grammar.options(rules) if named and not unwanted else ()
         if key in self.declared:
             self._members[key] = options
         return options
