@@ -44,7 +44,7 @@ class Backends:
     def search(self) -> Search:
         from groundwire.search import open_search
 
-        names = "search search_url tavily_api_key docs include_domains exclude_domains"
+        names = "search search_url tavily_api_key docs include_domains exclude_domains cache_scope"
         return self._shared(open_search, names, Path.cwd(), data_folder())
 
     @cached_property

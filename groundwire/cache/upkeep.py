@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 
 from groundwire.runtime.events import warn
+from groundwire.runtime.threads import Abandoned, checkpoint, in_background
 
 
 class Upkeep:
@@ -23,7 +24,7 @@ class Upkeep:
         with self._change:
             self._due[scope] = None
             if not self._running:
-                threading.Thread(target=self._run, name="groundwire-cache").start()
+                in_background(self._run, "groundwire-cache")
                 self._running = True
 
     def wait(self) -> None:
@@ -33,8 +34,12 @@ class Upkeep:
     def _run(self) -> None:
         while (scope := self._next()) is not None:
             try:
-                if self._step(scope) and threading.main_thread().is_alive():
+                if self._step(scope):
                     self.request(scope)
+                checkpoint()
+            except Abandoned:
+                with self._change:
+                    self._due.clear()
             except Exception as error:
                 warn(f"The cache's upkeep is put off until its next use. {error}")
 

@@ -105,6 +105,9 @@ class Settings(BaseModel):
     cache_size: SkipJsonSchema[int] = Field(
         100_000, ge=1, description="Most snippets that the cache keeps."
     )
+    cache_scope: SkipJsonSchema[str | None] = Field(
+        None, description="A name that keeps one caller's evidence from another's."
+    )
     weaviate_api_key: SkipJsonSchema[SecretStr | None] = Field(None, description="Weaviate's key.")
     refresh: bool = Field(False, description="Skip the cache look-up and search again.")
     reranker: SkipJsonSchema[Location] = Field(

@@ -20,7 +20,7 @@ __all__ = ["open_search"]
 def open_search(settings: Settings) -> Search:
     """The backend that the settings name. Nothing is read or reached until its first use."""
     if settings.docs is not None:
-        return FolderSearch(settings.docs)
+        return FolderSearch(settings.docs, settings.cache_scope)
     if not isinstance(settings.search, str | None):
         return RetrieverSearch(settings)
     service = (settings.search or "tavily").strip().lower()

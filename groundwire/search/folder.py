@@ -1,6 +1,6 @@
 """The user's own documents, through an index that follows them."""
 
-import asyncio
+import shutil
 import threading
 from hashlib import sha256
 from pathlib import Path
@@ -11,14 +11,17 @@ from groundwire.errors import SearchError, SettingsError
 from groundwire.files.documents import find_documents
 from groundwire.runtime.events import warn
 from groundwire.runtime.folders import data_folder
+from groundwire.runtime.threads import holding, in_thread
 from groundwire.schemas.evidence import Freshness, Snippet
 from groundwire.search.index import VERSION, Record, SnippetIndex
+from groundwire.search.seal import is_intact, is_sealed, seal
 from groundwire.search.snippets import shorten
 
 
 class FolderSearch:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, caller: str | None = None) -> None:
         self._folder = folder
+        self._caller = f" for {caller}" if caller else ""
         self._refreshing = threading.Lock()
         self._index: SnippetIndex | None = None
         self._unsaved = ""
@@ -27,23 +30,22 @@ class FolderSearch:
         self._fingerprint = ""
 
     async def scope(self) -> str:
-        await asyncio.to_thread(self._refresh)
-        return f"docs {VERSION} {self._fingerprint}"
+        await in_thread(self._refresh)
+        return f"docs {VERSION} {self._fingerprint}{self._caller}"
 
     async def search(self, query: str, freshness: Freshness) -> list[Snippet]:
-        index = self._index or await asyncio.to_thread(self._refresh)
+        index = self._index or await in_thread(self._refresh)
         try:
-            return await asyncio.to_thread(index.search, shorten(query))
+            return await in_thread(index.search, shorten(query))
         except ValueError as error:
-            raise SearchError(
-                f"The index of {self._folder} is damaged ({error}). Delete {_indexes()}."
-            ) from error
+            self._index = None
+            raise SearchError(f"The index of {self._folder} is damaged. Ask again.") from error
 
     def _refresh(self) -> SnippetIndex:
         folder = self._folder.expanduser().resolve()
         if not folder.is_dir():
             raise SettingsError(f"{self._folder} is not a folder. Set docs to one that exists.")
-        with self._refreshing:
+        with holding(self._refreshing):
             stamps = {path: _stamp(path) for path in find_documents(folder)}
             if not stamps:
                 raise SettingsError(f"{self._folder} holds no Markdown, text, HTML or PDF file.")
@@ -65,9 +67,17 @@ class FolderSearch:
         location = _indexes() / f"v{VERSION}-{_digest(str(folder))}"
         try:
             location.mkdir(parents=True, exist_ok=True, mode=0o700)
-            with FileLock(location.with_suffix(".lock")):
+            with holding(FileLock(location.with_suffix(".lock"))):
+                if not is_intact(location):
+                    if is_sealed(location):
+                        warn(f"The index of {self._folder} was damaged, and is made again.")
+                    shutil.rmtree(location)
+                    location.mkdir(mode=0o700)
                 index = SnippetIndex(location)
-                records = index.update(stamps)
+                try:
+                    records = index.update(stamps)
+                finally:
+                    seal(location)
             self._unsaved = ""
         except (OSError, ValueError) as error:
             self._unsaved = (

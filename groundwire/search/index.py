@@ -13,6 +13,7 @@ from groundwire.errors import InputError
 from groundwire.files.documents import Document, read_document
 from groundwire.runtime import clock
 from groundwire.runtime.events import emit
+from groundwire.runtime.threads import checkpoint
 from groundwire.schemas.evidence import Snippet
 from groundwire.search.snippets import SNIPPETS_PER_QUERY, cut, joined_title
 from groundwire.search.terms import terms
@@ -67,6 +68,7 @@ class SnippetIndex:
             for url, path in paths.items():
                 if url not in kept:
                     for entry in _entries(path, stamps[path]):
+                        checkpoint()
                         writer.add_document(entry)
             writer.commit()
         finally:

@@ -1,6 +1,5 @@
 """What every search that returns pages has in common: retries, site filters and snippets."""
 
-import asyncio
 import json
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -21,6 +20,7 @@ from tenacity import (
 from groundwire.errors import SearchError
 from groundwire.runtime import clock
 from groundwire.runtime.events import warn
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.evidence import Freshness, Snippet
 from groundwire.schemas.settings import Settings
 from groundwire.search.flights import Flights
@@ -82,6 +82,7 @@ class PageSearch(ABC):
 
     def __init__(self, identity: str, settings: Settings) -> None:
         self._identity = identity
+        self._caller = [settings.cache_scope] if settings.cache_scope else []
         self._include = [_ascii_host(domain) for domain in settings.include_domains]
         self._exclude = [_ascii_host(domain) for domain in settings.exclude_domains]
         self._flights: Flights[list[Page]] = Flights()
@@ -90,15 +91,18 @@ class PageSearch(ABC):
     async def _pages(self, query: str, freshness: Freshness) -> list[Page]:
         """Best first."""
 
-    async def scope(self) -> str:
-        return json.dumps([self._identity, self._include, self._exclude])
+    async def scope(self) -> str | None:
+        return self._scope(self._identity)
+
+    def _scope(self, identity: str) -> str:
+        return json.dumps([identity, self._include, self._exclude, *self._caller])
 
     async def search(self, query: str, freshness: Freshness) -> list[Snippet]:
         query = shorten(query)
         if not query:
             return []
         pages = await self._pages(query, freshness)
-        return await asyncio.to_thread(_best_snippets, query, filter(self._allows, pages))
+        return await in_thread(_best_snippets, query, filter(self._allows, pages))
 
     def _allows(self, page: Page) -> bool:
         try:

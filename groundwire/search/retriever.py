@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import partial
 from hashlib import sha256
 from typing import Any
-from uuid import uuid4
 
 from groundwire.errors import SearchError
 from groundwire.schemas.evidence import Freshness
@@ -19,13 +18,17 @@ _TITLE_KEYS = ("title", "Title", "name", "file_name", "filename")
 class RetrieverSearch(PageSearch):
     def __init__(self, settings: Settings) -> None:
         self._retriever = settings.search
-        # Nothing about an object says which documents it holds, or for whom. Unless its owner
-        # names them, its cached evidence serves this one instance.
-        named = (getattr(self._retriever, "metadata", None) or {}).get("cache_scope")
-        super().__init__(f"retriever {named or uuid4()}", settings)
+        super().__init__(f"retriever of type {type(self._retriever).__qualname__}", settings)
+
+    async def scope(self) -> str | None:
+        """What a retriever returns may depend on who asks, so only its owner can name a scope."""
+        if named := (getattr(self._retriever, "metadata", None) or {}).get("cache_scope"):
+            return self._scope(f"retriever {named}")
+        return await super().scope() if self._caller else None
 
     async def _pages(self, query: str, freshness: Freshness) -> list[Page]:
-        return await self._flights.join(query, partial(with_retries, partial(self._fetch, query)))
+        start, scope = partial(with_retries, partial(self._fetch, query)), await self.scope()
+        return await (self._flights.join((scope, query), start) if scope else start())
 
     async def _fetch(self, query: str) -> list[Page]:
         try:

@@ -6,9 +6,9 @@ from typing import Any
 
 import httpx
 
-from groundwire.errors import SettingsError
+from groundwire.errors import SearchError, SettingsError
+from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
-from groundwire.search.pages import PassingError
 from groundwire.search.web import TimeRange, WebSearch
 
 # At the start of a word, these choose an engine, a language or a time limit, or redirect.
@@ -31,13 +31,17 @@ class SearxngSearch(WebSearch):
 
     async def _request(self, client: httpx.AsyncClient, query: str, within: TimeRange) -> Any:
         sites = " OR ".join(f"site:{domain}" for domain in self._include)
-        form = {"q": f"{_COMMAND.sub('', query)} {sites}".strip(), "format": "json"}
+        form = {"q": f"{_COMMAND.sub('', query)} {sites}".strip(), "format": "json", "locale": "en"}
         if within:
             form["time_range"] = within
         reply = (await client.get("/search", params=form)).json()
         # With every engine down, the status is still 200. A time range leaves some engines out,
         # so an empty search within one is repeated without it before it counts as an outage.
         if not reply["results"] and not within and (failed := reply.get("unresponsive_engines")):
-            engines = ", ".join(f"{engine}: {reason}" for engine, reason in failed)
-            raise PassingError(f"SearXNG's engines failed ({engines[:200]}). Try again later.")
+            engines = ", ".join(f"{engine}: {reason}" for engine, reason in failed)[:200]
+            # An engine that fails is suspended, for up to a day, and is listed while others answer.
+            # So a second try would only make an outage look like a search that found nothing.
+            if not all(reason.startswith("Suspended") for _, reason in failed):
+                raise SearchError(f"SearXNG's engines failed ({engines}). Try again later.")
+            warn(f"SearXNG found nothing, and some of its engines were not asked ({engines}).")
         return reply["results"]

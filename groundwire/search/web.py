@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, ClassVar, Literal
 
 import httpx
+from socksio import SOCKSError
 
 from groundwire.errors import SearchError, SettingsError
 from groundwire.runtime.loop import on_shared_loop
@@ -79,23 +80,29 @@ class WebSearch(PageSearch):
             ]
         except TimeoutError:
             raise PassingError(f"{place} gave no reply in {TIMEOUT_SECONDS:g} seconds.") from None
-        except httpx.HTTPError as error:
+        except (httpx.HTTPError, SOCKSError) as error:
             cause = self._redacted(str(error)) or type(error).__name__
             raise PassingError(
-                f"{place} cannot be reached ({cause}). Check the network and search_url."
+                f"{place} cannot be reached ({cause}). Check the network, any proxy and search_url."
             ) from None
         except (ValueError, LookupError, TypeError, AttributeError):
             raise PassingError(f"{place} sent no search results. Check search_url.") from None
 
     def _client(self) -> httpx.AsyncClient:
         """One for each request: httpx's pool takes time in the square of its connections."""
-        return httpx.AsyncClient(
-            base_url=self._address,
-            auth=self._login,
-            verify=self._tls or True,
-            timeout=None,
-            event_hooks={"response": [self._check]},
-        )
+        try:
+            return httpx.AsyncClient(
+                base_url=self._address,
+                auth=self._login,
+                verify=self._tls or True,
+                timeout=None,
+                event_hooks={"response": [self._check]},
+            )
+        except (ValueError, httpx.InvalidURL):  # Its words may hold the proxy's password.
+            raise SettingsError(
+                "A proxy in the environment cannot be used. ALL_PROXY, HTTPS_PROXY and HTTP_PROXY "
+                "must start with http://, https://, socks5:// or socks5h://."
+            ) from None
 
     async def _check(self, response: httpx.Response) -> None:
         """Runs before the body is read, and before tavily-python drops the status and headers."""

@@ -149,6 +149,7 @@ def test_a_lock_is_not_waited_for_again_and_again(
     assert cache.lookup("Tin?", "web")
 
 
+@pytest.mark.slow
 def test_processes_killed_while_writing_lose_nothing_stored(opened):
     writers = [
         subprocess.Popen([sys.executable, "-c", WRITER, name], stdout=subprocess.PIPE, text=True)

@@ -116,12 +116,20 @@ async def test_a_folder_with_nothing_to_search_is_an_error(tmp_path):
         await search.scope()
 
 
-async def test_a_damaged_index_costs_a_warning(docs, warnings):
+@pytest.mark.parametrize("part", ["meta.json", "*.fast", "*.idx", "*.store", ".seal"])
+async def test_a_damaged_index_is_made_again_with_one_warning(docs, warnings, part):
     await backend(docs).scope()
-    [meta] = data_folder().glob("indexes/*/meta.json")
-    meta.write_text("damaged")
+    [file] = data_folder().glob(f"indexes/*/{part}")
+    file.write_bytes(b"\xff" * 20 + file.read_bytes()[20:])
+    for _ in range(2):
+        assert len(await texts(backend(docs), "skytree")) == 1
+    assert len(warnings) == 1 and "damaged" in warnings[0]
+
+
+async def test_an_index_that_cannot_be_saved_is_kept_in_memory(docs, warnings):
+    (data_folder() / "indexes").write_text("A file in the way.")
     assert len(await texts(backend(docs), "skytree")) == 1
-    assert str(meta.parent) in warnings[0] and meta.read_text() == "damaged"
+    assert "read again on each run" in warnings[0]
 
 
 async def test_another_version_leaves_the_index_alone(docs, monkeypatch):
@@ -156,6 +164,7 @@ for turn in range(5):
 """
 
 
+@pytest.mark.slow
 def test_processes_share_one_index(docs):
     command = [sys.executable, "-c", WRITER, docs]
     writers = [subprocess.Popen([*command, n], stderr=subprocess.PIPE) for n in ("ann", "bo", "cy")]

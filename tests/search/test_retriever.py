@@ -42,9 +42,10 @@ async def test_url_and_title_come_from_the_usual_metadata():
 
 
 async def test_retrievers_share_a_scope_only_when_their_owner_says_so():
-    assert await backend(Shelf()).scope() != await backend(Shelf()).scope()
+    assert await backend(Shelf()).scope() is None
     scopes = [await backend(Shelf(metadata={"cache_scope": name})).scope() for name in "aab"]
     assert scopes[0] == scopes[1] != scopes[2]
+    assert scopes[0] == '["retriever a", [], []]'  # Stored entries carry this.
 
 
 async def test_a_lost_connection_is_retried():
@@ -65,7 +66,7 @@ class Gate:
     def __init__(self):
         self.entered, self.open, self.left = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self.loops = []
-        self.search = backend(RunnableLambda(self.retrieve))
+        self.search = backend(RunnableLambda(self.retrieve), cache_scope="all")
 
     async def retrieve(self, query):
         self.loops.append(asyncio.get_running_loop())

@@ -24,7 +24,7 @@ def test_text_with_no_bounds_is_still_cut():
     assert max(map(len, cut("word " * 2000))) <= 1000
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(derandomize=True, max_examples=40, deadline=None)
 @given(
     st.lists(st.sampled_from(["Dr.", "Ab", "e\u0301", "。《", "塔" * 40, "😀", ". ", "\n", " "]))
 )

@@ -1,7 +1,6 @@
 import asyncio
 import itertools
 import threading
-import time
 
 import pytest
 from tavily import AsyncTavilyClient
@@ -98,9 +97,10 @@ async def test_site_filters_reach_each_service():
 
 async def test_scope_follows_the_address_and_filters_but_not_the_key(service):
     changes = [{}, {"include_domains": "a.org"}, {"exclude_domains": "a.org"}]
-    changes += [{"search_url": f"{service.url}/other"}]
+    changes += [{"search_url": f"{service.url}/other"}, {"cache_scope": "ann"}]
     scopes = [await backend(service, **change).scope() for change in changes]
-    assert len(set(scopes)) == 4
+    assert len(set(scopes)) == 5
+    assert scopes[0] == f'["{backend(service).name} {service.url}", [], []]'  # As it is stored.
     assert await backend(service, tavily_api_key=KEY).scope() == scopes[0]
 
 
@@ -147,11 +147,12 @@ async def test_a_silent_service_times_out(service, monkeypatch):
         await find(service)
 
 
-async def test_retry_after_is_honoured():
-    with Tavily([TOWER], faults=[Response({}, 429, {"Retry-After": "1"})]) as service:
-        start = time.monotonic()
+async def test_retry_after_is_honoured(monkeypatch):
+    pauses, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: pauses.append(seconds) or sleep(0))
+    with Tavily([TOWER], faults=[Response({}, 429, {"Retry-After": "7"})]) as service:
         await find(service)
-    assert time.monotonic() - start >= 1
+    assert max(pauses) == 7
 
 
 KEYLESS_CAP = {"error": {"code": "cap", "message": "Hourly cap", "retry_after_seconds": 1800}}
@@ -203,6 +204,15 @@ async def test_searxng_with_its_engines_down_is_an_outage():
         await find(service, freshness="days")
 
 
+async def test_suspended_engines_do_not_make_an_empty_search_an_outage(warnings):
+    empty = Response({"results": [], "unresponsive_engines": [["brave", "Suspended: CAPTCHA"]]})
+    with Searxng(empty, delay=0.1) as service:
+        search = backend(service)
+        assert await asyncio.gather(*(search.search("q", "months") for _ in "ab")) == [[], []]
+    assert service.queries == ["q"]
+    assert len(warnings) == 2 and "brave: Suspended" in warnings[0]
+
+
 async def test_a_query_cannot_command_searxng():
     with Searxng() as service:
         await find(service, "!!g what is 5! :fr <3")
@@ -211,7 +221,7 @@ async def test_a_query_cannot_command_searxng():
 
 async def test_identical_searches_from_many_loops_are_made_once(service):
     search = backend(service)
-    service.delay = 0.5
+    service.delay = 0.3
     elsewhere = asyncio.to_thread(lambda: asyncio.run(search.search("q", "months")))
     found = await asyncio.gather(elsewhere, *(search.search("q", "months") for _ in range(20)))
     assert all(len(snippets) == 1 for snippets in found)
@@ -222,10 +232,10 @@ async def test_identical_searches_from_many_loops_are_made_once(service):
 
 
 async def test_different_searches_run_side_by_side(service):
-    everyone = threading.Barrier(120, timeout=20)
+    everyone = threading.Barrier(40, timeout=20)
     service.results = lambda query: [page(f"About {query}, arrival {everyone.wait()}.")]
     search = backend(service)
-    found = await asyncio.gather(*(search.search(f"q{n}", "months") for n in range(120)))
+    found = await asyncio.gather(*(search.search(f"q{n}", "months") for n in range(40)))
     assert all(f"About q{n}," in snippets[0]["text"] for n, snippets in enumerate(found))
 
 

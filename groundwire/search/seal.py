@@ -1,0 +1,34 @@
+"""Checksums of an index's files. tantivy checks none, and on damage it may panic or find less."""
+
+import json
+import zlib
+from pathlib import Path
+
+_SEAL = ".seal"
+_BLOCK_BYTES = 1 << 20
+
+
+def seal(folder: Path) -> None:
+    sums = {file.name: _checksum(file) for file in folder.glob("[!.]*")}
+    (folder / _SEAL).write_text(json.dumps(sums))
+
+
+def is_sealed(folder: Path) -> bool:
+    return (folder / _SEAL).exists()
+
+
+def is_intact(folder: Path) -> bool:
+    """Files that came after the seal do not count: they are of an update that was never made."""
+    try:
+        sums = json.loads((folder / _SEAL).read_bytes())
+        return all(_checksum(folder / name) == sums[name] for name in sums)
+    except (OSError, ValueError, TypeError):
+        return False
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK_BYTES):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
