@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 import zipfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
@@ -26,10 +25,10 @@ T = TypeVar("T")
 Task = Literal["embed", "rerank"]
 
 ONNX_FILE = "model.onnx"
-STALL_SECONDS = 60.0
 
 _LAYOUT = "v1"
 _THREAD = "groundwire-download"
+_MEGABYTES_PER_REPORT = 50
 _FLASHRANK_REPOSITORY = "prithivida/flashrank"
 _NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _TOKEN_MAP = "special_tokens_map.json"
@@ -127,6 +126,10 @@ def _failing_as_model_error(name: str) -> Iterator[None]:
 
 
 def _explain(error: Exception) -> str:
+    from huggingface_hub import errors, is_offline_mode
+
+    if is_offline_mode() and isinstance(error, errors.LocalEntryNotFoundError):
+        return "it is not on disk, and HF_HUB_OFFLINE is set. Unset that once, or name a folder"
     status = getattr(getattr(error, "response", None), "status_code", None)
     if status in (401, 403, 404):
         return f"it is no folder, and the hub answers {status}. Check the name, or set HF_TOKEN"
@@ -198,27 +201,31 @@ def _weights(files: list[str]) -> list[str]:
 
 
 def _list_files(name: str) -> list[str]:
-    from huggingface_hub import model_info
+    from huggingface_hub import constants, is_offline_mode, model_info, snapshot_download
 
-    return [file.rfilename for file in _watched(name, lambda _: model_info(name)).siblings or ()]
+    if is_offline_mode():
+        folder = Path(snapshot_download(name, allow_patterns="config.json"))
+        return [file.relative_to(folder).as_posix() for file in folder.rglob("*")]
+    info = _watched(name, lambda _: model_info(name, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT))
+    return [file.rfilename for file in info.siblings or ()]
 
 
 def _download(repository: str, files: list[str]) -> Path:
     from huggingface_hub import hf_hub_download
 
-    def fetch(meter: Any) -> Path:
-        paths = [hf_hub_download(repository, file, tqdm_class=meter) for file in files]
-        return Path(paths[0]).parents[files[0].count("/")]
-
-    return _watched(repository, fetch)
+    paths = _watched(
+        repository, lambda bar: [hf_hub_download(repository, f, tqdm_class=bar) for f in files]
+    )
+    return Path(paths[0]).parents[files[0].count("/")]
 
 
 def _watched(name: str, transfer: Callable[[Any], T]) -> T:
-    """Report a transfer's progress, and leave it behind if no byte comes for too long."""
-    from huggingface_hub import constants
+    """The hub's client retries and resumes, but cannot be stopped. So it runs in a thread that
+    nothing waits for, which rules out `snapshot_download`: Python joins that one's pool at exit.
+    """
     from huggingface_hub.utils.tqdm import tqdm
 
-    received = 0
+    received: list[float] = []
     outcome: Future[T] = Future()
 
     class Meter(tqdm):
@@ -226,8 +233,7 @@ def _watched(name: str, transfer: Callable[[Any], T]) -> T:
             super().__init__(disable=True)  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
-            nonlocal received
-            received += int(n or 0)
+            received.append(n or 0)
 
     def run() -> None:
         try:
@@ -235,21 +241,15 @@ def _watched(name: str, transfer: Callable[[Any], T]) -> T:
         except Exception as error:
             outcome.set_exception(error)
 
-    limit = max(STALL_SECONDS, constants.HF_HUB_DOWNLOAD_TIMEOUT)
-    reported, since = 0, time.monotonic()
     # The hub client logs every retry, and advice to sign in. A failure is raised all the same.
     for handler in logging.getLogger("huggingface_hub").handlers:
         handler.addFilter(_from_another_thread)
     threading.Thread(target=run, name=_THREAD, daemon=True).start()
-    while not wait([outcome], timeout=min(2, limit / 4)).done:
-        if received > reported:
-            reported, since = received, time.monotonic()
-            emit({"type": "loading", "message": f"Downloading {name}: {received / 1e6:.0f} MB"})
-        elif time.monotonic() - since > limit:
-            raise ModelError(
-                f"the hub sent nothing for {limit:g} seconds. Check the connection, "
-                "or raise HF_HUB_DOWNLOAD_TIMEOUT"
-            )
+    reported = 0
+    while not wait([outcome], timeout=0.2).done:
+        if (megabytes := int(sum(received) / 1e6)) >= reported + _MEGABYTES_PER_REPORT:
+            reported = megabytes
+            emit({"type": "loading", "message": f"Downloading {name}: {megabytes} MB"})
     return outcome.result()
 
 

@@ -1,6 +1,5 @@
 import io
 import shutil
-import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -56,25 +55,17 @@ def test_callers_side_by_side_download_once(served):
     assert len(downloads(served)) == len(set(downloads(served)))
 
 
-def test_a_hung_download_ends_and_leaves_no_half_model(served, monkeypatch, tmp_path):
-    released = threading.Event()
-
-    def hanging(content):
-        yield content[:10]
-        released.wait(30)
-        yield content[10:]
-
-    served.send = lambda name, content: hanging(content) if name.endswith("onnx") else content
-    with monkeypatch.context() as impatient:
-        impatient.setattr(hub, "STALL_SECONDS", 0.3)
-        impatient.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 0.3)
-        with pytest.raises(ModelError, match=r"sent nothing for 0\.3 seconds"):
-            onnx_folder("some/model", "embed")
-        released.set()
-    assert not list((tmp_path / "models").rglob("*.json"))
+def test_offline_a_model_that_is_on_disk_is_prepared(served, monkeypatch, tmp_path):
+    onnx_folder("some/model", "embed")
+    shutil.rmtree(tmp_path / "models")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    served.requests.clear()
 
     folder = onnx_folder("some/model", "embed")
     assert (folder / "model.onnx").read_bytes() == FILES["onnx/model.onnx"]
+    with pytest.raises(ModelError, match="not on disk, and HF_HUB_OFFLINE is set"):
+        onnx_folder("some/other", "embed")
+    assert served.requests == []
 
 
 def test_what_a_killed_run_left_is_not_taken_for_a_model(served):
@@ -84,6 +75,7 @@ def test_what_a_killed_run_left_is_not_taken_for_a_model(served):
     assert (onnx_folder("some/model", "embed") / "model.onnx").read_bytes().startswith(b"graph")
 
 
+@pytest.mark.slow
 def test_a_flashrank_name_is_unpacked_from_its_archive(monkeypatch, tmp_path):
     from groundwire.models.export import export
 
@@ -148,6 +140,7 @@ def test_a_folder_without_a_model_names_what_it_lacks(served, tmp_path):
         onnx_folder("empty", "rerank")
 
 
+@pytest.mark.slow
 def test_a_model_without_a_scoring_head_is_not_exported_with_a_random_one(monkeypatch, tmp_path):
     monkeypatch.setattr(hub, "models_folder", lambda: tmp_path / "models")
     save_tiny_model(tmp_path / "embedder", "BertModel")
