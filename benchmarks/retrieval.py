@@ -16,9 +16,9 @@ from groundwire.evaluation.passages import lay_out_corpus
 from groundwire.graph import graph
 from groundwire.models.protocols import Reranker
 from groundwire.models.reranker import open_reranker
-from groundwire.nodes.selection import passage
 from groundwire.schemas.settings import EMBEDDED_MODEL, Settings
 from groundwire.search import open_search
+from groundwire.search.selection import passage
 
 
 def remembering(reranker: Reranker) -> Reranker:
@@ -38,13 +38,12 @@ def remembering(reranker: Reranker) -> Reranker:
 async def rounds(question: str, settings: dict[str, Any]) -> tuple[list[list[dict]], int]:
     """The sources after each round of search, and the number of searches."""
     sources, searches = [], 0
-    async with aclosing(graph.astream({"question": question}, context=settings)) as updates:
+    stream = graph.astream({"question": question}, context=settings, interrupt_before=["generate"])
+    async with aclosing(stream) as updates:
         async for update in updates:
             searches += "search" in update
             if "rerank" in update:
                 sources.append(update["rerank"]["sources"])
-                if not update["rerank"]["follow"]:
-                    break
     return sources, searches
 
 

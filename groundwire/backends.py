@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from groundwire.cache.semantic import SemanticCache
-from groundwire.models.judge import EmbeddedJudge
 from groundwire.models.protocols import Chat, Reranker
 from groundwire.runtime.folders import data_folder
 from groundwire.schemas.settings import Settings
@@ -61,10 +60,6 @@ class Backends:
         from groundwire.models.reranker import open_reranker
 
         return open_reranker(self._settings.reranker)
-
-    @cached_property
-    def judge(self) -> EmbeddedJudge:
-        return EmbeddedJudge()
 
     def _shared(self, build: Callable[[Settings], T], names: str, *places: Path) -> T:
         values = (getattr(self._settings, name) for name in names.split())

@@ -4,7 +4,7 @@ import re
 
 from groundwire.errors import InputError
 from groundwire.files.tables import Row, Table, as_text
-from groundwire.nodes.judge import MAX_QUESTION_CHARACTERS
+from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
 
 # Not str.format, which would read the dots and colons of a column's name as code.
 _PLACE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")

@@ -14,7 +14,7 @@ from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
 from groundwire.generation.target import target_for
 from groundwire.runtime.deadline import deadline
-from groundwire.runtime.events import Listener, listening
+from groundwire.runtime.events import Listener, reporting_to
 from groundwire.runtime.loop import run_sync
 from groundwire.schemas.settings import load_settings
 
@@ -37,10 +37,9 @@ async def agenerate(
     """`generate`, for async code."""
     prompt = _prompt(messages)
     job = await asyncio.to_thread(_job, schema, resources or {}, settings)
-    with listening(on_event):
-        async with deadline(job.settings.timeout):
-            output = await job.complete(prompt)
-            await fill(output, job.resources)
+    async with reporting_to(on_event), deadline(job.settings.timeout):
+        output = await job.complete(prompt)
+        await fill(output, job.resources)
     return output
 
 

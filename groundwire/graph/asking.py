@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, Unpack, overload
 
-from groundwire.graph.context import Context, prepare_run
+from groundwire.graph.context import Context
 from groundwire.graph.wiring import build_graph
-from groundwire.nodes.run import Run
+from groundwire.run import Run, prepare_run
 from groundwire.runtime.deadline import deadline
-from groundwire.runtime.events import Listener, listening
+from groundwire.runtime.events import Listener, reporting_to
 from groundwire.runtime.loop import run_sync
-from groundwire.schemas.results import Result
-from groundwire.schemas.settings import load_settings
+from groundwire.schemas.results import Outcome, Result
+from groundwire.schemas.settings import Keywords, load_settings
 
 T = TypeVar("T")
 
@@ -19,12 +19,17 @@ T = TypeVar("T")
 _graph = build_graph(checkpointer=False)
 
 
+class Options(Keywords, total=False):
+    resources: Mapping[str, Any] | None
+    on_event: Listener | None
+
+
 @overload
-async def aask(question: str, schema: None = None, **settings: Any) -> Result[str]: ...
+async def aask(question: str, schema: None = None, **options: Unpack[Options]) -> Outcome[str]: ...
 @overload
-async def aask(question: str, schema: type[T], **settings: Any) -> Result[T]: ...
+async def aask(question: str, schema: type[T], **options: Unpack[Options]) -> Outcome[T]: ...
 @overload
-async def aask(question: str, schema: Any, **settings: Any) -> Result[Any]: ...
+async def aask(question: str, schema: Any, **options: Unpack[Options]) -> Outcome[Any]: ...
 async def aask(
     question: str,
     schema: Any = None,
@@ -38,7 +43,7 @@ async def aask(
     def prepare() -> Run:
         return prepare_run(load_settings(**settings), schema, resources or {})
 
-    with listening(on_event):
+    async with reporting_to(on_event):
         run = await asyncio.to_thread(prepare)
         async with deadline(run.settings.timeout):
             state = await _graph.ainvoke({"question": question}, context=Context.of(run))
@@ -48,11 +53,11 @@ async def aask(
 
 
 @overload
-def ask(question: str, schema: None = None, **settings: Any) -> Result[str]: ...
+def ask(question: str, schema: None = None, **options: Unpack[Options]) -> Outcome[str]: ...
 @overload
-def ask(question: str, schema: type[T], **settings: Any) -> Result[T]: ...
+def ask(question: str, schema: type[T], **options: Unpack[Options]) -> Outcome[T]: ...
 @overload
-def ask(question: str, schema: Any, **settings: Any) -> Result[Any]: ...
+def ask(question: str, schema: Any, **options: Unpack[Options]) -> Outcome[Any]: ...
 def ask(
     question: str,
     schema: Any = None,

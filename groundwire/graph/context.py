@@ -1,27 +1,22 @@
-"""The graph's context, and the run that is made from it."""
+"""The graph's context, which holds a question's run from its first node to its last."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import Any
 
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import get_runtime
 from pydantic import Field, PrivateAttr
 from pydantic.json_schema import SkipJsonSchema
 
-from groundwire.backends import Backends
-from groundwire.errors import SettingsError
-from groundwire.generation.target import target_for
-from groundwire.nodes.run import Run
+from groundwire.graph.requests import permitted
+from groundwire.run import Run, prepare_run
 from groundwire.schemas.settings import Live, Settings, load_settings
+from groundwire.schemas.state import Input, Output, State
 
-_LIMITS = (
-    "retries",
-    "timeout",
-    "stall_timeout",
-    "max_tokens",
-    "context_tokens",
-    "subquestions",
-    "hops",
-    "top_n",
-)
+# `retries` and `hops` bound the loops. A limit inherited from an agent's tool would be 25.
+_MOST_STEPS = 10_000
 
 
 class Context(Settings):
@@ -33,18 +28,7 @@ class Context(Settings):
     resources: SkipJsonSchema[Any] = Field(None, repr=False)
 
     _run: Run | None = PrivateAttr(None)
-
-    def prepared(self) -> Run | None:
-        return self._run
-
-    def prepare(self, served: bool) -> Run:
-        """Finds all that is wrong before any model is called. Blocks, as it imports backends."""
-        given = {name: getattr(self, name) for name in self.model_fields_set}
-        schema = given.pop("output_schema", None)
-        resources = given.pop("resources", None) or {}
-        settings = load_settings(**(_permitted(given) if served else given))
-        self._run = prepare_run(settings, schema, resources)
-        return self._run
+    _parents: Mapping[str, Any] = PrivateAttr({})
 
     @classmethod
     def of(cls, run: Run) -> "Context":
@@ -52,32 +36,54 @@ class Context(Settings):
         context._run = run
         return context
 
+    @classmethod
+    def inherited(cls) -> "Context":
+        """For a caller who gave none. It may be a graph, with a context of any type."""
+        theirs, context = current_context(), cls()
+        given = theirs._given() if isinstance(theirs, Context) else theirs
+        given = given if isinstance(given, dict) else getattr(given, "__dict__", {})
+        context._parents = {name: given[name] for name in cls.model_fields if name in given}
+        return context
 
-def prepare_run(settings: Settings, schema: Any, resources: Mapping[str, Any]) -> Run:
-    target = None if schema is None else target_for(schema)
-    if target:
-        target.check_resources(resources)
-        if target.has_quotes and settings.retrieve == "never":
-            raise SettingsError("This schema has quotes, so retrieve cannot be never.")
-    backends = Backends(settings)
-    backends.open()
-    return Run(settings, backends, target, resources)
+    async def run(self, bound: Mapping[str, Any], served: bool) -> Run:
+        if self._run is None:
+            self._run = await asyncio.to_thread(self._prepare, dict(bound), served)
+        return self._run
+
+    def _prepare(self, bound: dict[str, Any], served: bool) -> Run:
+        # A graph that has settings of its own has no use for names that merely coincide.
+        given = self._given() or ({} if bound else self._parents)
+        given = {name: value for name, value in given.items() if name not in bound}
+        schema = bound.pop("output_schema", given.pop("output_schema", None))
+        resources = bound.pop("resources", given.pop("resources", None)) or {}
+        settings = load_settings(**(permitted(given, bound) if served else given | bound))
+        return prepare_run(settings, schema, resources)
+
+    def _given(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.model_fields_set}
 
 
-def _permitted(request: dict[str, Any]) -> dict[str, Any]:
-    """A request to the server may narrow what the operator has set, and never widen it."""
-    operator = load_settings()
-    if refused := sorted(set(request) - set(Settings.model_json_schema()["properties"])):
-        raise SettingsError(f"Only the server's operator can set {', '.join(refused)}.")
-    request = {name: value for name, value in request.items() if value not in (None, "", ())}
-    model = request.get("model", operator.model)
-    if model != operator.model and (not isinstance(model, str) or model.startswith("local:")):
-        raise SettingsError("Only the server's operator can choose an embedded model.")
-    for name in set(_LIMITS) & set(request):
-        request[name] = min(request[name], getattr(operator, name))
-    for domain in request.get("include_domains", ()):
-        allowed = operator.include_domains
-        if allowed and not any(f".{domain}".endswith(f".{each}") for each in allowed):
-            raise SettingsError(f"This server searches only {', '.join(allowed)}.")
-    excluded = (*operator.exclude_domains, *request.get("exclude_domains", ()))
-    return request | {"exclude_domains": excluded}
+def current_context() -> Any:
+    """That of the graph which is running here, if one is."""
+    try:
+        return get_runtime().context
+    except (AttributeError, KeyError, RuntimeError):
+        return None
+
+
+class Graph(CompiledStateGraph[State, Context, Input, Output]):
+    """Sees that each invocation has a context of its own. LangGraph would make none."""
+
+    def stream(self, input: Any, config: Any = None, *, context: Any = None, **options: Any) -> Any:
+        context = context or Context.inherited()
+        return super().stream(input, _unhurried(config), context=context, **options)
+
+    def astream(
+        self, input: Any, config: Any = None, *, context: Any = None, **options: Any
+    ) -> Any:
+        context = context or Context.inherited()
+        return super().astream(input, _unhurried(config), context=context, **options)
+
+
+def _unhurried(config: RunnableConfig | None) -> RunnableConfig:
+    return {**(config or {}), "recursion_limit": _MOST_STEPS}

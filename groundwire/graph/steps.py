@@ -1,90 +1,84 @@
 """What surrounds every node: its run, the deadline, events, and the ledger of what it spent."""
 
-import asyncio
+import json
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
+from dataclasses import replace
 from typing import Any
 
-from langchain_core.runnables import RunnableLambda
+from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables.config import set_config_context
+from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 from langgraph.runtime import get_runtime
 from langgraph.types import Overwrite
 
 from groundwire.accounting import Usage
-from groundwire.graph.context import Context
-from groundwire.nodes import background
-from groundwire.nodes.run import Run
+from groundwire.graph.context import Context, current_context
+from groundwire.run import Run
 from groundwire.runtime.deadline import deadline
 from groundwire.runtime.events import Event, listening
 from groundwire.runtime.loop import run_sync
-from groundwire.schemas.state import State, Step, Update
+from groundwire.schemas.state import State, Step, Update, upgraded
 
 Node = Callable[[Any, Run], Coroutine[Any, Any, Update]]
 
 
-def as_runnable(node: Node) -> RunnableLambda[State, Update]:
+class NodeStep(Runnable[State, Update]):
     """One async implementation, which `invoke` reaches through the background loop."""
 
-    async def run(state: State) -> Update:
-        return await _run_node(node, state)
+    def __init__(self, node: Node, bound: Mapping[str, Any], *, opens_turn: bool) -> None:
+        self.name, self._node, self._bound = node.__name__, node, bound
+        self._opens_turn = opens_turn
 
-    return _Plain(lambda state: run_sync(run(state)), run, name=node.__name__)
+    def invoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> Update:
+        return run_sync(self.ainvoke(input, config))
 
+    async def ainvoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> Update:
+        runtime = get_runtime(Context)
+        served = runtime.server_info is not None
+        run = replace(await runtime.context.run(self._bound, served), usage=Usage())
+        began = time.monotonic()
+        steps = [] if self._opens_turn else input["steps"]
+        start = max((step["end"] for step in steps), default=0.0)
+        warnings: list[str] = []
 
-def inline(route: Callable[[State], Any]) -> RunnableLambda[State, Any]:
-    """A router that async runs call directly, and not by way of a busy thread pool."""
+        def keep_warning(event: Event) -> None:
+            if event["type"] == "warning":
+                warnings.append(event["message"])
 
-    async def run(state: State) -> Any:
-        return route(state)
-
-    return _Plain(route, run, name=route.__name__)
-
-
-class _Plain(RunnableLambda[State, Any]):
-    """Spares LangChain from reading the function's source to look for runnables in it."""
-
-    deps = ()  # type: ignore[assignment]
-
-    def __repr__(self) -> str:
-        return str(self.name)
-
-
-async def _run_node(node: Node, state: State) -> Update:
-    runtime = get_runtime(Context)
-    served = runtime.server_info is not None
-    context = _own(runtime.context)
-    run = (context.prepared() or await asyncio.to_thread(context.prepare, served)).for_node()
-    opens_turn = node.__name__ == "judge"
-    steps = [] if opens_turn else state["steps"]
-    start = max((step["end"] for step in steps), default=0.0)
-    warnings: list[str] = []
-
-    def keep_warning(event: Event) -> None:
-        if event["type"] == "warning":
-            warnings.append(event["message"])
-
-    try:
-        with listening(keep_warning, runtime.stream_writer):
-            async with deadline(run.settings.timeout, spent=start):
-                update = await node(state, run)
-    except BaseException:
-        background.abandon(state.get("early_search"))
-        raise
-    end = start + time.monotonic() - run.started
-    usage = run.usage.model_dump(exclude_defaults=True)
-    step = Step(node=node.__name__, start=start, end=end, usage=usage, warnings=warnings)
-    if update.get("result"):
-        update["result"] |= _totals([*steps, step])
-    if served:  # The server would pickle it to disk.
-        update.pop("output", None)
-    return update | {"steps": Overwrite([step]) if opens_turn else [step]}
+        try:
+            with listening(keep_warning, runtime.stream_writer):
+                async with deadline(run.settings.timeout, spent=start):
+                    update = await self._node(upgraded(input), run)
+        except BaseException:
+            run.finder.abandon()
+            raise
+        end = start + time.monotonic() - began
+        usage = run.usage.model_dump(exclude_defaults=True)
+        step = Step(node=self.get_name(), start=start, end=end, usage=usage, warnings=warnings)
+        if update.get("result"):
+            update["result"] |= _totals([*steps, step])
+            if (config or {}).get("configurable", {}).get(CONFIG_KEY_CHECKPOINTER):
+                update["result"] = _storable(update["result"])
+        if served:  # The server would pickle it to disk.
+            update.pop("output", None)
+        return update | {"steps": Overwrite([step]) if self._opens_turn else [step]}
 
 
-def _own(context: Any) -> Context:
-    """As a subgraph, this one is handed its parent's context, of whatever type that is."""
-    if isinstance(context, Context):
-        return context
-    given = context if isinstance(context, dict) else getattr(context, "__dict__", {})
-    return Context(**{name: given[name] for name in Context.model_fields if name in given})
+class RouterStep(Runnable[State, Any]):
+    """Gives a router the run too. `update_state` routes outside any invocation, so it gets one."""
+
+    def __init__(self, router: Callable[[State, Run], Any], bound: Mapping[str, Any]) -> None:
+        self.name, self._router, self._bound = router.__name__, router, bound
+
+    def invoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> Any:
+        return run_sync(self.ainvoke(input, config))
+
+    async def ainvoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> Any:
+        with set_config_context(config or {}) as within:
+            context = within.run(current_context)
+        context = context if isinstance(context, Context) else Context()
+        return self._router(upgraded(input), await context.run(self._bound, served=False))
 
 
 def _totals(steps: list[Step]) -> dict[str, Any]:
@@ -95,3 +89,15 @@ def _totals(steps: list[Step]) -> dict[str, Any]:
         usage.seconds[node] = round(usage.seconds.get(node, 0) + end - start, 4)
     warnings = dict.fromkeys(warning for step in steps for warning in step["warnings"])
     return {"usage": usage.model_dump(), "warnings": list(warnings)}
+
+
+def _storable(result: dict[str, Any]) -> dict[str, Any]:
+    def fitted(digits: str) -> int | str:
+        return int(digits) if -(2**63) <= int(digits) < 2**64 else digits
+
+    stored: dict[str, Any] = json.loads(json.dumps(result), parse_int=fitted)
+    if stored != result:
+        stored["warnings"].append(
+            "A checkpoint holds no integer over 64 bits, so `result` has it as a string."
+        )
+    return stored

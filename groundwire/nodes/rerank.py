@@ -7,44 +7,24 @@ from operator import itemgetter
 
 from groundwire.errors import GroundwireError
 from groundwire.models.protocols import Reranker
-from groundwire.nodes.cache_store import interleaved
-from groundwire.nodes.candidates import is_lead, shortlisted
-from groundwire.nodes.run import Run
-from groundwire.nodes.selection import passage, select
-from groundwire.nodes.split import leads
+from groundwire.run import Run
 from groundwire.runtime.events import step, warn
 from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.state import Ranked, State, Update
+from groundwire.search.selection import passage, select
+from groundwire.search.shortlist import interleaved, shortlisted
 
 _BYTES_PER_TOKEN = 3
-# A shorter question seldom describes what it asks about in place of naming it.
-_WORDS_OF_A_CHAIN = 8
 
 
 async def rerank(state: State, run: Run) -> Update:
-    return await asyncio.to_thread(_rerank, state, run)
-
-
-def _rerank(state: State, run: Run) -> Update:
     scores = dict(state["scores"])
-    sources = _fitting(_rank(state, run, scores), run.settings.context_tokens)
-    follow = _worth_following({**state, "sources": sources}, run)
-    return {"sources": sources, "scores": scores, "follow": follow}
-
-
-def _worth_following(state: State, run: Run) -> bool:
-    """The embedded model would answer from half the evidence, so it hops before it is asked."""
-    return (
-        run.backends.chat.embedded
-        and 0 < state["hop"] < run.settings.hops
-        and len(state["asked"].split()) >= _WORDS_OF_A_CHAIN
-        and any(source["score"] is not None for source in state["sources"])
-        and bool(leads(state, run))
-    )
+    ranked = await asyncio.to_thread(_rank, state, run, scores)
+    return {"sources": _fitting(ranked, run.settings.context_tokens), "scores": scores}
 
 
 def _rank(state: State, run: Run, scores: dict[str, float]) -> list[Ranked]:
-    question, results, top_n = state["asked"], shortlisted(state, run), run.settings.top_n
+    question, results, top_n = state["asked"], shortlisted(state), run.settings.top_n
     snippets = interleaved(results)
     try:
         reranker = run.backends.reranker if snippets else None
@@ -54,7 +34,7 @@ def _rank(state: State, run: Run, scores: dict[str, float]) -> list[Ranked]:
             kept = {
                 max(scored(found["query"], found["snippets"]), key=itemgetter("score"))["text"]
                 for found in results
-                if found["snippets"] and found["query"] != question and not is_lead(found, run)
+                if found["snippets"] and found["query"] not in (question, *state["leads"])
             }
             return select(question, scored(question, snippets), kept, top_n)
         if reranker:

@@ -9,14 +9,16 @@ from langchain_core.messages import AIMessage
 
 from groundwire.generation.filling import fill
 from groundwire.generation.job import attempts
-from groundwire.nodes.generate import answer_job, is_doubted
-from groundwire.nodes.run import Run
+from groundwire.run import Run
 from groundwire.runtime.events import warn
 from groundwire.schemas.drafts import Located
 from groundwire.schemas.results import Citation, Result
 from groundwire.schemas.state import Ranked, State, Update
 
 _NO_EVIDENCE = "The sources do not answer this question."
+_CODE_OR_MARK = re.compile(
+    r"(?<!`)(`++).+?(?<!`)\1(?!`)|(?<![^\s.。])(?:\[(?:\d+|uncited)\])+", re.DOTALL
+)
 
 
 async def resolve(state: State, run: Run) -> Update:
@@ -28,7 +30,7 @@ async def resolve(state: State, run: Run) -> Update:
         # The live object is lost where a thread is resumed, and is never kept on a server.
         output = state.get("output")
         if output is None:
-            output = await answer_job(state, run).build(draft)
+            output = await run.job(state).build(draft)
         if run.target:
             plain = run.target.plain(output)
             text = plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
@@ -36,11 +38,8 @@ async def resolve(state: State, run: Run) -> Update:
         else:
             output, text = _prose(output, citations)
             plain = output
-    elif is_doubted(state, run):
-        warn(
-            "The reranker doubted every source, so the embedded model did not read them. "
-            "Ask in the sources' own terms, or set reranker to off."
-        )
+    elif objection := run.writer.objection(state["sources"]):
+        warn(objection)
     result = Result[Any].model_validate(
         {
             "question": state["asked"],
@@ -82,14 +81,18 @@ def _prose(answer: str | list[dict[str, Any]], citations: Sequence[Citation]) ->
         return "".join(f"[{number}]" for number in numbers)
 
     def marked(statement: str, path: str) -> str:
-        # Only code numbers the sources, so the model's own " [3]" must not pass for that.
-        own = re.sub(r"(?<=[\s.。])\[(\d+)\]", r"(\1)", statement.strip())
-        return f"{own} {marks(path) or '[uncited]'}"
+        return f"{_unmistakable(statement.strip())} {marks(path) or '[uncited]'}"
 
     if isinstance(answer, str):
         return answer.strip(), marked(answer, "") if citations else answer.strip()
     plain = " ".join(each["statement"].strip() for each in answer)
     return plain, " ".join(marked(each["statement"], f"/{n}") for n, each in enumerate(answer))
+
+
+def _unmistakable(statement: str) -> str:
+    """Only code numbers the sources, so the model's own " [3]" is set as code, if it is not."""
+    fence = max(re.findall("`+", statement), default="") + "`"
+    return _CODE_OR_MARK.sub(lambda m: m[0] if m[1] else f"{fence}{m[0]}{fence}", statement)
 
 
 def _message(text: str, citations: Sequence[Citation]) -> str:

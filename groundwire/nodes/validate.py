@@ -1,29 +1,19 @@
 """Builds the typed object from the last try, or records why that try is dropped."""
 
-from groundwire.nodes.generate import answer_job, failed_tries, is_skipped
-from groundwire.nodes.run import Run
+from groundwire.run import Run
+from groundwire.schemas.drafts import failed_tries
 from groundwire.schemas.state import State, Update
 
 
 async def validate(state: State, run: Run) -> Update:
-    if state["follow"]:
-        return {"outcome": "short"}
-    if is_skipped(state, run):
-        return _unanswered(state, run)
+    if not state["drafts"]:  # A thread of version 1 can be paused here with nothing written.
+        return {"outcome": "unanswered"}
     *earlier, draft = state["drafts"]
-    job = answer_job(state, run)
+    job = run.job(state)
     draft, output = await job.accept(draft, failed_tries(earlier))
     if draft["fault"]:
         return {"outcome": "faulty", "drafts": [*earlier, draft]}
     if state["sources"] and job.form.answer_in(draft["text"]) == "null":
-        return _unanswered(state, run)
+        read = [source["text"] for source in state["sources"]]
+        return {"outcome": "unanswered", "exhausted": [*state["exhausted"], *read]}
     return {"outcome": "answered", "output": output}
-
-
-def _unanswered(state: State, run: Run) -> Update:
-    settings = run.settings
-    may_hop = state["hop"] < settings.hops and settings.subquestions and state["queries"]
-    return {
-        "outcome": "short" if state["route"] == "cache" or may_hop else "unanswered",
-        "exhausted": [*state["exhausted"], *(source["text"] for source in state["sources"])],
-    }

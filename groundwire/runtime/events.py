@@ -4,9 +4,11 @@ Listeners live in a context variable, so they follow a question into its tasks a
 questions that run side by side do not hear each other.
 """
 
+import asyncio
+import inspect
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from typing import Any, Literal, NotRequired
 
@@ -21,7 +23,7 @@ class Event(TypedDict):
     value: NotRequired[Any]
 
 
-Listener = Callable[[Event], None]
+Listener = Callable[[Event], object]
 
 _listeners: ContextVar[tuple[Listener, ...]] = ContextVar("groundwire_listeners", default=())
 
@@ -33,6 +35,38 @@ def listening(*listeners: Listener | None) -> Iterator[None]:
         yield
     finally:
         _listeners.reset(token)
+
+
+@asynccontextmanager
+async def reporting_to(listener: Listener | None) -> AsyncIterator[None]:
+    """For a caller's own listener. If it is async, each call is awaited in turn before the end."""
+    loop = asyncio.get_running_loop()
+    calls: asyncio.Queue[Awaitable[object] | None] = asyncio.Queue()
+
+    def hear(event: Event) -> None:
+        if listener and inspect.isawaitable(call := listener(event)):
+            loop.call_soon_threadsafe(calls.put_nowait, call)
+
+    async def await_each() -> None:
+        failures = []
+        while call := await calls.get():
+            try:
+                await call
+            except Exception as error:  # The later calls are made already, and must be awaited.
+                failures.append(error)
+        if failures:
+            raise failures[0]
+
+    awaiting = asyncio.create_task(await_each())
+    try:
+        with listening(listener and hear):
+            yield
+    except asyncio.CancelledError:
+        awaiting.cancel()
+        raise
+    finally:
+        loop.call_soon(calls.put_nowait, None)
+        await awaiting
 
 
 @contextmanager

@@ -1,4 +1,7 @@
-"""One background event loop, so that a single async implementation serves sync callers too."""
+"""One background event loop, so that a single async implementation serves sync callers too.
+
+anyio's blocking portal cannot hand work back to the thread that waits, nor outlive a fork.
+"""
 
 import asyncio
 import threading

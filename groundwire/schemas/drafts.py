@@ -1,5 +1,6 @@
 """One try at a reply, as plain JSON data."""
 
+from itertools import takewhile
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -23,3 +24,8 @@ class Draft(TypedDict):
     fault: dict[str, Any] | None
     keep: str
     """The valid start that a next try may continue from."""
+
+
+def failed_tries(drafts: list[Draft]) -> list[Draft]:
+    """Those on the present sources. A valid draft before them was one on earlier sources."""
+    return list(takewhile(lambda draft: draft["fault"], reversed(drafts)))[::-1]

@@ -6,6 +6,8 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
+from groundwire.runtime import clock
+
 Freshness = Literal["minutes", "days", "months"]
 """How fast the answer to a question ages."""
 
@@ -39,3 +41,9 @@ class CacheHit:
     freshness: Freshness
     stored_at: float
     snippets: list[Snippet]
+
+    @property
+    def age(self) -> float:
+        """Seconds since its oldest snippet was found."""
+        oldest = min((snippet["retrieved_at"] for snippet in self.snippets), default=self.stored_at)
+        return max(clock.now().timestamp() - oldest, 0)

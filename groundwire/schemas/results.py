@@ -1,7 +1,7 @@
 """What a question returns."""
 
 from datetime import datetime
-from typing import Any, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, PrivateAttr, field_serializer
 
@@ -66,3 +66,18 @@ class Result(BaseModel, Generic[T]):
         from groundwire.views.notebook import render_result
 
         return render_result(self)
+
+
+if TYPE_CHECKING:  # So that a type checker learns from `status` whether there is an `output`.
+
+    class Answered(Result[T]):
+        status: Literal["answered"]
+        output: T
+
+    class Unanswered(Result[T]):
+        status: Literal["no_evidence"]
+        output: None
+
+    Outcome = Answered[T] | Unanswered[T]
+else:
+    Outcome = Result

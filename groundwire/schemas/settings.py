@@ -1,8 +1,9 @@
 """Every setting, declared once: a keyword, a context field, a flag and a variable."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import (
     AfterValidator,
@@ -118,6 +119,37 @@ class Settings(BaseModel):
     embedder: SkipJsonSchema[
         Annotated[Any, _or_instance_with("embed_documents", "LangChain embeddings")]
     ] = Field(DEFAULT_EMBEDDER, description="The hub name of the cache's embedding model.")
+
+
+class Keywords(TypedDict, total=False):
+    """The settings again, for type checkers, which cannot derive keywords from a model."""
+
+    model: Any
+    base_url: str | None
+    api_key: str | SecretStr | None
+    strategy: str
+    resume: bool
+    retries: int
+    timeout: float
+    stall_timeout: float
+    max_tokens: int
+    context_tokens: int
+    retrieve: str
+    subquestions: int
+    hops: int
+    search: Any
+    search_url: str | None
+    tavily_api_key: str | SecretStr | None
+    docs: Any
+    include_domains: Collection[str]
+    exclude_domains: Collection[str]
+    cache: str | Path | None
+    cache_size: int
+    weaviate_api_key: str | SecretStr | None
+    refresh: bool
+    reranker: str | Path
+    top_n: int
+    embedder: Any
 
 
 def _also_from(name: str, usual: str) -> Any:

@@ -1,16 +1,20 @@
 """What the graph carries from node to node. Apart from messages and `output`, it is plain JSON."""
 
 import operator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import EphemeralValue, UntrackedValue
 from langgraph.graph import add_messages
+from langgraph.types import Overwrite
 from typing_extensions import TypedDict
 
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.evidence import Freshness, Snippet
 from groundwire.schemas.results import Route
+
+MAX_QUESTION_CHARACTERS = 20_000
+VERSION = 2
 
 Update = dict[str, Any]
 
@@ -53,29 +57,54 @@ class Output(TypedDict, total=False):
 
 
 class State(Input, Output, total=False):
+    version: int
     asked: str
     """The question, made to stand alone if it was a follow-up."""
     route: Route
     freshness: Freshness | None
-    scope: str
+    scope: str | None
     cache_match: dict[str, Any] | None
     hop: int
     """Rounds of search begun so far."""
     queries: list[str]
+    leads: list[str]
+    """Those of all rounds' queries that were names to follow, and not questions."""
     found: Annotated[list[Found], operator.add]
     scores: dict[str, float]
     """The reranker's verdicts so far, by a digest of query and passage."""
     sources: list[Ranked]
-    follow: bool
-    """Whether to search for the names in the sources before the model reads them."""
     exhausted: list[str]
     """Texts of the sources that the model has read without finding the answer."""
     drafts: list[Draft]
-    outcome: Literal["answered", "faulty", "short", "unanswered"]
-    """`short` is unanswered too, but more searching may help."""
-    early_search: str | None
+    outcome: Literal["answered", "faulty", "unanswered"]
     steps: Annotated[list[Step], operator.add]
 
 
 class SearchState(State, total=False):
     query: str
+
+
+def new_turn() -> Update:
+    """A thread's state outlives a turn, so all of it is set again."""
+    return {
+        "version": VERSION,
+        "route": "direct",
+        "freshness": None,
+        "cache_match": None,
+        "hop": 0,
+        "queries": [],
+        "leads": [],
+        "found": Overwrite([]),
+        "scores": {},
+        "sources": [],
+        "exhausted": [],
+        "drafts": [],
+        "outcome": "unanswered",
+        "result": None,
+        "output": None,
+    }
+
+
+def upgraded(state: State) -> State:
+    """A turn that version 1 paused lacks the newer keys, and the version itself."""
+    return state if "version" in state else cast(State, {**new_turn(), **state})

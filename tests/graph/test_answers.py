@@ -67,15 +67,15 @@ def test_a_cited_field_gets_the_sources_own_words_and_address(world):
 
 
 @pytest.mark.parametrize(
-    ("text", "written", "cited"),
+    ("text", "written", "value", "cited"),
     [
-        ("It is 1,634 metres tall.", "34 metres tal", "1,634 metres tall"),
-        ("东京晴空塔高634米。", "晴空塔高63", "晴空塔高634"),
+        ("It is 1,634 metres tall.", "34 metres tal", 1634, "1,634 metres tall"),
+        ("东京晴空塔高634米。", "晴空塔高63", 634, "晴空塔高634"),
     ],
 )
-def test_a_citation_never_cuts_a_word_or_a_number(world, text, written, cited):
+def test_a_citation_never_cuts_a_word_or_a_number(world, text, written, value, cited):
     world.search.results = [page(text)]
-    world.say({"answer": {"height_m": {"quote": written, "value": 34}}})
+    world.say({"answer": {"height_m": {"quote": written, "value": value}}})
     result = ask(QUESTION, CitedTower, **world.settings())
     assert result.output.height_m.quote == result.citations[0].quote == cited
 
@@ -99,8 +99,22 @@ def test_prose_is_numbered_by_code_and_shows_what_is_uncited(world):
     ]
     world.say({"answer": statements})
     result = ask(QUESTION, **world.settings())
-    assert result.text == "It is 634 m tall (7). [1] Use x[0]. [uncited]"
+    assert result.text == "It is 634 m tall `[7]`. [1] Use x[0]. [uncited]"
     assert result.output == "It is 634 m tall [7]. Use x[0]."
+
+
+@pytest.mark.parametrize(
+    ("statement", "shown"),
+    [
+        ("it returns [1]", "it returns `[1]`"),
+        ("it returns `f(x) or [1]`", "it returns `f(x) or [1]`"),
+        ("[2][3] say so", "`[2][3]` say so"),
+        ("a stray ` and [2]", "a stray ` and ``[2]``"),
+    ],
+)
+def test_a_models_own_brackets_are_kept_and_cannot_pass_for_a_source(world, statement, shown):
+    world.say({"answer": [{"statement": statement, "quote": QUOTE}]})
+    assert ask(QUESTION, **world.settings()).text == f"{shown} [1]"
 
 
 def test_prose_as_one_text_costs_no_retry(world):

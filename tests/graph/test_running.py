@@ -3,12 +3,13 @@ from dataclasses import dataclass
 
 import pytest
 from langchain_core.messages import AIMessage
+from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 
 from groundwire import DeadlineError, InputError, SettingsError, aask, ask
-from groundwire.graph import build_graph, graph
-from groundwire.schemas.settings import load_settings
+from groundwire.graph import build_graph, context, graph
+from groundwire.schemas.settings import Keywords, Settings, load_settings
 from tests.standins.chat import Say
 from tests.standins.world import QUESTION, URL, answer
 
@@ -159,3 +160,103 @@ def test_ask_leaves_the_checkpoints_of_a_graph_that_calls_it_alone(world):
     host = StateGraph(MessagesState).add_node(research).add_edge(START, "research").compile(saver)
     host.invoke({"messages": []}, {"configurable": {"thread_id": "1"}})
     assert {saved.config["configurable"]["checkpoint_ns"] for saved in saver.list(None)} == {""}
+
+
+@pytest.mark.parametrize("bind_settings", [True, False])
+def test_a_bound_graph_takes_nothing_from_its_parents_context(world, monkeypatch, bind_settings):
+    @dataclass
+    class Theirs:
+        model: str = "their-own"
+        timeout: str = "whenever"
+
+    settings = world.settings()
+    for name, value in ({} if bind_settings else settings).items():
+        monkeypatch.setenv(f"GROUNDWIRE_{name.upper()}", str(value))
+    world.say(answer(634))
+    research = build_graph(schema=int, **(settings if bind_settings else {}))
+    parent = StateGraph(MessagesState, Theirs).add_node("research", research)
+    parent = parent.add_edge(START, "research").compile()
+    state = parent.invoke({"messages": [QUESTION]}, context=Theirs())
+    assert state["messages"][-1].text.startswith("634\n")
+    assert world.calls()[0].body["model"] == "stand-in"
+
+
+def test_bound_settings_win_over_a_context_which_gives_the_rest(world):
+    world.say(answer(634))
+    bound = build_graph(schema=int, model="bound")
+    state = bound.invoke({"question": QUESTION}, context=world.settings(output_schema=str))
+    assert (state["output"], world.calls()[0].body["model"]) == (634, "bound")
+
+
+def test_without_a_context_a_question_is_set_up_once(world, monkeypatch):
+    runs, prepare = [], context.prepare_run
+    monkeypatch.setattr(context, "prepare_run", lambda *a: runs.append(a) or prepare(*a))
+    world.say(answer(634), answer(634))
+    bound = build_graph(schema=int, **world.settings())
+    assert [bound.invoke({"question": QUESTION})["output"] for _ in range(2)] == [634, 634]
+    assert len(runs) == 2
+
+
+@pytest.mark.parametrize("through", ["ask", "graph"])
+def test_a_callers_recursion_limit_does_not_end_the_retries(world, through):
+    def research(question):
+        settings = world.settings(retries=15)
+        if through == "ask":
+            return ask(question, int, **settings).output
+        return build_graph(schema=int, **settings).invoke({"question": question})["output"]
+
+    world.say(*[answer("tall")] * 15, answer(634))
+    assert RunnableLambda(research).invoke(QUESTION, {"recursion_limit": 25}) == 634
+
+
+def test_a_paused_thread_can_be_edited_and_goes_on(world):
+    chat, thread = build_graph(InMemorySaver()), {"configurable": {"thread_id": "1"}}
+    world.say(answer("634 m"))
+    settings = world.settings()
+    chat.invoke({"question": QUESTION}, thread, context=settings, interrupt_before=["generate"])
+    chat.update_state(thread, {"asked": "What is the Skytree's height?"}, as_node="rerank")
+    assert chat.invoke(None, thread, context=settings)["output"] == "634 m"
+    assert "Skytree's height" in world.calls()[0].last_message
+
+
+def test_an_async_listener_hears_every_event_in_order(world):
+    heard, awaited = [], []
+
+    async def slowly(event):
+        await asyncio.sleep(0.001)
+        awaited.append(event)
+
+    world.say(answer("tall"), answer(634), answer("tall"), answer(634))
+    ask(QUESTION, int, on_event=heard.append, **world.settings())
+    ask(QUESTION, int, on_event=slowly, **world.settings())
+    assert awaited == heard and {"step", "dropped"} <= {event["type"] for event in heard}
+
+
+def test_an_async_listeners_error_reaches_the_caller(world):
+    async def broken(event):
+        raise LookupError("mine")
+
+    world.say(answer(634))
+    with pytest.raises(LookupError, match="mine"):
+        ask(QUESTION, int, on_event=broken, **world.settings())
+
+
+@pytest.mark.parametrize("number", [2**64, -(2**70)])
+def test_a_checkpointer_keeps_an_integer_of_any_size(world, number):
+    chat, thread = build_graph(InMemorySaver()), {"configurable": {"thread_id": "1"}}
+    world.say(answer([number]))
+    context = world.settings(output_schema=list[int])
+    state = chat.invoke({"question": QUESTION}, thread, context=context)
+    assert state["output"] == [number]
+    assert chat.get_state(thread).values["result"]["output"] == [str(number)]
+    assert "64 bits" in state["result"]["warnings"][0]
+
+
+def test_ask_returns_such_an_integer_as_it_is(world):
+    world.say(answer([2**64]))
+    result = ask(QUESTION, list[int], **world.settings())
+    assert (result.model_dump()["output"], result.warnings) == ([2**64], [])
+
+
+def test_type_checkers_know_every_setting():
+    assert set(Keywords.__annotations__) == set(Settings.model_fields)

@@ -4,9 +4,9 @@ import pytest
 
 from groundwire.generation.forms import form_for
 from groundwire.generation.target import target_for
-from groundwire.nodes.generate_examples import CITED, PROSE, TYPED
-from groundwire.nodes.generate_prompt import embedded_prompt, off_the_subject
-from groundwire.nodes.key_sentence import key_sentence
+from groundwire.roles.embedded_writer import EmbeddedWriter, embedded_prompt, key_sentence
+from groundwire.roles.worked_examples import CITED, PROSE, TYPED
+from groundwire.schemas.settings import Settings
 
 
 def source(text, score=0.9):
@@ -46,7 +46,8 @@ def test_a_source_cannot_close_its_block():
     ("scores", "off"), [([0.1, 0.01], True), ([0.1, 0.5], False), ([None], False)]
 )
 def test_sources_are_off_the_subject_only_if_all_score_low(scores, off):
-    assert off_the_subject([source("text", score) for score in scores]) is off
+    objection = EmbeddedWriter(Settings(), None).objection([source("text", n) for n in scores])
+    assert bool(objection) is off
 
 
 class Counting:

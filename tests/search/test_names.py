@@ -1,6 +1,6 @@
 import pytest
 
-from groundwire.nodes.names import each_alone, other_names
+from groundwire.search.names import each_alone, other_names
 
 
 @pytest.mark.parametrize(

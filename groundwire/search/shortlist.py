@@ -1,14 +1,16 @@
 """Which of the snippets found are worth the reranker's time, and a place in the cache."""
 
-from groundwire.nodes.names import points_to
-from groundwire.nodes.run import Run
+from itertools import zip_longest
+
+from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.state import Found, State
+from groundwire.search.names import points_to
 
 _PER_SUBQUESTION = 8
 _PER_LEAD = 3
 
 
-def shortlisted(state: State, run: Run) -> list[Found]:
+def shortlisted(state: State) -> list[Found]:
     """All of the question's results; of another query's, the first few and the pages named."""
     sources = state["sources"]
     shown = {source["text"] for source in sources}
@@ -16,7 +18,7 @@ def shortlisted(state: State, run: Run) -> list[Found]:
     def trimmed(found: Found) -> Found:
         if found["query"] == state["asked"]:
             return found
-        first = _PER_LEAD if is_lead(found, run) else _PER_SUBQUESTION
+        first = _PER_LEAD if found["query"] in state["leads"] else _PER_SUBQUESTION
         snippets = [
             each
             for place, each in enumerate(found["snippets"])
@@ -28,6 +30,10 @@ def shortlisted(state: State, run: Run) -> list[Found]:
     return [trimmed(found) for found in state["found"] if found["hop"] or not state["hop"]]
 
 
-def is_lead(found: Found, run: Run) -> bool:
-    """Whether the query was a list of names to follow, and not a question with an answer."""
-    return found["hop"] > 1 and run.backends.chat.embedded
+def interleaved(results: list[Found]) -> list[Snippet]:
+    """Each query's best snippet, then each one's second, and so on, with no text twice."""
+    distinct: dict[str, Snippet] = {}
+    for rank in zip_longest(*(found["snippets"] for found in results)):
+        for snippet in filter(None, rank):
+            distinct.setdefault(snippet["text"], snippet)
+    return list(distinct.values())

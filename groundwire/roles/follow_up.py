@@ -6,9 +6,13 @@ from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from groundwire.nodes.run import BAD_REPLY, Run
+from groundwire.accounting import Usage
+from groundwire.roles.consultant import BAD_REPLY, Consultant
 from groundwire.runtime import clock
 from groundwire.runtime.events import step, warn
+from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
+
+_RECALLED_MESSAGES = 6
 
 _REWRITE = """\
 Today is {today}. Rewrite the last question of a conversation so that it can be understood \
@@ -47,11 +51,22 @@ _STANDALONE = {
 }
 
 
-async def stand_alone(question: str, history: Sequence[BaseMessage], run: Run) -> str:
+def recalled(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
+    """The part of a conversation that a model is shown."""
+    spoken = [each for each in messages if each.type in ("human", "ai") and each.text.strip()]
+    return [
+        (HumanMessage if each.type == "human" else AIMessage)(each.text[:MAX_QUESTION_CHARACTERS])
+        for each in spoken[-_RECALLED_MESSAGES:]
+    ]
+
+
+async def stand_alone(
+    question: str, history: Sequence[BaseMessage], consultant: Consultant, usage: Usage
+) -> str:
     step("Reading the follow-up")
     last = [each.text for each in history if each.type == "human"][-1:]
     try:
-        reply = await run.consult(_prompt(question, history), _STANDALONE)
+        reply = await consultant.ask(_prompt(question, history), _STANDALONE, usage)
     except BAD_REPLY as error:
         cause = str(error)
     else:

@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Collection
 
-from groundwire.nodes.names import mentions, points_to
 from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.state import Ranked
+from groundwire.search.names import mentions, points_to
 from groundwire.search.terms import terms
 
 # Both are added to the reranker's log-odds, which run from about -10 to 10.

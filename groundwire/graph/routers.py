@@ -1,0 +1,42 @@
+"""Where a question goes next. Each router follows the node that it is named after."""
+
+from typing import Literal
+
+from langgraph.types import Send
+
+from groundwire.run import Run
+from groundwire.schemas.state import State
+
+
+def after_judge(state: State, run: Run) -> Literal["cache_lookup", "generate"]:
+    return "generate" if state["route"] == "direct" else "cache_lookup"
+
+
+def after_cache_lookup(state: State, run: Run) -> Literal["rerank", "split"]:
+    return "rerank" if state["route"] == "cache" else "split"
+
+
+def after_split(state: State, run: Run) -> list[Send] | Literal["resolve"]:
+    shared = {name: value for name, value in state.items() if name not in ("messages", "output")}
+    return [Send("search", {**shared, "query": query}) for query in state["queries"]] or "resolve"
+
+
+def after_rerank(state: State, run: Run) -> Literal["generate", "split", "resolve"]:
+    if _may_hop(state, run) and run.planner.wants_more(state):
+        return "split"
+    return "generate" if run.has_unread(state) else _search_on(state, run)
+
+
+def after_validate(state: State, run: Run) -> Literal["generate", "split", "resolve"]:
+    if state["outcome"] == "faulty":
+        return "generate"
+    return "resolve" if state["outcome"] == "answered" else _search_on(state, run)
+
+
+def _search_on(state: State, run: Run) -> Literal["split", "resolve"]:
+    """The evidence fell short. If it came from the cache, no search has been tried yet."""
+    return "split" if state["route"] == "cache" or _may_hop(state, run) else "resolve"
+
+
+def _may_hop(state: State, run: Run) -> bool:
+    return 0 < state["hop"] < run.settings.hops and run.settings.subquestions > 0

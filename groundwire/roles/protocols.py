@@ -1,0 +1,39 @@
+"""What the nodes ask of each role. What a role spends on a model, it adds to `usage`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from groundwire.accounting import Usage
+from groundwire.generation.job import Job
+from groundwire.schemas.drafts import Draft
+from groundwire.schemas.evidence import Verdict
+from groundwire.schemas.state import Ranked, State
+
+
+class Judge(Protocol):
+    async def verdict(self, question: str, usage: Usage) -> Verdict | None:
+        """None, with a warning, if the question could not be judged."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    questions: list[str] = field(default_factory=list)
+    leads: list[str] = field(default_factory=list)
+    """Names to follow. They have no answer, so they are neither cached nor sure of a source."""
+
+
+class Planner(Protocol):
+    async def plan(self, state: State, usage: Usage) -> Plan:
+        """The next round's searches, beside the question's own. None has been made before."""
+
+    def wants_more(self, state: State) -> bool:
+        """Whether to search again before the writer reads the sources."""
+
+
+class Writer(Protocol):
+    def objection(self, sources: Sequence[Ranked]) -> str | None:
+        """Why it will not read these sources, if it will not."""
+
+    async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
+        """One try at the answer."""
