@@ -1,6 +1,5 @@
 """`ask` and `aask`: one question through the graph."""
 
-import asyncio
 from collections.abc import Mapping
 from typing import Any, TypeVar, Unpack, overload
 
@@ -10,6 +9,7 @@ from groundwire.run import Run, prepare_run
 from groundwire.runtime.deadline import deadline
 from groundwire.runtime.events import Listener, reporting_to
 from groundwire.runtime.loop import run_sync
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.results import Outcome, Result
 from groundwire.schemas.settings import Keywords, load_settings
 
@@ -44,7 +44,7 @@ async def aask(
         return prepare_run(load_settings(**settings), schema, resources or {})
 
     async with reporting_to(on_event):
-        run = await asyncio.to_thread(prepare)
+        run = await in_thread(prepare)
         async with deadline(run.settings.timeout):
             state = await _graph.ainvoke({"question": question}, context=Context.of(run))
     result: Result[Any] = Result.model_validate(state["result"])

@@ -1,6 +1,5 @@
 """The graph's context, which holds a question's run from its first node to its last."""
 
-import asyncio
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from groundwire.graph.requests import permitted
 from groundwire.run import Run, prepare_run
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.settings import Live, Settings, load_settings
 from groundwire.schemas.state import Input, Output, State
 
@@ -47,7 +47,7 @@ class Context(Settings):
 
     async def run(self, bound: Mapping[str, Any], served: bool) -> Run:
         if self._run is None:
-            self._run = await asyncio.to_thread(self._prepare, dict(bound), served)
+            self._run = await in_thread(self._prepare, dict(bound), served)
         return self._run
 
     def _prepare(self, bound: dict[str, Any], served: bool) -> Run:

@@ -1,6 +1,5 @@
 """Chooses the snippets that the model is shown."""
 
-import asyncio
 from functools import partial
 from hashlib import sha256
 from operator import itemgetter
@@ -9,6 +8,7 @@ from groundwire.errors import GroundwireError
 from groundwire.models.protocols import Reranker
 from groundwire.run import Run
 from groundwire.runtime.events import step, warn
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.state import Ranked, State, Update
 from groundwire.search.selection import passage, select
@@ -19,7 +19,7 @@ _BYTES_PER_TOKEN = 3
 
 async def rerank(state: State, run: Run) -> Update:
     scores = dict(state["scores"])
-    ranked = await asyncio.to_thread(_rank, state, run, scores)
+    ranked = await in_thread(_rank, state, run, scores)
     return {"sources": _fitting(ranked, run.settings.context_tokens), "scores": scores}
 
 

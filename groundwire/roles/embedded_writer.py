@@ -1,6 +1,5 @@
 """The answer from a small model, which needs examples, and a guard against answering anything."""
 
-import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from groundwire.models.protocols import Reranker
 from groundwire.models.reply_shape import with_shape
 from groundwire.roles.worked_examples import CITED, PROSE, TYPED
 from groundwire.runtime import clock
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.settings import DEFAULT_RERANKER, Settings
 from groundwire.schemas.state import Ranked, State
@@ -49,7 +49,7 @@ class EmbeddedWriter:
 
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
         # For prose only: the fields of a schema may each need a sentence of their own.
-        key = "" if job.target else await asyncio.to_thread(self._key_sentence, state)
+        key = "" if job.target else await in_thread(self._key_sentence, state)
         prompt = embedded_prompt(state["asked"], state["sources"], job.target, key)
         form = form_for(job.target, job.resources, sourced=True, simple=True)
         return await replace(job, form=form).attempt(prompt, failed)

@@ -11,6 +11,7 @@ from groundwire.cache.semantic import SemanticCache
 from groundwire.errors import CacheError, SearchError
 from groundwire.roles.judges import ClassifierJudge
 from groundwire.runtime.events import Event, emit, warn, withholding
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.evidence import LIFETIME, CacheHit, Freshness
 from groundwire.schemas.settings import DEFAULT_EMBEDDER, Settings
 from groundwire.schemas.state import Found, State
@@ -89,7 +90,7 @@ class Finder:
         if self.backends.cache is None or scope is None:
             return None
         try:
-            return await asyncio.to_thread(use, self.backends.cache, scope)
+            return await in_thread(use, self.backends.cache, scope)
         except CacheError as error:
             warn(f"Going on without the cache. {error}")
             return None

@@ -1,6 +1,5 @@
 """Whether a question needs evidence, and how fast its answer ages."""
 
-import asyncio
 from dataclasses import dataclass
 
 from langchain_core.messages import HumanMessage, SystemMessage
@@ -11,6 +10,7 @@ from groundwire.models.judge import EmbeddedJudge
 from groundwire.roles.consultant import BAD_REPLY, Consultant
 from groundwire.runtime import clock
 from groundwire.runtime.events import warn
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.evidence import Verdict
 
 _RULES = """\
@@ -52,7 +52,7 @@ class ClassifierJudge:
 
     async def verdict(self, question: str, usage: Usage) -> Verdict | None:
         try:
-            return await asyncio.to_thread(EmbeddedJudge().judge, question)
+            return await in_thread(EmbeddedJudge().judge, question)
         except ModelError as error:
             warn(f"The question was searched without being judged. {error}")
             return None

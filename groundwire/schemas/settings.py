@@ -150,6 +150,7 @@ class Keywords(TypedDict, total=False):
     reranker: str | Path
     top_n: int
     embedder: Any
+    cache_scope: str | None
 
 
 def _also_from(name: str, usual: str) -> Any:

@@ -14,6 +14,8 @@ from langgraph_sdk import get_sync_client
 
 from tests.standins.world import QUESTION, answer, running_world
 
+pytestmark = pytest.mark.slow
+
 PROJECT = Path(__file__).parents[2]
 
 
