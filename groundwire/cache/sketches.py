@@ -1,4 +1,7 @@
-"""A shortlist of near vectors from their signs alone, in a thirty-second of their memory."""
+"""A shortlist of near vectors from their signs alone, in a thirty-second of their memory.
+
+sqlite-vec would do this, but many builds of Python, and macOS's SQLite, cannot load an extension.
+"""
 
 from __future__ import annotations
 

@@ -51,6 +51,7 @@ def test_doubt_retrieves_and_takes_the_middle_freshness():
     assert classifier.verdict(np.array([0.55, 0.2, 0.05, 0.2])) == Verdict(True, "days")
 
 
+@pytest.mark.slow
 def test_the_shipped_weights_are_what_the_examples_give():
     questions, labels = train_judge.read_examples()
     fitted = train_judge.fit(classifier.features(questions), labels)

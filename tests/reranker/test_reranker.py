@@ -23,6 +23,7 @@ def test_scores_are_plain_floats_in_the_order_given(reranker):
     assert 1 >= tower > 0.9 > city > cats >= 0
 
 
+@pytest.mark.slow
 def test_scores_agree_with_torch(reranker):
     import transformers
 

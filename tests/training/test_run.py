@@ -21,11 +21,15 @@ def output(tmp_path):
 
 
 @pytest.fixture
-def train(write_corpus, output, chat, tiny_base):
+def start(write_corpus, output, chat):
+    """For runs that end before the training, and so need no torch."""
     corpus = write_corpus(Law=12, Art=4)
-    return partial(
-        train_reranker, corpus=corpus, output=output, questions=16, base=tiny_base, **chat.settings
-    )
+    return partial(train_reranker, corpus=corpus, output=output, questions=16, **chat.settings)
+
+
+@pytest.fixture
+def train(start, tiny_base):
+    return partial(start, base=tiny_base)
 
 
 def interrupt_training(stage, done, total):
@@ -37,6 +41,7 @@ def samples_in(output):
     return [json.loads(line) for line in (output / "samples.jsonl").read_text().splitlines()]
 
 
+@pytest.mark.slow
 def test_the_command_trains_evenly_and_keeps_the_test_apart(write_corpus, chat, tiny_base, output):
     corpus = write_corpus(Law=20, Art=4, Tiny=1)
     (output.parent / "queries.csv").write_text("Question;Relevant\nacid basin?;Law-0-0, Art-1-2\n")
@@ -66,6 +71,7 @@ def test_the_command_trains_evenly_and_keeps_the_test_apart(write_corpus, chat, 
     assert TrainingReport.model_validate_json((output / "report.json").read_text()).labelled
 
 
+@pytest.mark.slow
 def test_the_folder_is_served_without_torch_and_by_stock_flashrank(train, output):
     train()
     script = """
@@ -83,6 +89,7 @@ assert abs(flashrank.Ranker("trained", cache_dir=".").rerank(request)[0]["score"
     assert (ended.returncode, ended.stderr) == (0, "")
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_pays_for_nothing_twice_and_ends_the_same(
     train, chat, output, tmp_path, monkeypatch
 ):
@@ -108,6 +115,7 @@ def test_an_interrupted_run_pays_for_nothing_twice_and_ends_the_same(
         assert (output / name).read_bytes() == (tmp_path / "unbroken" / name).read_bytes()
 
 
+@pytest.mark.slow
 def test_a_finished_model_is_replaced_only_on_request_and_only_at_the_end(train, chat, output):
     train()
     weights, paid = (output / "model.safetensors").read_bytes(), len(chat.calls)
@@ -123,6 +131,7 @@ def test_a_finished_model_is_replaced_only_on_request_and_only_at_the_end(train,
 
 
 @pytest.mark.parametrize(("allowed", "quantised"), [(101, True), (-101, False)])
+@pytest.mark.slow
 def test_quantising_depends_on_its_cost(train, output, monkeypatch, allowed, quantised):
     monkeypatch.setattr(run, "MOST_QUANTISATION_COST", allowed)
     report = train()
@@ -131,6 +140,7 @@ def test_quantising_depends_on_its_cost(train, output, monkeypatch, allowed, qua
     assert report.export_difference < 1e-4
 
 
+@pytest.mark.slow
 def test_dropped_questions_are_replaced_within_their_discipline(train, chat, output):
     ask = chat.script
     bad = [{"question": "What is this passage about?"}, "No JSON here."]
@@ -144,17 +154,17 @@ def test_dropped_questions_are_replaced_within_their_discipline(train, chat, out
     assert chat.calls == []
 
 
-def test_a_model_that_never_answers_is_given_up_on_early(train, chat):
+def test_a_model_that_never_answers_is_given_up_on_early(start, chat):
     chat.script = lambda call: {"question": 7}
     with pytest.raises(RetriesExhaustedError):
-        train(questions=80, retries=0, concurrency=1)
+        start(questions=80, retries=0, concurrency=1)
     assert len(chat.calls) == 20
 
 
-def test_only_bad_questions_are_an_error_and_no_model(train, chat, output):
+def test_only_bad_questions_are_an_error_and_no_model(start, chat, output):
     chat.script = lambda call: {"question": "What is this passage about?"}
     with pytest.raises(ModelError, match=r"too few good questions.*leans on the passage"):
-        train(questions=4)
+        start(questions=4)
     assert not (output / "model.onnx").exists()
 
 
@@ -175,30 +185,30 @@ def test_only_bad_questions_are_an_error_and_no_model(train, chat, output):
         ({}, {"modle": "x"}, "no setting 'modle'"),
     ],
 )
-def test_bad_input_is_refused_before_any_work(train, chat, tmp_path, files, options, message):
+def test_bad_input_is_refused_before_any_work(start, chat, tmp_path, files, options, message):
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(content)
     before = sorted(tmp_path.rglob("*"))
     with pytest.raises((InputError, SettingsError), match=message):
-        train(**options)
+        start(**options)
     assert chat.calls == []
     assert sorted(tmp_path.rglob("*")) == before
 
 
-def test_a_missing_extra_is_named(train, monkeypatch):
+def test_a_missing_extra_is_named(start, monkeypatch):
     monkeypatch.setattr(hub, "find_spec", lambda _: None)
     with pytest.raises(SettingsError, match=r"groundwire\[local\]"):
-        train()
+        start()
 
 
-def test_an_english_base_is_not_trained_on_chinese(train, tmp_path):
+def test_an_english_base_is_not_trained_on_chinese(start, tmp_path):
     rows = [f"{'这座塔是东京最高的建筑。' * 5}{number},建筑" for number in range(4)]
     (tmp_path / "zh.csv").write_text("\n".join(["text,discipline", *rows]), encoding="utf-8")
     with pytest.raises(SettingsError, match="multilingual base"):
-        train(corpus="zh.csv")
+        start(corpus="zh.csv")
 
 
-def test_two_runs_do_not_share_a_folder(train, output):
+def test_two_runs_do_not_share_a_folder(start, output):
     with open_workspace(output), pytest.raises(InputError, match="Another run"):
-        train()
+        start()

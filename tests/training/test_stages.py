@@ -42,6 +42,7 @@ def sample(question, positive, *negatives, document=None):
     )
 
 
+@pytest.mark.slow
 def test_a_few_real_steps_widen_the_margin_and_keep_the_level_of_scores(tmp_path):
     import torch
     import transformers
@@ -72,6 +73,7 @@ def test_a_few_real_steps_widen_the_margin_and_keep_the_level_of_scores(tmp_path
     assert after.std().item() == pytest.approx(before.std().item(), abs=0.15)
 
 
+@pytest.mark.slow
 def test_a_question_meets_other_positives_but_none_from_its_own_document():
     from groundwire.training.fit import contest
 
