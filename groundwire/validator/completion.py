@@ -1,4 +1,4 @@
-"""Finishing a document: states suggest moves, shortest first, and copies try them out."""
+"""The moves that may finish a document from each state, shortest first."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import cast
 
 from groundwire.validator import characters
 from groundwire.validator.matchers import FREE
@@ -16,16 +16,7 @@ from groundwire.validator.shapes import Shape, Shapes
 from groundwire.validator.states import Blank, State
 from groundwire.validator.strings import Echo, Role, Text
 from groundwire.validator.structure import Colon, Items, KeyAhead, Literal, Members, Slot
-from groundwire.validator.violation import Violation
 
-if TYPE_CHECKING:
-    from groundwire.validator.machine import Validator
-
-_MOST_MOVES = 20_000
-_SPARE_MOVES = 2000
-_TRIES_PER_STEP = 4
-# No move is chosen with these in mind, so trying on and on would seldom help.
-_BEYOND_FORESIGHT = ("anyOf", "contains", "limit", "not", "oneOf", "unevaluated")
 _LOOKAHEAD = 6
 _OUT_OF_SIGHT = 10_000
 _SCALAR_COSTS = {"number": 1, "null": 4, "boolean": 5}
@@ -38,48 +29,13 @@ _OPENINGS = {
 }
 
 
-def complete(validator: Validator) -> bytes | None:
-    """A depth-first search that seldom has to go back."""
-    if _ends(validator):
-        return b""
-    stack = [(validator, b"", _moves(validator._run))]
-    spent = 0
-    while stack and spent < min(_SPARE_MOVES + _TRIES_PER_STEP * len(stack), _MOST_MOVES):
-        spent += 1
-        here, _, moves = stack[-1]
-        move = next(moves, None)
-        if move is None:
-            stack.pop()
-            continue
-        there = here.copy()
-        try:
-            there.feed(move)
-        except Violation as violation:
-            spent += _SPARE_MOVES // 20 * (violation.kind in _BEYOND_FORESIGHT)
-            continue
-        stack.append((there, move, _moves(there._run)))
-        if _ends(there):
-            return b"".join(move for _, move, _ in stack).rstrip()
-    return None
-
-
-def _ends(validator: Validator) -> bool:
-    if validator._run.depth:
-        return False
-    try:
-        validator.copy().finish()
-    except Violation:
-        return False
-    return True
-
-
 def _underlying(run: Run) -> State:
     if isinstance(run.state, Echo):
         return run.state.as_text(run.offset)
     return run.state.gap if isinstance(run.state, Blank) else run.state
 
 
-def _moves(run: Run) -> Iterator[bytes]:
+def moves(run: Run) -> Iterator[bytes]:
     match _underlying(run):
         case Slot() as slot:
             yield from _values(run, slot)
@@ -145,12 +101,10 @@ def _keys(members: Members) -> Iterator[bytes]:
 def _characters(run: Run, state: Text) -> Iterator[bytes]:
     lanes = list(state.lanes)
     if state.role is Role.KEY:
-        written = run.written(run.token_start, run.offset)
-        yield from (
-            k[len(written) :] for k in _keys(run.members) if k.startswith(written) and k[1:]
-        )
+        members, written = cast(Members, run.members), run.written(run.token_start, run.offset)
+        yield from (k[len(written) :] for k in _keys(members) if k.startswith(written) and k[1:])
     else:
-        lanes.sort(key=lambda lane: _burden(run.slot, lane[0]) if lane[0] else 0)
+        lanes.sort(key=lambda lane: _burden(cast(Slot, run.slot), lane[0]) if lane[0] else 0)
     ranges = characters.decode(state.pending) if state.pending else characters.EVERY_CHARACTER
     assert not isinstance(ranges, str)
     for _, way in lanes:

@@ -4,18 +4,24 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from groundwire.validator.completion import moves
 from groundwire.validator.limits import MAX_BYTES
 from groundwire.validator.numbers import Number
 from groundwire.validator.quotes import Quote
 from groundwire.validator.run import NOT_HELD, Run
+from groundwire.validator.shapes import describe
 from groundwire.validator.violation import Fault, Violation
-from groundwire.validator.wording import describe
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 # Held bytes grow by concatenation, so they are set aside before that gets slow.
 _SPILL_BYTES = 2048
+_MOST_MOVES = 20_000
+_SPARE_MOVES = 2000
+_TRIES_PER_STEP = 4
+# No move is chosen with these in mind, so trying on and on would seldom help.
+_BEYOND_FORESIGHT = ("anyOf", "contains", "limit", "not", "oneOf", "unevaluated")
 
 
 class Validator:
@@ -127,6 +133,39 @@ class Validator:
 
     def completion(self) -> bytes | None:
         """A short ending that makes the document valid, or None if none is found."""
-        from groundwire.validator.completion import complete
+        return None if self._failure else _complete(self)
 
-        return None if self._failure else complete(self)
+
+def _complete(validator: Validator) -> bytes | None:
+    """A depth-first search that seldom has to go back."""
+    if _ends(validator):
+        return b""
+    stack = [(validator, b"", moves(validator._run))]
+    spent = 0
+    while stack and spent < min(_SPARE_MOVES + _TRIES_PER_STEP * len(stack), _MOST_MOVES):
+        spent += 1
+        here, _, untried = stack[-1]
+        move = next(untried, None)
+        if move is None:
+            stack.pop()
+            continue
+        there = here.copy()
+        try:
+            there.feed(move)
+        except Violation as violation:
+            spent += _SPARE_MOVES // 20 * (violation.kind in _BEYOND_FORESIGHT)
+            continue
+        stack.append((there, move, moves(there._run)))
+        if _ends(there):
+            return b"".join(move for _, move, _ in stack).rstrip()
+    return None
+
+
+def _ends(validator: Validator) -> bool:
+    if validator._run.depth:
+        return False
+    try:
+        validator.copy().finish()
+    except Violation:
+        return False
+    return True

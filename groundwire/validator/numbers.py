@@ -7,17 +7,13 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from groundwire.validator.limits import MAX_NUMBER_BYTES
 from groundwire.validator.rules import as_written, kind_of
-from groundwire.validator.shapes import Shape, Shapes, sift
+from groundwire.validator.run import Run
+from groundwire.validator.shapes import Shape, Shapes, describe, sift
 from groundwire.validator.states import WHITESPACE, Graph, State
 from groundwire.validator.violation import Fault, merged
-from groundwire.validator.wording import describe
-
-if TYPE_CHECKING:
-    from groundwire.validator.run import Run
 
 _DIGITS = b"0123456789"
 _GRAMMAR = {

@@ -7,27 +7,39 @@ depth or size.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, Protocol, cast
 
 from groundwire.validator.limits import MAX_DEPTH
 from groundwire.validator.quotes import Quote, Sources
+from groundwire.validator.shapes import Shape, Shapes
+from groundwire.validator.states import State
 from groundwire.validator.violation import Fault, pointer
-
-if TYPE_CHECKING:
-    from groundwire.validator.shapes import Shape, Shapes
-    from groundwire.validator.states import State
-    from groundwire.validator.structure import Members, Slot
 
 View = bytes | bytearray | memoryview
 Key = str | int | None
 Seen = tuple[frozenset[Hashable], ...]
 # Quotes in document order: a tree of pairs whose leaves are (path, start, end).
 Trail = tuple[Any, ...]
-Found = dict["Shape", Trail]
-Frame = tuple["Frame | None", "Slot", Key, int, Seen, tuple[int, int], Found | None]
+Found = dict[Shape, Trail]
+Frame = tuple["Frame | None", "Place", Key, int, Seen, tuple[int, int], Found | None]
 Spilled = tuple["Spilled | None", bytes]
 
 NOT_HELD = -1
+
+
+class Place(Protocol):
+    """Where a value goes."""
+
+    nested: bool
+    options: Shapes
+
+    def close(self, run: Run, shapes: Shapes, end: int, found: Found | None = None) -> State: ...
+    def gathered(self, earlier: Found | None, found: Found) -> Found: ...
+
+
+class Keyed(Protocol):
+    def close_key(self, run: Run, key: str) -> State: ...
+    def wanted_key(self) -> str: ...
 
 
 class Run:
@@ -55,8 +67,8 @@ class Run:
         "view",
     )
 
-    def __init__(self, root: Slot, sources: Sources) -> None:
-        self.state: State = root
+    def __init__(self, root: State, sources: Sources) -> None:
+        self.state = root
         self.sources = sources
         self.view: View = b""  # the buffer, only while it is being fed
         self.offset = 0  # of the buffer's first byte
@@ -64,7 +76,7 @@ class Run:
         self.done = False
         self.token_start = 0
         self.laps = 0  # of the string being read, if its length is counted
-        self.members = cast("Members", None)  # set when a key opens: the object that it is in
+        self.members = cast(Keyed, None)  # set when a key opens: the object that it is in
 
         # Bytes of earlier buffers, from `mark` on, for values that are judged when they close.
         self.mark = NOT_HELD
@@ -74,7 +86,7 @@ class Run:
         # The innermost open container; those around it wait in `outer`.
         self.outer: Frame | None = None
         self.depth = 0
-        self.slot = root  # where the value being read goes
+        self.slot = cast(Place, root)  # where the value being read goes
         self.key: Key = None  # of that value
         self.index = 0
         self.seen: Seen = ()  # undeclared keys, or items that must be unique

@@ -23,8 +23,8 @@ from groundwire.validator.rules import (
     kind_of,
     only,
 )
-from groundwire.validator.violation import Fault
-from groundwire.validator.wording import describe, describe_number
+from groundwire.validator.violation import Fault, either, one_of
+from groundwire.validator.wording import describe_number, phrases_for
 
 Branch = tuple[Rule, ...]
 Shapes = tuple["Shape", ...]
@@ -256,6 +256,20 @@ class Shape:
             distinct = max(len(rule.prefix) for rule in self.rules) + 1
             return all(map(self.item, range(min(self.item_count.least, distinct))))
         return kind != "string" or self.matchers is not None
+
+
+def describe(shapes: Iterable[Shape]) -> str:
+    """What any one of the shapes would take. Their enums are listed together."""
+    phrases = []
+    values: dict[Hashable, Any] = {}
+    for shape in shapes:
+        if shape.label:
+            phrases.append(shape.label)
+        elif shape.values is not None:
+            values |= shape.values
+        else:
+            phrases += phrases_for(shape.kinds, shape.rules)
+    return either([one_of(values.values()), *phrases] if values else phrases) or "no value here"
 
 
 def _horizon(span: Span) -> int:

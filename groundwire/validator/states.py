@@ -1,7 +1,8 @@
 """The machine is a graph of states that is built as bytes arrive and shared by all its runs.
 
 A step that changes nothing but the state is remembered as an edge, and from then on costs one
-look-up. Steps that touch the run (a value opens or closes) are taken afresh each time.
+look-up. Steps that touch the run (a value opens or closes) are taken afresh each time. The
+states in this module only pass the run on.
 
 A state holds every shape that the value being read may still have. Each of those is asked for by
 some live shape of the enclosing value, so the document is hopeless exactly when none is left.
@@ -10,13 +11,10 @@ some live shape of the enclosing value, so the document is hopeless exactly when
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple
 
 from groundwire.validator.limits import MAX_WHITESPACE
 from groundwire.validator.violation import Fault
-
-if TYPE_CHECKING:
-    from groundwire.validator.run import Run
 
 WHITESPACE = frozenset(b" \t\n\r")
 QUOTE, COMMA, COLON = b'",:'
@@ -34,14 +32,14 @@ class State:
         self.graph = graph
         self.edges: dict[int, State] = {}
 
-    def step(self, run: Run, byte: int, at: int) -> State:
+    def step(self, run: Any, byte: int, at: int) -> State:
         """The state after a byte that has no edge. `at` is its offset. Raises Fault."""
         raise NotImplementedError
 
     def forget(self) -> None:
         self.edges.clear()
 
-    def hand_over(self, other: State, run: Run, byte: int, at: int) -> State:
+    def hand_over(self, other: State, run: Any, byte: int, at: int) -> State:
         """Steps as the other state would."""
         following = other.edges.get(byte) or other.step(run, byte, at)
         if byte in other.edges:
@@ -85,7 +83,7 @@ class Blank(State):
         super().__init__(graph)
         self.gap, self.count = gap, count
 
-    def step(self, run: Run, byte: int, at: int) -> State:
+    def step(self, run: Any, byte: int, at: int) -> State:
         if byte not in WHITESPACE:
             return self.hand_over(self.gap, run, byte, at)
         if self.count >= MAX_WHITESPACE:
@@ -97,7 +95,7 @@ class Blank(State):
 class End(Gap):
     __slots__ = ()
 
-    def step(self, run: Run, byte: int, at: int) -> State:
+    def step(self, run: Any, byte: int, at: int) -> State:
         if byte in WHITESPACE:
             return self.blank(byte)
         raise Fault("syntax", "nothing after the end of the document")

@@ -5,18 +5,14 @@ from __future__ import annotations
 import codecs
 import json
 from enum import Enum, auto
-from typing import TYPE_CHECKING
 
 from groundwire.validator import characters
 from groundwire.validator.matchers import FREE, LAP, Length, Matcher, Words
 from groundwire.validator.quotes import Quoting
-from groundwire.validator.shapes import Matchers, Shape, Shapes, sift
+from groundwire.validator.run import Found, Run
+from groundwire.validator.shapes import Matchers, Shape, Shapes, describe, sift
 from groundwire.validator.states import QUOTE, Graph, State
 from groundwire.validator.violation import Fault, merged
-from groundwire.validator.wording import describe
-
-if TYPE_CHECKING:
-    from groundwire.validator.run import Found, Run
 
 # One way for the string to be right: for a value, the shape that it would then have.
 Lane = tuple[Shape | None, Matchers]

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from groundwire.validator import numbers, strings
 from groundwire.validator.matchers import Words
 from groundwire.validator.rules import identity
-from groundwire.validator.shapes import Matchers, Shape, Shapes, sift
+from groundwire.validator.run import Found, Run
+from groundwire.validator.shapes import Matchers, Shape, Shapes, describe, sift
 from groundwire.validator.states import (
     CLOSE_ARRAY,
     CLOSE_OBJECT,
@@ -24,10 +24,6 @@ from groundwire.validator.states import (
     State,
 )
 from groundwire.validator.violation import Fault, counted, either, listed, merged, one_of
-from groundwire.validator.wording import describe
-
-if TYPE_CHECKING:
-    from groundwire.validator.run import Found, Run
 
 # For each live shape of a container, the shapes that it lets the next value have.
 Demands = tuple[tuple[Shape, Shapes], ...]

@@ -1,15 +1,9 @@
 """Rules put into words that a model can act on."""
 
-from __future__ import annotations
-
-from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
 
 from groundwire.validator.rules import KINDS, Rule
 from groundwire.validator.violation import either, listed, one_of
-
-if TYPE_CHECKING:
-    from groundwire.validator.shapes import Shape
 
 _NOUNS = {
     "object": "an object",
@@ -19,20 +13,6 @@ _NOUNS = {
     "boolean": "true or false",
     "null": "null",
 }
-
-
-def describe(shapes: Iterable[Shape]) -> str:
-    """What any one of the shapes would take. Their enums are listed together."""
-    phrases = []
-    values: dict[Hashable, Any] = {}
-    for shape in shapes:
-        if shape.label:
-            phrases.append(shape.label)
-        elif shape.values is not None:
-            values |= shape.values
-        else:
-            phrases += _phrases(shape.kinds, shape.rules)
-    return either([one_of(values.values()), *phrases] if values else phrases) or "no value here"
 
 
 def describe_rule(rule: Rule, depth: int = 2) -> str:
@@ -46,10 +26,10 @@ def describe_rule(rule: Rule, depth: int = 2) -> str:
         return f"an object whose {' and '.join(wanted)}"
     implied = {"object": rule.required, "string": rule.patterns, "number": rule.bounds}
     kinds = frozenset(kind for kind, keywords in implied.items() if keywords) & rule.kinds
-    return either(_phrases(kinds or rule.kinds, [rule])) or "nothing"
+    return either(phrases_for(kinds or rule.kinds, [rule])) or "nothing"
 
 
-def _phrases(kinds: frozenset[str], rules: Sequence[Rule]) -> list[str]:
+def phrases_for(kinds: frozenset[str], rules: Sequence[Rule]) -> list[str]:
     if kinds == KINDS:
         return ["a JSON value"]
     nouns = _NOUNS | {"number": describe_number(rules)}
