@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from groundwire.validator import Violation, compile_schema
 
 KEYS = ["a", "b", "ab", "é", "", "x/y"]
@@ -9,6 +11,11 @@ STRINGS = [*KEYS, "abc", "aab", "b1", "12", "日本語", "😀", 'q"\\', "a\nb",
 NUMBERS = [0, 1, -1, 2, 3, 10, 12, 0.5, 1.5, -2.25, 100, 1e3]
 PATTERNS = ["^a", "b", "^[a-c]+", "^(a|b)*c", "[0-9]{2}", "^(?!a).", "^.{2}", r"^(a)\1"]
 TYPES = ["null", "boolean", "integer", "number", "string", "array", "object"]
+
+
+def seeds(count):
+    """The first runs by default, and the others with the slow tests."""
+    return [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, count))]
 
 
 def encoded(document):

@@ -15,11 +15,11 @@ from tests.validator.support import (
     random_chunks,
     random_schema,
     random_value,
+    seeds,
     spelled,
     violation_in,
 )
 
-SEEDS = range(8)
 DRAFT_7 = "http://json-schema.org/draft-07/schema#"
 
 
@@ -43,7 +43,7 @@ def compare(rng, schema, library, documents):
     return accepted
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", seeds(8))
 def test_verdicts_are_those_of_jsonschema(seed):
     rng = random.Random(seed)
     schemas = [random_schema(rng) for _ in range(60)]
@@ -52,14 +52,14 @@ def test_verdicts_are_those_of_jsonschema(seed):
 
 
 @pytest.mark.filterwarnings("ignore:.*is ignored, since the draft")
-@pytest.mark.parametrize("seed", SEEDS[:2])
+@pytest.mark.parametrize("seed", seeds(2))
 def test_verdicts_are_those_of_jsonschema_in_draft_7(seed):
     rng = random.Random(seed)
     schemas = [{"$schema": DRAFT_7, "allOf": [random_schema(rng)]} for _ in range(60)]
     assert 150 < sum(compare(rng, schema, Draft7Validator(schema), 20) for schema in schemas) < 1050
 
 
-@pytest.mark.parametrize("seed", SEEDS[:2])
+@pytest.mark.parametrize("seed", seeds(2))
 def test_verdicts_hold_when_unions_are_deferred_and_states_are_forgotten(seed, monkeypatch):
     monkeypatch.setattr(shapes, "_MOST_BRANCHES", 2)
     monkeypatch.setattr(states, "_MOST_STATES", 5)
@@ -71,7 +71,7 @@ def test_verdicts_hold_when_unions_are_deferred_and_states_are_forgotten(seed, m
     assert accepted > 30
 
 
-@pytest.mark.parametrize("seed", SEEDS[:4])
+@pytest.mark.parametrize("seed", seeds(4))
 def test_syntax_is_that_of_the_json_module(seed):
     compare(random.Random(seed), True, Draft202012Validator(True), 600)
 
@@ -95,7 +95,7 @@ def stumble(rng, validator, steps):
             return
 
 
-@pytest.mark.parametrize("seed", SEEDS[:4])
+@pytest.mark.parametrize("seed", seeds(4))
 @pytest.mark.parametrize("strict", [False, True])
 def test_whatever_is_let_through_can_still_be_finished(seed, strict):
     rng = random.Random(seed)
@@ -110,7 +110,7 @@ def test_whatever_is_let_through_can_still_be_finished(seed, strict):
             assert library_accepts(library, written + ending), (schema, written, ending)
 
 
-@pytest.mark.parametrize("seed", SEEDS[:3])
+@pytest.mark.parametrize("seed", seeds(3))
 def test_a_copy_and_its_original_do_not_affect_each_other(seed):
     rng = random.Random(seed)
     for _ in range(150):
@@ -142,7 +142,7 @@ def random_pattern(rng, depth=3):
     return [*forms, f"^(?:{left})$"][kind - 1]
 
 
-@pytest.mark.parametrize("seed", SEEDS[:3])
+@pytest.mark.parametrize("seed", seeds(3))
 def test_patterns_match_as_they_do_in_re(seed):
     rng = random.Random(seed)
     for _ in range(100):

@@ -23,7 +23,7 @@ from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypeAliasType, TypedDict
 
 from groundwire.validator import compile_schema
-from tests.validator.support import mutated, parsed, random_chunks, spelled, violation_in
+from tests.validator.support import mutated, parsed, random_chunks, seeds, spelled, violation_in
 
 Colour = Enum("Colour", {"A": "a", "B": "abc"})
 Mixed = Enum("Mixed", {"A": "a", "ONE": 1, "NONE": None, "PAIR": [1, 2]})
@@ -178,8 +178,9 @@ def test_a_type_takes_all_that_pydantic_does(annotation):
 
 @pytest.mark.filterwarnings("ignore:Possible:FutureWarning")
 @pytest.mark.parametrize("config", CONFIGS[1:2] + CONFIGS[5:], ids=str)
-def test_settings_reach_fields_and_shared_definitions(config):
-    for annotation in EXACT + LOOSE:
+@pytest.mark.parametrize("quarter", seeds(4))
+def test_settings_reach_fields_and_shared_definitions(config, quarter):
+    for annotation in (EXACT + LOOSE)[quarter::4]:
         try:
             inner = create_model("Inner", __config__=ConfigDict(**config), a=(annotation, None))
         except pydantic_core.SchemaError:  # a Rust pattern under the Python engine
@@ -208,7 +209,7 @@ def random_model(rng, depth=1):
 
 
 @pytest.mark.filterwarnings("ignore:Possible:FutureWarning")
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4))
 def test_a_model_takes_all_that_pydantic_does(seed):
     rng, taken = random.Random(seed), 0
     for _ in range(30):

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from groundwire.validator import Violation, compile_schema
-from tests.validator.support import marked, random_chunks, spelled, verdict, violation_in
+from tests.validator.support import marked, random_chunks, seeds, spelled, verdict, violation_in
 
 QUOTE = {"type": "string", "x-quote": True}
 SOURCES = [
@@ -114,10 +114,11 @@ def test_any_long_enough_piece_of_a_source_is_found():
 
 
 @pytest.mark.parametrize("sources", [SOURCES, ["ab ab abc"], ["a", "ab", "b c"], ["日本 語x y"]])
-def test_a_steered_quote_is_never_stuck(sources):
-    rng, compiled = random.Random(0), compile_schema(QUOTE)
+@pytest.mark.parametrize("seed", seeds(4))
+def test_a_steered_quote_is_never_stuck(sources, seed):
+    rng, compiled = random.Random(seed), compile_schema(QUOTE)
     alphabet = sorted(set("".join(sources).encode()) | set(b' "\\n'))
-    for _ in range(40):
+    for _ in range(10):
         validator = compiled.validator(sources, strict=True)
         while not validator.done:
             assert validator.completion() is not None
