@@ -1,18 +1,12 @@
 """Where evidence comes from: the web, a LangChain retriever or a folder of documents."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from groundwire.errors import SettingsError
 from groundwire.schemas.settings import Settings
 from groundwire.search.folder import FolderSearch
+from groundwire.search.protocol import Search
 from groundwire.search.retriever import RetrieverSearch
 from groundwire.search.searxng import SearxngSearch
 from groundwire.search.tavily import TavilySearch
-
-if TYPE_CHECKING:
-    from groundwire.search.protocol import Search
 
 __all__ = ["open_search"]
 

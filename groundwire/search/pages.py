@@ -24,12 +24,7 @@ from groundwire.runtime.threads import in_thread
 from groundwire.schemas.evidence import Freshness, Snippet
 from groundwire.schemas.settings import Settings
 from groundwire.search.flights import Flights
-from groundwire.search.snippets import (
-    SNIPPETS_PER_QUERY,
-    cut,
-    shorten,
-    tidy_title,
-)
+from groundwire.search.snippets import SNIPPETS_PER_QUERY, cut, shorten, tidy_title
 from groundwire.search.terms import terms
 from groundwire.text import encodable
 
@@ -56,14 +51,11 @@ def may_pass(status: object) -> bool:
     return isinstance(status, int) and (status in (408, 429) or status >= 500)
 
 
-async def with_retries(fetch: Callable[[], Awaitable[list[Page]]]) -> list[Page]:
+async def with_retries(fetch: Callable[..., Awaitable[list[Page]]], *given: object) -> list[Page]:
     def pause(state: RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None
         backoff = wait_random_exponential(2 * FIRST_PAUSE_SECONDS, min=FIRST_PAUSE_SECONDS)
         return max(backoff(state), error.wait if isinstance(error, PassingError) else 0)
-
-    async def attempt() -> list[Page]:  # tenacity awaits only what is declared async.
-        return await fetch()
 
     retrying = AsyncRetrying(
         retry=retry_if_exception_type(PassingError),
@@ -72,7 +64,7 @@ async def with_retries(fetch: Callable[[], Awaitable[list[Page]]]) -> list[Page]
         reraise=True,
     )
     try:
-        return await retrying(attempt)
+        return await retrying(fetch, *given)
     except PassingError as error:
         raise SearchError(f"{error} Gave up after {TRIES} tries.") from error.__cause__
 

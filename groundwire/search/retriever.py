@@ -27,7 +27,7 @@ class RetrieverSearch(PageSearch):
         return await super().scope() if self._caller else None
 
     async def _pages(self, query: str, freshness: Freshness) -> list[Page]:
-        start, scope = partial(with_retries, partial(self._fetch, query)), await self.scope()
+        start, scope = partial(with_retries, self._fetch, query), await self.scope()
         return await (self._flights.join((scope, query), start) if scope else start())
 
     async def _fetch(self, query: str) -> list[Page]:

@@ -1,7 +1,5 @@
 """Tavily, with a key or without."""
 
-import ssl
-from importlib import import_module
 from types import MappingProxyType
 from typing import Any
 
@@ -17,6 +15,7 @@ _SPENT = "The plan's credits are spent. Raise its limit, or use another search."
 
 class TavilySearch(WebSearch):
     name = "Tavily"
+    imports = ("tavily",)
     cures = MappingProxyType(
         {
             400: "Check the question and the domain filters.",
@@ -34,10 +33,6 @@ class TavilySearch(WebSearch):
         if not (self._key.isascii() and self._key.isprintable()):
             raise SettingsError("TAVILY_API_KEY holds characters that no key has. Copy it again.")
         super().__init__(settings.search_url or "https://api.tavily.com", settings, self._key)
-
-    def _load(self) -> ssl.SSLContext:
-        import_module("tavily")
-        return super()._load()
 
     async def _request(self, client: httpx.AsyncClient, query: str, within: TimeRange) -> Any:
         from tavily import AsyncTavilyClient

@@ -4,7 +4,8 @@ import asyncio
 import ssl
 from abc import abstractmethod
 from collections.abc import AsyncIterator, Mapping
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from typing import Any, ClassVar, Literal
 
 import httpx
@@ -30,6 +31,7 @@ _TIME_RANGES: dict[Freshness, TimeRange] = {"minutes": "day", "days": "year", "m
 class WebSearch(PageSearch):
     name: ClassVar[str]
     cures: ClassVar[Mapping[int, str]]
+    imports: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, address: str, settings: Settings, key: str = "") -> None:
         try:
@@ -41,19 +43,11 @@ class WebSearch(PageSearch):
         bare = url.copy_with(userinfo=b"", query=None, fragment=None)
         self._address = str(bare.copy_with(path=url.path.rstrip("/").removesuffix("/search")))
         self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
-        self._loading = asyncio.Lock()
-        self._tls: ssl.SSLContext | None = None
         super().__init__(f"{self.name} {self._address}", settings)
 
     @abstractmethod
     async def _request(self, client: httpx.AsyncClient, query: str, within: TimeRange) -> Any:
         """The service's list of results, each with a `url`, a `title` and a `content`."""
-
-    def _load(self) -> ssl.SSLContext:
-        """Whatever reads the disk, done once and off the event loop."""
-        tls = httpx.create_ssl_context()
-        httpx.AsyncHTTPTransport(verify=tls)  # The first one imports httpcore.
-        return tls
 
     async def _pages(self, query: str, freshness: Freshness) -> list[Page]:
         within = _TIME_RANGES[freshness]
@@ -61,14 +55,13 @@ class WebSearch(PageSearch):
         return await on_shared_loop(self._flights.join((query, within), start))
 
     async def _recent_or_any(self, query: str, within: TimeRange) -> list[Page]:
-        pages = await with_retries(partial(self._fetch, query, within))
+        pages = await with_retries(self._fetch, query, within)
         if within and not any(map(self._allows, pages)):
-            return await with_retries(partial(self._fetch, query, None))
+            return await with_retries(self._fetch, query, None)
         return pages
 
     async def _fetch(self, query: str, within: TimeRange) -> list[Page]:
-        async with self._loading:
-            self._tls = self._tls or await asyncio.to_thread(self._load)
+        await asyncio.to_thread(tls, *self.imports)
         place = f"{self.name} at {self._address}"
         try:
             async with self._connections, asyncio.timeout(TIMEOUT_SECONDS), self._client() as http:
@@ -94,7 +87,7 @@ class WebSearch(PageSearch):
             return httpx.AsyncClient(
                 base_url=self._address,
                 auth=self._login,
-                verify=self._tls or True,
+                verify=tls(*self.imports),
                 timeout=None,
                 event_hooks={"response": [self._check]},
             )
@@ -127,6 +120,14 @@ class WebSearch(PageSearch):
         for secret in self._secrets:
             text = text.replace(secret, "***")
         return " ".join(text.split()).rstrip(".")
+
+
+@cache
+def tls(*imports: str) -> ssl.SSLContext:
+    """With whatever else reads the disk, so that a request does not block the event loop."""
+    for name in ("httpcore", *imports):
+        import_module(name)
+    return httpx.create_ssl_context()
 
 
 def _complaint(response: httpx.Response) -> tuple[str, float]:

@@ -10,14 +10,14 @@ from langchain_core.embeddings import DeterministicFakeEmbedding
 from langchain_core.runnables import RunnableLambda
 
 from groundwire import aask, ask
-from tests.standins.world import NULL, QUESTION
+from tests.standins.world import QUESTION, answer
 
 tenant = ContextVar("tenant")
 
 
 @pytest.fixture
 def settings(world):
-    world.replies["answer"] = lambda call: NULL
+    world.replies["answer"] = lambda call: answer(1, "This belongs to")
     return world.settings(cache="cache.db", hops=1, embedder=DeterministicFakeEmbedding(size=8))
 
 
@@ -61,6 +61,7 @@ def test_the_cache_serves_only_the_same_scope(world, settings, place):
 
 
 async def test_web_searches_of_two_scopes_are_not_merged(world, settings):
+    world.replies["answer"] = lambda call: answer(634)
     world.search.delay = 0.2
     await asyncio.gather(*(aask(QUESTION, int, cache_scope=name, **settings) for name in "ab"))
     assert world.search.queries == [QUESTION] * 2
