@@ -48,7 +48,7 @@ async def aask(
         async with deadline(run.settings.timeout):
             state = await _graph.ainvoke({"question": question}, context=Context.of(run))
     result: Result[Any] = Result.model_validate(state["result"])
-    result._plain_output, result.output = result.output, state["output"]
+    result._schema, result.output = schema, state["output"]
     return result
 
 

@@ -7,6 +7,8 @@ from typing import Any, Generic, Self, TypeVar
 from pydantic import BaseModel, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from groundwire.schemas.pickling import PicklableGeneric
+
 T = TypeVar("T")
 
 quote_finder: ContextVar[Callable[[str], tuple[str, str]] | None] = ContextVar(
@@ -19,7 +21,7 @@ def _describe(schema: dict[str, Any]) -> None:
     schema["description"] = "A value, with the words of a source that support it."
 
 
-class Cited(BaseModel, Generic[T], json_schema_extra=_describe):
+class Cited(BaseModel, Generic[T], metaclass=PicklableGeneric, json_schema_extra=_describe):
     """The model writes `quote` and `value`. The quote is checked, and code supplies `url`."""
 
     quote: str = Field(

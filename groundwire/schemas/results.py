@@ -1,11 +1,13 @@
 """What a question returns."""
 
+import pickle
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, PrivateAttr, field_serializer
+from pydantic import BaseModel, PrivateAttr, TypeAdapter, field_serializer
 
 from groundwire.accounting import Attempt, Usage
+from groundwire.schemas.pickling import PicklableGeneric
 
 T = TypeVar("T")
 
@@ -40,7 +42,7 @@ class CacheMatch(BaseModel):
     age_seconds: float
 
 
-class Result(BaseModel, Generic[T]):
+class Result(BaseModel, Generic[T], metaclass=PicklableGeneric):
     """An answer with its evidence. A failure is an exception, never a result."""
 
     question: str
@@ -55,12 +57,25 @@ class Result(BaseModel, Generic[T]):
     usage: Usage = Usage()
     warnings: list[str] = []
 
-    # The output's JSON form, taken before any resource was put into it.
-    _plain_output: Any = PrivateAttr(None)
+    # The type that was asked for. It alone knows which parts of a dict or dataclass are resources.
+    _schema: Any = PrivateAttr(None)
 
     @field_serializer("output")
     def _without_resources(self, output: Any) -> Any:
-        return output if self._plain_output is None else self._plain_output
+        if output is None or isinstance(self._schema, dict | bool | None):
+            return output
+        adapter = (
+            self._schema if isinstance(self._schema, TypeAdapter) else TypeAdapter(self._schema)
+        )
+        return adapter.dump_python(output, mode="json", by_alias=True, warnings=False)
+
+    def __getstate__(self) -> dict[Any, Any]:
+        state = super().__getstate__()
+        try:
+            pickle.dumps(self._schema)
+        except (pickle.PicklingError, AttributeError, TypeError):  # It holds a lambda, say.
+            state["__pydantic_private__"] = {"_schema": None}
+        return state
 
     def _repr_html_(self) -> str:
         from groundwire.views.notebook import render_result
