@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from groundwire.cli.terminal import note
+from groundwire.cli.terminal import note, write_utf8
 from groundwire.errors import GroundwireError, UsageError
 
 FAILED, WRONG_USAGE, NO_EVIDENCE = 1, 2, 3
@@ -30,6 +30,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        write_utf8()
         try:
             return super().invoke(ctx)
         except GroundwireError as error:
