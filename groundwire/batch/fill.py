@@ -14,8 +14,14 @@ from groundwire.batch.journal import Journal, describe_job, open_journal
 from groundwire.batch.runner import OnProgress, answer_all, count_warnings
 from groundwire.batch.template import Template
 from groundwire.errors import InputError
-from groundwire.files.table_writer import check_table_name, encode_table, replace_file, writing
-from groundwire.files.tables import Row, Table, read_table
+from groundwire.files.table_writer import (
+    check_table_name,
+    encode_table,
+    keep_earlier,
+    replace_file,
+    writing,
+)
+from groundwire.files.tables import Row, Table, as_text, read_table
 from groundwire.graph.asking import aask
 from groundwire.runtime.events import warn
 from groundwire.schemas.results import Result
@@ -64,7 +70,7 @@ def fill_table(
         result = await aask(question, schema, resources=resources, **settings)
         return result.model_copy(update={"sources": []})  # Bulky, and the citations say enough.
 
-    with open_journal(output.with_name(f"{output.name}.progress")) as journal:
+    with open_journal(output.with_name(f"{output.name}.progress"), output) as journal:
         _check_changes(journal.take_up(job, restart), journal.path)
         if not overwrite:
             _check_is_ours(output, journal)
@@ -76,6 +82,8 @@ def fill_table(
             content = encode_table(output, columns, filled.rows)
             if not overwrite:
                 _check_is_ours(output, journal)  # It may have been edited in the meantime.
+            if not journal.restarted and _loses_rows(output, source, journal):
+                keep_earlier(f"{output} holds what this run does not.", *journal.files)
             journal.record_output(sha256(content).hexdigest())
             replace_file(output, content)
             return filled
@@ -95,7 +103,7 @@ def _check_changes(changed: Sequence[str], path: Path) -> None:
     if basic := [name for name in changed if name in ("question", "schema")]:
         raise InputError(
             f"{path} holds answers for another {' and '.join(basic)}. "
-            "Name another output, or restart to discard them."
+            "Name another output, or restart to set them aside."
         )
     if changed:
         warn(
@@ -110,6 +118,25 @@ def _check_is_ours(output: Path, journal: Journal) -> None:
     if content and sha256(content).hexdigest() not in journal.outputs:
         why = "has been changed since it was filled" if journal.outputs else "already exists"
         raise InputError(f"{output} {why}. Move it, or allow it to be overwritten.")
+
+
+def _loses_rows(output: Path, source: Table, journal: Journal) -> bool:
+    if not output.exists() or not output.stat().st_size:
+        return False
+    if sha256(output.read_bytes()).hexdigest() not in journal.outputs:
+        return True
+    try:
+        earlier = read_table(output, source.columns)
+    except InputError:
+        return True
+
+    def counted(table: Table) -> Counter[tuple[str, ...]]:
+        columns = [table.column(name) for name in source.columns]
+        return Counter(
+            tuple(as_text(row[name]).removeprefix("'") for name in columns) for row in table.rows
+        )
+
+    return bool(counted(earlier) - counted(source))
 
 
 def _filled(

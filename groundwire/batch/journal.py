@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from groundwire.errors import InputError
-from groundwire.files.table_writer import replace_file, writing
+from groundwire.files.table_writer import keep_earlier, replace_file, writing
 from groundwire.generation.target import target_for
 from groundwire.runtime.events import warn
 from groundwire.schemas.results import Result
@@ -64,8 +64,9 @@ def _describe(value: Any) -> Any:
 class Journal:
     """`outputs` holds the digest of each table that was written from it."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *tables: Path) -> None:
+        self.path, self.files = path, (*tables, path)
+        self.restarted = False
         self.job: Job = {}
         self.outcomes: dict[str, Outcome] = {}
         self.outputs: set[str] = set()
@@ -79,6 +80,7 @@ class Journal:
         has_answers = any(outcome.result for outcome in self.outcomes.values())
         if restart or (job != self.job and not has_answers):
             self.job, self.outcomes, self._started = job, {}, False
+            self.restarted = has_answers
         return [name for name in job if name in self.job and job[name] != self.job[name]]
 
     def record(self, outcome: Outcome) -> None:
@@ -93,6 +95,8 @@ class Journal:
     def _append(self, entry: dict[str, Any]) -> None:
         # The old file stands until there is something new, so a mistyped restart loses nothing.
         if not self._started:
+            if self.restarted:
+                keep_earlier("The answers so far are set aside.", *self.files)
             header = {"format": FORMAT, "version": VERSION, "job": self.job}
             lines: list[dict[str, Any]] = [header, *({"output": digest} for digest in self.outputs)]
             replace_file(self.path, b"".join(map(_line, lines)))
@@ -137,9 +141,9 @@ def _line(entry: dict[str, Any]) -> bytes:
 
 
 @contextmanager
-def open_journal(path: Path) -> Iterator[Journal]:
+def open_journal(path: Path, *tables: Path) -> Iterator[Journal]:
     """Holds the file against a second run. The system lifts the lock if this process is killed."""
-    journal, lock = Journal(path), FileLock(f"{path}.lock", blocking=False)
+    journal, lock = Journal(path, *tables), FileLock(f"{path}.lock", blocking=False)
     with writing(path):
         try:
             lock.acquire()

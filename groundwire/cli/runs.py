@@ -21,7 +21,7 @@ _MOST_MESSAGES = 5
 schema_option = click.option(
     "--schema", metavar="FILE.json|module:Class", help="The type of each answer."
 )
-restart_option = click.option("--restart", is_flag=True, help="Discard the answers kept so far.")
+restart_option = click.option("--restart", is_flag=True, help="Set aside the answers so far.")
 
 
 @contextmanager
@@ -44,7 +44,8 @@ def watched(stage: str) -> Iterator[Callable[[int, int], None]]:
         note("Interrupted. The same command does what is left.", "yellow")
         raise click.exceptions.Exit(INTERRUPTED) from None
     finally:
-        note_each(warnings, "Warning", "yellow")
+        # The newest come first: they say where files were kept, which must not be cut off.
+        note_each(dict(reversed(warnings.items())), "Warning", "yellow")
 
 
 def note_each(counts: Mapping[str, int], label: str, colour: str) -> None:

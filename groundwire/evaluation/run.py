@@ -78,7 +78,7 @@ def evaluate(
         if changed := journal.take_up(job, restart):
             raise InputError(
                 f"{path} holds answers that were made with another {' and '.join(changed)}. "
-                "Name a new progress file, or restart to discard them."
+                "Name a new progress file, or restart to set them aside."
             )
         resumed = sum(journal.result(key(case)) is not None for case in cases)
         answer_all({key(case): asking(case) for case in cases}, journal, concurrency, on_progress)

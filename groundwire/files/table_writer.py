@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, time, timedelta
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,22 @@ def replace_file(path: Path, content: bytes) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def keep_earlier(why: str, *paths: Path) -> None:
+    """Copy files that belong together: `a.csv` to `a.earlier-1.csv`, `a.csv.x` likewise."""
+    stem = paths[0].stem
+    for number in count(1):
+        copies = {
+            path: path.with_name(f"{stem}.earlier-{number}{path.name.removeprefix(stem)}")
+            for path in paths
+        }
+        if not any(copy.exists() for copy in copies.values()):
+            break
+    with writing(paths[0].parent):
+        kept = [str(shutil.copy2(path, copies[path])) for path in paths if path.exists()]
+    if kept:
+        warn(f"{why} What was there is kept in {' and '.join(kept)}.")
 
 
 def _delimited(columns: Sequence[str], rows: Sequence[Row], separator: str) -> bytes:
