@@ -10,7 +10,7 @@ from typing import Any
 
 from groundwire.accounting import Usage
 from groundwire.batch.columns import AddedColumns
-from groundwire.batch.journal import Journal, describe_job, open_journal
+from groundwire.batch.progress import Progress, describe_job, open_progress
 from groundwire.batch.runner import OnProgress, answer_all, count_warnings
 from groundwire.batch.template import Template
 from groundwire.errors import InputError
@@ -24,6 +24,7 @@ from groundwire.files.table_writer import (
 from groundwire.files.tables import Row, Table, as_text, read_table
 from groundwire.graph.asking import aask
 from groundwire.runtime.events import warn
+from groundwire.runtime.loop import run_sync
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import load_settings
 
@@ -70,29 +71,29 @@ def fill_table(
         result = await aask(question, schema, resources=resources, **settings)
         return result.model_copy(update={"sources": []})  # Bulky, and the citations say enough.
 
-    with open_journal(output.with_name(f"{output.name}.progress"), output) as journal:
-        _check_changes(journal.take_up(job, restart), journal.path)
+    with open_progress(output.with_name(f"{output.name}.progress"), output) as progress:
+        _check_changes(progress.take_up(job, restart), progress.path)
         if not overwrite:
-            _check_is_ours(output, journal)
+            _check_is_ours(output, progress)
         asking = {text: partial(ask, text) for text in questions if isinstance(text, str)}
-        resumed = sum(text in asking and journal.result(text) is not None for text in questions)
+        resumed = sum(text in asking and progress.result(text) is not None for text in questions)
 
         def save() -> FilledTable:
-            columns, filled = _filled(source, questions, journal, output, resumed)
+            columns, filled = _filled(source, questions, progress, output, resumed)
             content = encode_table(output, columns, filled.rows)
             if not overwrite:
-                _check_is_ours(output, journal)  # It may have been edited in the meantime.
-            if not journal.restarted and _loses_rows(output, source, journal):
-                keep_earlier(f"{output} holds what this run does not.", *journal.files)
-            journal.record_output(sha256(content).hexdigest())
+                _check_is_ours(output, progress)  # It may have been edited in the meantime.
+            if not progress.restarted and _loses_rows(output, source, progress):
+                keep_earlier(f"{output} holds what this run does not.", *progress.files)
+            progress.record_output(sha256(content).hexdigest())
             replace_file(output, content)
             return filled
 
-        before = dict(journal.outcomes)
+        before = dict(progress.outcomes)
         try:
-            answer_all(asking, journal, concurrency, on_progress)
+            run_sync(answer_all(asking, progress, concurrency, on_progress))
         except BaseException:
-            if journal.outcomes != before:
+            if progress.outcomes != before:
                 save()
             raise
         return save()
@@ -112,18 +113,18 @@ def _check_changes(changed: Sequence[str], path: Path) -> None:
         )
 
 
-def _check_is_ours(output: Path, journal: Journal) -> None:
+def _check_is_ours(output: Path, progress: Progress) -> None:
     with writing(output):
         content = output.read_bytes() if output.exists() else b""
-    if content and sha256(content).hexdigest() not in journal.outputs:
-        why = "has been changed since it was filled" if journal.outputs else "already exists"
+    if content and sha256(content).hexdigest() not in progress.outputs:
+        why = "has been changed since it was filled" if progress.outputs else "already exists"
         raise InputError(f"{output} {why}. Move it, or allow it to be overwritten.")
 
 
-def _loses_rows(output: Path, source: Table, journal: Journal) -> bool:
+def _loses_rows(output: Path, source: Table, progress: Progress) -> bool:
     if not output.exists() or not output.stat().st_size:
         return False
-    if sha256(output.read_bytes()).hexdigest() not in journal.outputs:
+    if sha256(output.read_bytes()).hexdigest() not in progress.outputs:
         return True
     try:
         earlier = read_table(output, source.columns)
@@ -142,16 +143,16 @@ def _loses_rows(output: Path, source: Table, journal: Journal) -> bool:
 def _filled(
     source: Table,
     questions: Sequence[str | InputError],
-    journal: Journal,
+    progress: Progress,
     output: Path,
     resumed: int,
 ) -> tuple[list[str], FilledTable]:
     asked = dict.fromkeys(text for text in questions if isinstance(text, str))
-    results = list(filter(None, map(journal.result, asked)))
-    added = AddedColumns(source.columns, journal.job["schema"], results)
+    results = list(filter(None, map(progress.result, asked)))
+    added = AddedColumns(source.columns, progress.job["schema"], results)
     for wish, name in added.renamed:
         warn(f"There is a column {wish!r} already, so the new one is {name!r}.")
-    states = [_state(question, journal) for question in questions]
+    states = [_state(question, progress) for question in questions]
     lists = output.suffix.lower() == ".jsonl"
     return [*source.columns, *added.names], FilledTable(
         rows=[
@@ -166,12 +167,12 @@ def _filled(
 
 
 def _state(
-    question: str | InputError, journal: Journal
+    question: str | InputError, progress: Progress
 ) -> tuple[str, Result[Any] | None, str | None]:
     """A row's status, result and error."""
     if isinstance(question, InputError):
         return "skipped", None, str(question)
-    outcome = journal.outcomes.get(question)
+    outcome = progress.outcomes.get(question)
     if outcome is None:
         return "pending", None, None
     return outcome.result.status if outcome.result else "failed", outcome.result, outcome.error

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
-from groundwire.batch.journal import Journal, Outcome
+from groundwire.batch.progress import Outcome, Progress
 from groundwire.errors import (
     AccessError,
     GroundwireError,
@@ -17,7 +17,6 @@ from groundwire.errors import (
     TruncationError,
     UsageError,
 )
-from groundwire.runtime.loop import run_sync
 from groundwire.schemas.results import Result
 
 MAX_CONCURRENCY = 256
@@ -30,21 +29,19 @@ OnProgress = Callable[[int, int], None]
 _PARTICULAR_TO_A_QUESTION = (RetriesExhaustedError, RefusalError, TruncationError)
 
 
-def answer_all(
-    questions: Mapping[str, Ask], journal: Journal, concurrency: int, on_progress: OnProgress | None
+async def answer_all(
+    questions: Mapping[str, Ask],
+    progress: Progress,
+    concurrency: int,
+    on_progress: OnProgress | None,
 ) -> None:
-    """Ask each question whose key has no result in the journal."""
+    """Ask each question whose key has no result yet."""
     if not 1 <= concurrency <= MAX_CONCURRENCY:
         raise SettingsError(f"The concurrency must be from 1 to {MAX_CONCURRENCY}.")
-    run_sync(_answer_all(questions, journal, concurrency, on_progress or (lambda *_: None)))
-
-
-async def _answer_all(
-    questions: Mapping[str, Ask], journal: Journal, concurrency: int, on_progress: OnProgress
-) -> None:
+    on_progress = on_progress or (lambda *_: None)
     # Earlier failures go last, so that they cannot keep new questions from being asked.
-    left = [key for key in questions if journal.result(key) is None]
-    left.sort(key=journal.outcomes.__contains__)
+    left = [key for key in questions if progress.result(key) is None]
+    left.sort(key=progress.outcomes.__contains__)
     queue, done = iter(left), len(questions) - len(left)
     streak: list[str | None] = []
 
@@ -52,7 +49,7 @@ async def _answer_all(
         nonlocal done, streak
         for key in queue:
             outcome, of_a_service = await _answer(key, questions[key])
-            journal.record(outcome)
+            progress.record(outcome)
             done += 1
             on_progress(done, len(questions))
             alike = [error for error in streak if error == outcome.error]

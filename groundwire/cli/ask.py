@@ -10,7 +10,7 @@ import click
 from groundwire.cli import NO_EVIDENCE
 from groundwire.cli.options import SettingsCommand
 from groundwire.cli.schema import load_schema
-from groundwire.cli.terminal import note, one_line, show, show_json
+from groundwire.cli.terminal import note, one_line, show, show_json, span
 
 if TYPE_CHECKING:
     from groundwire.runtime.events import Event
@@ -63,15 +63,8 @@ def _summary(result: Result[Any]) -> str:
     usage = result.usage
     route: str = "direct (no sources)" if result.route == "direct" else result.route
     if match := result.cache_match:
-        route += f" (found {_span(match.age_seconds)} ago for {match.question!r})"
+        route += f" (found {span(match.age_seconds)} ago for {match.question!r})"
     return (
         f"Route: {route}. Searches: {usage.searches}. Tokens: {usage.input_tokens} in, "
         f"{usage.output_tokens} out. Time: {sum(usage.seconds.values()):.1f} s."
     )
-
-
-def _span(seconds: float) -> str:
-    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= size:
-            return f"{seconds // size:.0f} {unit}"
-    return f"{seconds:.0f} s"

@@ -1,5 +1,6 @@
 """groundwire batch"""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,9 +31,12 @@ def command(schema: str | None, settings: dict[str, Any], **options: Any) -> Non
     """
     from groundwire.batch import fill_table
 
-    with watched("Questions") as on_progress:
+    with watched() as update:
         filled = fill_table(
-            schema=load_schema(schema), on_progress=on_progress, **options, **settings
+            schema=load_schema(schema),
+            on_progress=partial(update, "Questions"),
+            **options,
+            **settings,
         )
     note_each(filled.errors, "Not answered", "red")
     counts = ", ".join(f"{n:,} {status}" for status, n in sorted(filled.statuses.items()))

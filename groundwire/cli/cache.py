@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from groundwire.cli.options import SettingsCommand
-from groundwire.cli.terminal import note, one_line, show, show_json
+from groundwire.cli.terminal import note, one_line, show, show_json, span
 from groundwire.errors import SettingsError
 from groundwire.runtime import clock
 
@@ -62,7 +62,7 @@ def list_entries(limit: int, as_json: bool, settings: dict[str, Any]) -> None:
     elif newest:
         show(f"{'age':>7}  {'expires':>7}  snippets  question")
         for entry in newest:
-            age, left = _span(now - entry.retrieved_at), _span(entry.expires_at - now)
+            age, left = span(now - entry.retrieved_at), span(entry.expires_at - now)
             show(f"{age:>7}  {left:>7}  {entry.snippets:>8}  {one_line(entry.question)}")
     else:
         note("The cache holds no fresh question.")
@@ -109,13 +109,6 @@ def _now() -> float:
 
 def _iso(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds")
-
-
-def _span(seconds: float) -> str:
-    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= length:
-            return f"{seconds / length:.0f} {unit}"
-    return f"{seconds:.0f} s"
 
 
 def _questions(count: int) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,9 +41,12 @@ def command(schema: str | None, as_json: bool, settings: dict[str, Any], **optio
     """
     from groundwire.evaluation import evaluate
 
-    with watched("Questions") as on_progress:
+    with watched() as update:
         report = evaluate(
-            schema=load_schema(schema), on_progress=on_progress, **options, **settings
+            schema=load_schema(schema),
+            on_progress=partial(update, "Questions"),
+            **options,
+            **settings,
         )
     note_each(Counter(one.error for one in report.questions if one.error), "Failed", "red")
     if as_json:

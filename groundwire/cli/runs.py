@@ -1,4 +1,4 @@
-"""What the two commands that ask many questions have in common."""
+"""What the commands that run for long have in common."""
 
 from __future__ import annotations
 
@@ -25,27 +25,29 @@ restart_option = click.option("--restart", is_flag=True, help="Set aside the ans
 
 
 @contextmanager
-def watched(stage: str) -> Iterator[Callable[[int, int], None]]:
-    """Yields the function that moves the progress bar. Each warning is shown once, at the end."""
+def watched() -> Iterator[Callable[[str, int, int], None]]:
+    """Yields `update(stage, done, total)`. The first warnings show at once, the last at the end."""
     from groundwire.runtime.events import listening
 
     warnings: dict[str, int] = {}
 
     def hear(event: Event) -> None:
-        if event["type"] == "warning":
+        if event["type"] == "warning" and event["message"] not in warnings:
             warnings[event["message"]] = 1
+            if len(warnings) <= _MOST_MESSAGES:
+                note(f"Warning: {event['message']}", "yellow")
         elif event["type"] == "loading":
             note(event["message"])
 
     try:
         with progress_bars() as update, listening(hear):
-            yield lambda done, total: update(stage, done, total)
+            yield update
     except KeyboardInterrupt:
         note("Interrupted. The same command does what is left.", "yellow")
         raise click.exceptions.Exit(INTERRUPTED) from None
     finally:
         # The newest come first: they say where files were kept, which must not be cut off.
-        note_each(dict(reversed(warnings.items())), "Warning", "yellow")
+        note_each(dict(reversed([*warnings.items()][_MOST_MESSAGES:])), "Warning", "yellow")
 
 
 def note_each(counts: Mapping[str, int], label: str, colour: str) -> None:

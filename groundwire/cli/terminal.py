@@ -26,6 +26,13 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def span(seconds: float) -> str:
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= length:
+            return f"{seconds / length:.0f} {unit}"
+    return f"{seconds:.0f} s"
+
+
 def show(text: str = "") -> None:
     click.echo(printable(text))
 

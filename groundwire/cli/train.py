@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from groundwire.cli.options import SettingsCommand
-from groundwire.cli.runs import INTERRUPTED
-from groundwire.cli.terminal import note, progress_bars, show
+from groundwire.cli.runs import watched
+from groundwire.cli.terminal import note, show
 
 _CHAT_SETTINGS = (
     "model",
@@ -40,23 +40,10 @@ def command(corpus: Path, output: str, settings: dict[str, Any], **options: Any)
     CORPUS is a table with the columns text and discipline, or a folder with a subfolder for each
     discipline. The chat model writes the questions. After an interruption, run the same command.
     """
-    from groundwire.runtime.events import Event
     from groundwire.training import train_reranker
 
-    def hear(event: Event) -> None:
-        if event["type"] == "warning":
-            note(f"Warning: {event['message']}", "yellow")
-        elif event["type"] == "loading":
-            note(event["message"])
-
     given = {name: value for name, value in options.items() if value is not None}
-    try:
-        with progress_bars() as update:
-            report = train_reranker(
-                corpus, output, on_progress=update, on_event=hear, **given, **settings
-            )
-    except KeyboardInterrupt:
-        note("Interrupted. The same command goes on from here.", "yellow")
-        raise click.exceptions.Exit(INTERRUPTED) from None
+    with watched() as update:
+        report = train_reranker(corpus, output, on_progress=update, **given, **settings)
     show(str(report))
     note(f"The model, its card and the plot are in {output}. Use it with --reranker.")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from groundwire.accounting import Usage
 from groundwire.batch.columns import without_quotes
-from groundwire.batch.journal import Outcome
+from groundwire.batch.progress import Outcome
 from groundwire.batch.runner import count_warnings
 from groundwire.evaluation.cases import Case
 from groundwire.evaluation.matching import holds, is_verdict, stands_in, stated

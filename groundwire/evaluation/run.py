@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from groundwire.batch.journal import describe_job, open_journal
+from groundwire.batch.progress import describe_job, open_progress
 from groundwire.batch.runner import Ask, OnProgress, answer_all
 from groundwire.errors import InputError, SettingsError
 from groundwire.evaluation.cases import Case, read_cases, sample
@@ -74,15 +74,16 @@ def evaluate(
     job = describe_job(schema, loaded) | {"documents": documents, "hide_relevant": hide_relevant}
     name = sha256(ascii((Path(questions).resolve(), job)).encode()).hexdigest()[:16]
     path = Path(progress_file or data_folder() / "evaluations" / f"{name}.jsonl")
-    with open_journal(path) as journal:
-        if changed := journal.take_up(job, restart):
+    with open_progress(path) as progress:
+        if changed := progress.take_up(job, restart):
             raise InputError(
                 f"{path} holds answers that were made with another {' and '.join(changed)}. "
                 "Name a new progress file, or restart to set them aside."
             )
-        resumed = sum(journal.result(key(case)) is not None for case in cases)
-        answer_all({key(case): asking(case) for case in cases}, journal, concurrency, on_progress)
-    outcomes = {key(case): journal.outcomes[key(case)] for case in cases}
+        resumed = sum(progress.result(key(case)) is not None for case in cases)
+        asks = {key(case): asking(case) for case in cases}
+        run_sync(answer_all(asks, progress, concurrency, on_progress))
+    outcomes = {key(case): progress.outcomes[key(case)] for case in cases}
     graded = [grade(case, outcomes[key(case)], ids or {}, texts, hide_relevant) for case in cases]
     return summarise(graded, list(outcomes.values()), resumed, path)
 

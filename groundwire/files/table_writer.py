@@ -30,7 +30,6 @@ def check_table_name(path: Path) -> None:
 
 def encode_table(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> bytes:
     """The content for a file of this name."""
-    check_table_name(path)
     return _ENCODERS[path.suffix.lower()](columns, rows)
 
 
@@ -118,10 +117,13 @@ def _workbook(columns: Sequence[str], rows: Sequence[Row]) -> bytes:
 
 
 def _json_lines(columns: Sequence[str], rows: Sequence[Row]) -> bytes:
-    records = ({name: row[name] for name in columns} for row in rows)
-    lines = (json.dumps(record, ensure_ascii=False, default=as_text) + "\n" for record in records)
+    return b"".join(json_line({name: row[name] for name in columns}) for row in rows)
+
+
+def json_line(data: object) -> bytes:
     # A lone surrogate has no UTF-8 form, and its Python escape is also its JSON escape.
-    return "".join(lines).encode(errors="backslashreplace")
+    text = json.dumps(data, ensure_ascii=False, default=as_text)
+    return text.encode(errors="backslashreplace") + b"\n"
 
 
 _ENCODERS: dict[str, Callable[[Sequence[str], Sequence[Row]], bytes]] = {

@@ -189,6 +189,7 @@ def _delimited(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells
 
 def _fit(text: str, separator: str, required: Sequence[str]) -> tuple[int, float, int]:
     """How well a separator reveals the required names, and then how evenly it cuts the rows."""
+    # csv.Sniffer fails on a title line, on short rows and on a single column.
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     top = [row[: MAX_COLUMNS + 1] for row in islice(filter(_width, reader), _TOP_ROWS)]
     if not top:

@@ -80,7 +80,7 @@ class Result(BaseModel, Generic[T], metaclass=PicklableGeneric):
     def _repr_html_(self) -> str:
         from groundwire.views.notebook import render_result
 
-        return render_result(self)
+        return render_result(self.model_dump(mode="json"))
 
 
 if TYPE_CHECKING:  # So that a type checker learns from `status` whether there is an `output`.

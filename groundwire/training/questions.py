@@ -21,7 +21,7 @@ from groundwire.generation.standalone import agenerate
 from groundwire.runtime.events import warn
 from groundwire.training.corpus import HELD_OUT_SHARE, Passage, grouped, in_turns
 from groundwire.training.flaws import Asked, flaw_of
-from groundwire.training.workspace import Journal
+from groundwire.training.workspace import Memo
 
 Progress = Callable[[str, int, int], None]
 
@@ -98,7 +98,7 @@ class Writer:
 
     model: str
     settings: Mapping[str, Any]
-    journal: Journal
+    journal: Memo
     concurrency: int
     progress: Progress
     dropped: Counter[str] = field(default_factory=Counter)

@@ -10,7 +10,7 @@ from groundwire.models.hub import ONNX_FILE
 from groundwire.models.reranker import CrossEncoder
 from groundwire.search.terms import terms
 from groundwire.training.corpus import Passage
-from groundwire.training.workspace import Journal
+from groundwire.training.workspace import Memo
 
 CANDIDATES = 20
 _WRITER_BYTES = 50_000_000
@@ -46,7 +46,7 @@ class Retriever:
 class Scorer:
     """A reranker as it is served, which scores nothing twice."""
 
-    def __init__(self, folder: Path, journal: Journal) -> None:
+    def __init__(self, folder: Path, journal: Memo) -> None:
         self.folder = folder
         self.reranker = CrossEncoder(folder)
         self._journal = journal

@@ -8,13 +8,12 @@ import hashlib
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from groundwire.errors import InputError
+from groundwire.files.journal import append, held, replay
 
 VERSION = 1
 REPORT_FILE = "report.json"
@@ -25,15 +24,13 @@ def digest(key: object) -> str:
     return hashlib.sha256(json.dumps(key).encode()).hexdigest()[:24]
 
 
-class Journal:
-    """Values that cost time or money, each written down the moment that it is known."""
+class Memo:
+    """Values by key, kept in a journal."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._values: dict[str, Any] = {}
-        for line in path.read_bytes().splitlines() if path.exists() else ():
-            with suppress(ValueError):  # A line that a kill cut short is worked out again.
-                self._values.update(json.loads(line))
+        replay(path, self._values.update)
 
     def get(self, key: object) -> Any:
         return self._values.get(digest(key))
@@ -41,15 +38,14 @@ class Journal:
     def put(self, key: object, value: object) -> None:
         entry = {digest(key): value}
         self._values.update(entry)
-        with self._path.open("a", encoding="ascii") as file:
-            file.write(f"\n{json.dumps(entry)}")  # The break comes first, to end a cut line.
+        append(self._path, entry)
 
 
 class Workspace:
     def __init__(self, output: Path) -> None:
         self.output = output
-        self.questions = Journal(output / _WORK / "questions.jsonl")
-        self.scores = Journal(output / _WORK / "scores.jsonl")
+        self.questions = Memo(output / _WORK / "questions.jsonl")
+        self.scores = Memo(output / _WORK / "scores.jsonl")
         self._models = output / _WORK / "models"
 
     def folder(self, key: object) -> Path:
@@ -99,16 +95,6 @@ def check_output(output: Path, overwrite: bool) -> None:
 
 @contextmanager
 def open_workspace(output: Path) -> Iterator[Workspace]:
-    lock = FileLock(output / _WORK / "lock", blocking=False)
-    try:
-        (output / _WORK).mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another run is writing to {output}. Wait for it to end.") from None
-    except OSError as error:
-        raise InputError(f"{output} cannot be written: {error.strerror}.") from error
-    try:
+    with held(output, output / _WORK / "lock"):
         (output / _WORK / "version").write_text(str(VERSION))
         yield Workspace(output)
-    finally:
-        lock.release()

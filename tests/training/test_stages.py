@@ -14,7 +14,7 @@ from groundwire.training.questions import Pair
 from groundwire.training.ranking import Scorer
 from groundwire.training.report import TrainingReport
 from groundwire.training.samples import Sample, mine
-from groundwire.training.workspace import Journal
+from groundwire.training.workspace import Memo
 from tests.standins.models import DEFAULT_RERANKER
 
 BEES = (
@@ -91,7 +91,7 @@ def test_negatives_are_relevant_but_neither_copies_nor_answers(tmp_path):
         "easy": "The cat is asleep.",
     }
     passages = [Passage(text, name, name) for name, text in texts.items()]
-    base = Scorer(onnx_folder(DEFAULT_RERANKER, "rerank"), Journal(tmp_path / "scores"))
+    base = Scorer(onnx_folder(DEFAULT_RERANKER, "rerank"), Memo(tmp_path / "scores"))
     [mined] = mine([Pair(question, passages[0], False)], passages, set(), base, 3, unheard)
     assert mined.negatives == [texts["hard"], texts["easy"]]
 

@@ -1,20 +1,18 @@
 """The progress file: a line that describes the job, then a line for each question as it ends."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from groundwire.errors import InputError
-from groundwire.files.table_writer import keep_earlier, replace_file, writing
+from groundwire.files.journal import append, held, replay
+from groundwire.files.table_writer import json_line, keep_earlier, replace_file, writing
 from groundwire.generation.target import target_for
-from groundwire.runtime.events import warn
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import HOSTED_MODEL, Settings
 
@@ -61,7 +59,7 @@ def _describe(value: Any) -> Any:
     return type(value).__qualname__ + (f" {name}" if isinstance(name, str) else "")
 
 
-class Journal:
+class Progress:
     """`outputs` holds the digest of each table that was written from it."""
 
     def __init__(self, path: Path, *tables: Path) -> None:
@@ -99,27 +97,21 @@ class Journal:
                 keep_earlier("The answers so far are set aside.", *self.files)
             header = {"format": FORMAT, "version": VERSION, "job": self.job}
             lines: list[dict[str, Any]] = [header, *({"output": digest} for digest in self.outputs)]
-            replace_file(self.path, b"".join(map(_line, lines)))
+            replace_file(self.path, b"".join(map(json_line, lines)))
             self._started = True
-        with writing(self.path), self.path.open("ab") as file:
-            file.write(_line(entry))
+        append(self.path, entry)
 
     def load(self) -> None:
-        with self.path.open("r+b") as file:
+        with writing(self.path), self.path.open("rb") as file:
             self.job = self._job_in(file.readline(10**7))
-            for line in file:
-                if not line.endswith(b"\n"):  # A kill in mid-write. The next line starts afresh.
-                    file.truncate(file.seek(-len(line), os.SEEK_END))
-                    break
-                try:
-                    entry = json.loads(line)
-                    if "output" in entry:
-                        self.outputs.add(entry["output"])
-                    else:
-                        self.outcomes[entry["key"]] = Outcome(**entry)
-                except (ValueError, TypeError, KeyError):
-                    warn(f"A damaged line of {self.path} is passed over.")
+        replay(self.path, self._take)
         self._started = True
+
+    def _take(self, entry: dict[str, Any]) -> None:
+        if "output" in entry:
+            self.outputs.add(entry["output"])
+        elif "format" not in entry:
+            self.outcomes[entry["key"]] = Outcome(**entry)
 
     def _job_in(self, line: bytes) -> Job:
         try:
@@ -136,25 +128,10 @@ class Journal:
         return dict(header.get("job", {}))
 
 
-def _line(entry: dict[str, Any]) -> bytes:
-    return json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
-
-
 @contextmanager
-def open_journal(path: Path, *tables: Path) -> Iterator[Journal]:
-    """Holds the file against a second run. The system lifts the lock if this process is killed."""
-    journal, lock = Journal(path, *tables), FileLock(f"{path}.lock", blocking=False)
-    with writing(path):
-        try:
-            lock.acquire()
-        except Timeout:
-            raise InputError(f"Another run is using {path}. Wait for it, or stop it.") from None
-    try:
-        with writing(path):
-            if path.exists() and path.stat().st_size:
-                journal.load()
-        yield journal
-    finally:
-        with suppress(OSError):  # It would litter the user's folder.
-            Path(lock.lock_file).unlink()
-        lock.release()
+def open_progress(path: Path, *tables: Path) -> Iterator[Progress]:
+    with held(path, Path(f"{path}.lock")):
+        progress = Progress(path, *tables)
+        if path.exists() and path.stat().st_size:
+            progress.load()
+        yield progress
