@@ -49,6 +49,9 @@ class DeadlineError(GroundwireError):
 class ModelError(GroundwireError):
     """A model could not be loaded or reached, or gave no usable reply."""
 
+    passing = False
+    """Whether the same call may well succeed if it is made again."""
+
 
 class AccessError(ModelError):
     """The server refuses the key, the quota is spent, or there is no such model."""
@@ -57,9 +60,13 @@ class AccessError(ModelError):
 class StreamCutError(ModelError):
     """The connection ended before the model had finished."""
 
+    passing = True
+
 
 class StreamStalledError(ModelError):
     """The model went silent in mid-reply."""
+
+    passing = True
 
 
 class RefusalError(ModelError):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
@@ -12,19 +13,23 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, merge_
 from pydantic_core import from_json
 
 from groundwire.accounting import Attempt, Fault, Usage
-from groundwire.errors import ModelError, RetriesExhaustedError
+from groundwire.errors import ModelError, RetriesExhaustedError, TruncationError
 from groundwire.generation.building import Rejected, build, located
 from groundwire.generation.forms import Form
+from groundwire.generation.reading import Reading
 from groundwire.generation.target import Target
 from groundwire.models.protocols import Chat, ChatRequest, Meter
-from groundwire.runtime.events import emit
+from groundwire.runtime.events import emit, warn
 from groundwire.runtime.loop import on_callers_thread
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.settings import Settings
-from groundwire.validator import Reply, Violation
+from groundwire.validator import Violation
 
 _EXCERPT_BYTES = 60
 _RECALLED_CHARACTERS = 2000
+_MOST_BREAKS = 3
+_FIRST_PAUSE = 0.1
+_MOST_EPILOGUE_CHUNKS = 4
 
 
 @dataclass(frozen=True)
@@ -61,25 +66,26 @@ class Job:
             texts,
             prefix,
             self.settings.stall_timeout,
+            retrying=bool(failed),
         )
-        reply, meter, fault = Reply(self.form.compiled, texts), Meter(), None
+        meter = Meter()
         try:
-            async with aclosing(self.chat.stream(request, meter)) as chunks:
-                await self._read(chunks, reply)
-        except Violation as violation:
-            fault = _fault(violation, bytes(reply.received))
+            reading, fault = await self._call_until_whole(request, meter)
         finally:
-            self.usage.input_tokens += meter.input_tokens
-            self.usage.output_tokens += meter.output_tokens
+            for call in (*meter.lost, meter):
+                self.usage.input_tokens += call.input_tokens
+                self.usage.output_tokens += call.output_tokens
+            self.usage.aborted_tokens += sum(call.output_tokens for call in meter.lost)
+        reply, received = reading.reply, reading.received
         # A continued try that got no further is stuck on its start, so the next begins afresh.
-        keep = reply.settled if fault and reply.settled_size > len(prefix) else b""
+        further = fault and not reply.done and reply.settled_size > len(prefix)
         return Draft(
-            text=bytes(reply.received if fault else reply.document).decode(errors="replace"),
-            bytes=len(reply.received),
+            text=(received if fault else reply.document).decode(errors="replace"),
+            bytes=len(received),
             tokens=meter.output_tokens,
             quotes=[] if fault else [located(quote, self.sources) for quote in reply.quotes],
             fault=fault.model_dump() if fault else None,
-            keep=bytes(keep).decode(),
+            keep=reply.settled.decode() if further else "",
         )
 
     async def accept(self, draft: Draft, failed: Sequence[Draft]) -> tuple[Draft, Any]:
@@ -92,9 +98,8 @@ class Job:
                 draft = {**draft, "fault": fault.model_dump(), "quotes": []}
         self.usage.aborted_tokens += draft["tokens"]
         tries = attempts([*failed, draft])
-        if self.announced:
-            message = f"Try {len(tries)} dropped: {tries[-1].violation}"
-            emit({"type": "dropped", "message": message, "value": draft["fault"]})
+        last = tries[-1].violation
+        self._announce_dropped(f"Try {len(tries)} dropped: {last}", last)
         if len(tries) > self.settings.retries:
             listed = "".join(f"\n  {n}. {each.violation}" for n, each in enumerate(tries, 1))
             advice = "Raise retries, use a stronger model, or loosen the schema."
@@ -107,18 +112,47 @@ class Job:
         # A user's validator may block, or ask a model itself.
         return await on_callers_thread(work) if self.target and self.target.is_type else work()
 
-    async def _read(self, chunks: AsyncIterator[bytes], reply: Reply) -> None:
-        announced = 0
+    async def _call_until_whole(
+        self, request: ChatRequest, meter: Meter
+    ) -> tuple[Reading, Fault | None]:
+        """A stream that breaks is no fault of the model's, so it uses up none of `retries`."""
+        breaks: list[type[ModelError]] = []
+        while True:
+            reading = Reading(request.compiled, request.sources)
+            try:
+                async with aclosing(self.chat.stream(request, meter)) as chunks:
+                    await self._read(chunks, reading)
+                return reading, _second_answer(meter.other_calls, request, reading)
+            except Violation as violation:
+                return reading, _fault(violation, reading.received)
+            except ModelError as error:
+                breaks.append(type(error))
+                # A reply that is truncated twice has met a real limit.
+                hopeless = len(breaks) > _MOST_BREAKS or breaks.count(TruncationError) > 1
+                if hopeless or not error.passing:
+                    raise
+            meter.start_over()
+            fault = Fault(offset=len(reading.received), path="", kind="stream", expected="more")
+            self._announce_dropped("The model's stream broke off, so it is asked again", fault)
+            await asyncio.sleep(_FIRST_PAUSE * (4 ** (len(breaks) - 1) - 1))
+
+    async def _read(self, chunks: AsyncIterator[bytes], reading: Reading) -> None:
+        announced, started = 0, time.monotonic()
         async for chunk in chunks:
-            reply.feed(chunk)
+            reading.feed(chunk)
+            reply = reading.reply
             if reply.done:
-                await _await_token_count(chunks)
+                await _await_ending(chunks, patience=max(time.monotonic() - started, 0.5))
                 break
             # Each partial is parsed whole, so they thin out as the reply grows.
             if self.announced and reply.settled_size > announced * 1.03:
                 announced = reply.settled_size
                 self._announce(bytes(reply.settled))
-        reply.finish()
+        reading.finish()
+
+    def _announce_dropped(self, message: str, fault: Fault | None) -> None:
+        if self.announced and fault:
+            emit({"type": "dropped", "message": message, "value": fault.model_dump()})
 
     def _announce(self, settled: bytes) -> None:
         with suppress(ValueError):  # Deeper or larger than the quick parser goes.
@@ -135,12 +169,27 @@ def attempts(drafts: Sequence[Draft]) -> list[Attempt]:
     ]
 
 
-async def _await_token_count(chunks: AsyncIterator[bytes]) -> None:
-    """The server's count follows the last token. It is worth a moment, not a model's epilogue."""
+async def _await_ending(chunks: AsyncIterator[bytes], patience: float) -> None:
+    """A second call or the server's count may follow. They are worth a wait, but no epilogue is."""
     with suppress(StopAsyncIteration, ModelError, TimeoutError):
-        async with asyncio.timeout(0.5):
-            for _ in range(4):
-                await anext(chunks)
+        epilogue = 0
+        while epilogue < _MOST_EPILOGUE_CHUNKS:
+            async with asyncio.timeout(patience):
+                epilogue += bool(await anext(chunks))
+
+
+def _second_answer(others: Sequence[str], request: ChatRequest, first: Reading) -> Fault | None:
+    """Of two tool calls that would each do, neither can be taken for the whole answer."""
+    for other in others:
+        reading = Reading(request.compiled, request.sources)
+        with suppress(Violation):
+            reading.feed(other.encode(errors="replace"))
+            reading.finish()
+            expected = "one call of the tool, with the whole answer in it"
+            return Fault(offset=len(first.received), path="", kind="calls", expected=expected)
+    if others:
+        warn("The model called its tool again with no valid reply. Only its first call was read.")
+    return None
 
 
 def _fault(violation: Violation, received: bytes) -> Fault:

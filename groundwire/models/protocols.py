@@ -1,8 +1,8 @@
 """What is asked of each kind of model. Plain methods block, so they are called in a thread."""
 
 from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from langchain_core.messages import BaseMessage
@@ -24,6 +24,16 @@ class ChatRequest:
     sources: Sequence[str] = ()
     prefix: bytes = b""
     stall_timeout: float | None = None
+    retrying: bool = False
+
+
+class Count(NamedTuple):
+    """Tokens as a server reports them, with 0 for what it leaves out."""
+
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int
+    reasoning_tokens: int
 
 
 @dataclass
@@ -32,6 +42,28 @@ class Meter:
 
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
+    counted: bool = False
+    """Whether these are the server's own figures."""
+    model: str = ""
+    other_calls: Sequence[str] = ()
+    """What the model wrote in further tool calls, after the one that was streamed."""
+    lost: list["Meter"] = field(default_factory=list)
+    """The earlier calls for this try, which broke off."""
+
+    def correct(self, count: Count) -> None:
+        self.input_tokens = count.input_tokens or self.input_tokens
+        self.cached_tokens = count.cached_tokens or self.cached_tokens
+        self.output_tokens = count.output_tokens or self.output_tokens
+        self.reasoning_tokens = count.reasoning_tokens or self.reasoning_tokens
+        self.counted |= count.output_tokens > 0
+
+    def start_over(self) -> None:
+        if self.input_tokens or self.output_tokens:
+            self.lost.append(replace(self, lost=[]))
+        self.input_tokens = self.output_tokens = self.cached_tokens = self.reasoning_tokens = 0
+        self.counted = False
 
 
 class Chat(Protocol):

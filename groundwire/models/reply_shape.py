@@ -39,7 +39,7 @@ class _Shaper:
             if reference in within:
                 return f"<another {reference.rpartition('/')[2].strip('#') or 'such object'}>"
             rest = {key: value for key, value in schema.items() if key != "$ref"}
-            return self.outline(self._resolved(reference) | rest, (*within, reference))
+            return self.outline(resolved(self._root, reference) | rest, (*within, reference))
         shape, description = self._shape(schema, within), schema.get("description")
         # An object's description is its class's docstring, which says less than its fields do.
         if not description or "properties" in schema or shape in (_QUOTE, f"[{_QUOTE}, ...]"):
@@ -70,15 +70,17 @@ class _Shaper:
             return f"[{self.outline(schema.get('items'), within)}, ...]"
         return "null" if kind == "null" else _placeholder(schema)
 
-    def _resolved(self, reference: str) -> dict[str, Any]:
-        part: Any = self._root if reference == "#" or reference.startswith("#/") else None
-        try:
-            for step in unquote(reference).split("/")[1:]:
-                key = step.replace("~1", "/").replace("~0", "~")
-                part = part[int(key) if isinstance(part, list) else key]
-        except (LookupError, TypeError, ValueError):  # Steering enforces it all the same.
-            return {}
-        return part if isinstance(part, dict) else {}
+
+def resolved(root: dict[str, Any], reference: str) -> dict[str, Any]:
+    """Empty unless it is a plain pointer. The validator enforces the others all the same."""
+    part: Any = root if reference == "#" or reference.startswith("#/") else None
+    try:
+        for step in unquote(reference).split("/")[1:]:
+            key = step.replace("~1", "/").replace("~0", "~")
+            part = part[int(key) if isinstance(part, list) else key]
+    except (LookupError, TypeError, ValueError):
+        return {}
+    return part if isinstance(part, dict) else {}
 
 
 def _placeholder(schema: dict[str, Any]) -> str:

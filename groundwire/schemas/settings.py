@@ -21,7 +21,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from groundwire.errors import SettingsError
 
 EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
-HOSTED_MODEL = "gpt-5-mini"
+HOSTED_MODEL = "gpt-6.1-terra"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 
@@ -70,8 +70,8 @@ class Settings(BaseModel):
         None, description="The address of an OpenAI-compatible server."
     )
     api_key: SkipJsonSchema[SecretStr | None] = Field(None, description="That server's key.")
-    strategy: Literal["auto", "tool", "prompt"] = Field(
-        "auto", description="Give the schema as a tool's parameters or as prompt text."
+    strategy: Literal["auto", "native", "tool", "prompt"] = Field(
+        "auto", description="Give the schema as response_format, as a tool, or as prompt text."
     )
     resume: bool = Field(
         False, description="Keep a failed try's valid start, where the server can continue it."

@@ -1,22 +1,26 @@
+import json
 import traceback
 
 import pytest
-from langchain_core.language_models import GenericFakeChatModel
-from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
 
 from groundwire import (
     AccessError,
+    DeadlineError,
     ModelError,
     RefusalError,
     RetriesExhaustedError,
+    SettingsError,
     StreamCutError,
     StreamStalledError,
     TruncationError,
     generate,
 )
-from groundwire.models.chat import failures
+from groundwire.generation import job
+from groundwire.models.chat import remote
 from tests.standins.chat import Say, chat_server, failure
+from tests.standins.server import Response
+from tests.standins.socks import socks_proxy
 
 
 class Note(BaseModel):
@@ -81,20 +85,47 @@ def test_endless_whitespace_is_cut_off():
         run(Say('{"text":' + " " * 100_000, chunk_size=500, ending="stall"), retries=0)
 
 
+@pytest.fixture
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(job, "_FIRST_PAUSE", 0)
+    monkeypatch.setattr(remote, "_FIRST_WAIT", 0)
+
+
 @pytest.mark.parametrize(
-    ("reply", "error"),
+    ("reply", "error", "calls"),
     [
-        (Say(NOTE[:-2], ending="length"), TruncationError),
-        (Say(NOTE[:-2], ending="cut"), StreamCutError),
-        (Say(NOTE[:-2], ending="drop"), StreamCutError),
-        (Say(NOTE[:-2], ending="stall"), StreamStalledError),
-        (Say(NOTE[:-2], ending="content_filter"), RefusalError),
-        (Say(deltas=[{"role": "assistant", "refusal": "I cannot."}]), RefusalError),
+        (Say(NOTE[:-2], ending="length"), TruncationError, 2),
+        (Say(NOTE[:-2], ending="cut"), StreamCutError, 4),
+        (Say(NOTE[:-2], ending="drop"), StreamCutError, 4),
+        (Say(NOTE[:-2], ending="stall"), StreamStalledError, 4),
+        (Say(NOTE[:-2], ending="content_filter"), RefusalError, 1),
+        (Say(deltas=[{"role": "assistant", "refusal": "I cannot."}]), RefusalError, 1),
     ],
 )
-def test_each_bad_ending_has_its_own_error(reply, error):
-    with pytest.raises(error):
-        run(reply, NOTE, stall_timeout=1 if error is StreamStalledError else 60)
+def test_each_bad_ending_has_its_own_error(reply, error, calls, no_pauses):
+    silence = 0.2 if error is StreamStalledError else 60
+    with chat_server(lambda _: reply) as server, pytest.raises(error):
+        generate("Go.", Note, stall_timeout=silence, **server.settings)
+    assert len(server.calls) == calls
+
+
+@pytest.mark.parametrize("written", [NOTE[:-2], "I wi"])
+@pytest.mark.parametrize("ending", ["cut", "drop", "stall", "length"])
+def test_a_broken_stream_is_asked_for_again_apart_from_validation(ending, written):
+    events, broken = [], Say(written, ending=ending, as_text=written[0] != "{")
+    note, _ = run(broken, NOTE, retries=0, stall_timeout=0.5, on_event=events.append)
+    assert note == EXPECTED
+    assert [event["value"]["kind"] for event in events if event["type"] == "dropped"] == ["stream"]
+
+
+def test_a_silent_stream_is_retried_only_within_the_deadline():
+    with chat_server(lambda _: Say("{", ending="stall")) as server, pytest.raises(DeadlineError):
+        generate("Go.", Note, stall_timeout=0.3, timeout=0.5, **server.settings)
+
+
+def test_a_reply_that_fills_max_tokens_is_not_asked_for_again():
+    with pytest.raises(TruncationError, match="Raise max_tokens"):
+        run(Say(NOTE[:-2], ending="length", chunk_size=1), NOTE, max_tokens=24)
 
 
 @pytest.mark.parametrize("ending", ["length", "cut", "drop", "stall"])
@@ -123,23 +154,9 @@ def test_a_bad_key_or_spent_quota_is_not_retried_or_shown(refusal):
     assert key not in "".join(traceback.format_exception(caught.value))
 
 
-def test_a_server_that_is_down_is_named(monkeypatch):
-    monkeypatch.setattr(failures, "_FIRST_WAIT", 0)
+def test_a_server_that_is_down_is_named(no_pauses):
     with pytest.raises(ModelError, match=r"Cannot reach http://127\.0\.0\.1:9/v1"):
         generate("Go.", Note, model="any", base_url="http://me:secret@127.0.0.1:9/v1")
-
-
-def test_auto_falls_back_to_the_prompt_and_remembers():
-    with chat_server(lambda c: failure(400, "No tools.") if "tools" in c.body else NOTE) as server:
-        assert [generate("Go.", Note, **server.settings) for _ in range(2)] == [EXPECTED] * 2
-        assert ["tools" in each.body for each in server.calls] == [True, False, False]
-        with pytest.raises(ModelError, match="No tools"):
-            generate("Go.", Note, strategy="tool", **server.settings)
-
-
-def test_auto_falls_back_when_a_server_ignores_tools():
-    _, calls = run(Say("Plain words, as I saw no schema.", as_text=True), NOTE)
-    assert ["tools" in each.body for each in calls] == [True, False]
 
 
 def test_options_that_a_model_rejects_are_given_up():
@@ -154,9 +171,65 @@ def test_options_that_a_model_rejects_are_given_up():
     assert "temperature" not in calls[2].body and "tools" in calls[2].body
 
 
-def test_any_langchain_model_can_be_passed():
-    without_tools = GenericFakeChatModel(messages=iter(['{"text": 5}', NOTE]))
-    assert generate("Go.", Note, model=without_tools) == EXPECTED
-    with chat_server([NOTE]) as server:
-        own = ChatOpenAI(model="own", base_url=server.url, api_key="none")
-        assert generate("Go.", Note, model=own) == EXPECTED
+@pytest.mark.parametrize(
+    ("schema", "written", "expected"),
+    [
+        (list[Note], {"answer": f"[{NOTE}]"}, [EXPECTED]),
+        (list[Note], {"answer": [NOTE, f"\n {NOTE}"]}, [EXPECTED] * 2),
+        (list[Note], {"answer": json.dumps([NOTE])}, [EXPECTED]),
+        (Note | None, {"answer": "null"}, None),
+        (Note, json.dumps(NOTE), EXPECTED),
+        (list[str], {"answer": [NOTE]}, [NOTE]),
+    ],
+)
+@pytest.mark.parametrize("chunk_size", [1, 500])
+def test_an_object_sent_as_a_string_of_json_is_read_as_meant(schema, written, expected, chunk_size):
+    with chat_server([Say(written, chunk_size=chunk_size)]) as server:
+        assert generate("Go.", schema, **server.settings) == expected
+
+
+@pytest.mark.parametrize("inner", ['[{"text": 5}]', '[], "more": 1', "[{", "none at all"])
+def test_a_string_of_json_is_checked_like_the_rest(inner):
+    with chat_server([{"answer": inner}]) as server, pytest.raises(RetriesExhaustedError):
+        generate("Go.", list[Note], retries=0, **server.settings)
+
+
+@pytest.mark.parametrize(
+    "places", [({"index": 0}, {"index": 1}), ({"index": 0}, {"index": 0}), ({}, {})]
+)
+def test_two_tool_calls_are_asked_for_again_as_one(places):
+    second = [call(piece, **places[1]) for piece in '"answer": [1987]}']
+    both = [call('{"answer": [412]}', id="1", **places[0]), call("{", id="2", **places[1]), *second]
+    with chat_server([Say(deltas=both), {"answer": [412, 1987]}]) as server:
+        assert generate("Go.", list[int], **server.settings) == [412, 1987]
+    assert "one call of the tool" in server.calls[1].last_message
+
+
+@pytest.mark.parametrize(("second", "warnings"), [(NOTE, 0), ('{"text": 5}', 1)])
+def test_a_second_call_that_is_no_other_answer_costs_no_retry(second, warnings):
+    events, both = [], [call(NOTE, id="1", index=0), call(second, id="2", index=1)]
+    assert run(Say(deltas=both), on_event=events.append)[0] == EXPECTED
+    assert sum(event["type"] == "warning" for event in events) == warnings
+
+
+def test_a_server_that_does_not_stream_is_read_too():
+    assert (
+        run(Response({"choices": [{"message": text(NOTE), "finish_reason": "stop"}]}))[0]
+        == EXPECTED
+    )
+
+
+def test_a_socks_proxy_is_used(monkeypatch):
+    with socks_proxy() as proxy:
+        for name in ("no_proxy", "http_proxy"):
+            monkeypatch.setenv(name, "")
+        monkeypatch.setenv("all_proxy", proxy.url)
+        assert run(NOTE)[0] == EXPECTED
+    assert proxy.connections == 1
+
+
+def test_a_proxy_of_an_unknown_kind_is_named(monkeypatch):
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv("all_proxy", "socks4://127.0.0.1:9")
+    with pytest.raises(SettingsError, match="ALL_PROXY"):
+        run(NOTE)

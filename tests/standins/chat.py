@@ -40,6 +40,11 @@ class Call:
         return "\n".join(message["content"] or "" for message in self.body["messages"])
 
     @property
+    def strategy(self):
+        native = "response_format" in self.body
+        return "tool" if "tools" in self.body else "native" if native else "prompt"
+
+    @property
     def last_message(self):
         return self.body["messages"][-1]["content"]
 
@@ -57,6 +62,7 @@ class ChatServer:
     def __init__(self, script):
         self.script = script
         self.calls = []
+        self.models = []
         self.closing = threading.Event()
         self.url = None
 
@@ -65,6 +71,8 @@ class ChatServer:
         return {"model": "stand-in", "base_url": self.url}
 
     def respond(self, request):
+        if request.method == "GET":
+            return Response({"data": self.models})
         call = Call(request.json, request.headers)
         self.calls.append(call)
         if callable(self.script):

@@ -8,27 +8,30 @@ from groundwire.schemas.settings import EMBEDDED_MODEL, HOSTED_MODEL, Settings
 
 
 def open_chat(settings: Settings) -> Chat:
-    model = settings.model or _default_model(settings)
-    if not isinstance(model, str):
-        from groundwire.models.chat.remote import RemoteChat
+    name = model_name(settings)
+    if not isinstance(settings.model, str | None):
+        from groundwire.models.chat.wrapped import WrappedChat
 
-        return RemoteChat(model, settings)
-    if model.startswith("local:"):
-        return _embedded(model.removeprefix("local:"))
+        return WrappedChat(name, settings)
+    if settings.base_url and not settings.model:
+        raise SettingsError("base_url is set but model is not. Name a model on that server.")
+    if name.startswith("local:"):
+        return _embedded(name.removeprefix("local:"))
     if not (settings.base_url or settings.api_key):
         raise SettingsError(
-            f"The model {model!r} needs a server. Set OPENAI_API_KEY or base_url, "
+            f"The model {name!r} needs a server. Set OPENAI_API_KEY or base_url, "
             "or name an embedded model as local:HUB_NAME."
         )
     from groundwire.models.chat.compatible import CompatibleChat
 
-    return CompatibleChat(model, settings)
+    return CompatibleChat(name, settings)
 
 
-def _default_model(settings: Settings) -> str:
-    if settings.base_url:
-        raise SettingsError("base_url is set but model is not. Name a model on that server.")
-    return HOSTED_MODEL if settings.api_key else EMBEDDED_MODEL
+def model_name(settings: Settings) -> str:
+    """The name of the model that these settings choose. A key alone changes the default."""
+    model = settings.model or (HOSTED_MODEL if settings.api_key else EMBEDDED_MODEL)
+    names = (model, getattr(model, "model_name", None), getattr(model, "model", None))
+    return next((name for name in names if isinstance(name, str)), type(model).__name__)
 
 
 @lru_cache(maxsize=2)

@@ -1,15 +1,31 @@
-"""From the chunks of a chat stream to the bytes of one reply."""
+"""From the events of a chat stream to the bytes of one reply."""
 
-import json
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from langchain_core.messages import AIMessage, AIMessageChunk
-
-from groundwire.errors import RefusalError, TruncationError
-from groundwire.models.protocols import Meter
+from groundwire.models.protocols import Count, Meter
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _MOST_HELD = 4096
+
+
+class CallPart(NamedTuple):
+    """`id` is given only by the part that opens a call. Some servers number no call, or all 0."""
+
+    position: int | None
+    id: str | None
+    arguments: str
+
+
+class Delta(NamedTuple):
+    """One event, whichever client has read it."""
+
+    text: str = ""
+    calls: Sequence[CallPart] = ()
+    reasoning: bool = False
+    ending: str = ""
+    counted: Count | None = None
 
 
 class Deltas:
@@ -18,59 +34,75 @@ class Deltas:
     def __init__(self, meter: Meter, as_tool: bool, prefix: bytes) -> None:
         self._meter = meter
         self._prefix = prefix
-        self._following = None if as_tool else "text"
-        self._call_index: int | None = None
+        self._as_tool = as_tool
+        self._following: str | None = None
+        self._calls: list[list[str]] = []
+        self._position = 0
+        self._open: dict[int, tuple[str | None, list[str]]] = {}
         self._held = ""
         self._half_pair = ""
-        self._endings: set[str] = set()
-        self.counted = False
+        self.endings: set[str] = set()
+
+    @property
+    def is_call(self) -> bool:
+        return self._following == "call"
 
     @property
     def is_text(self) -> bool:
-        return self._following == "text" or bool(self._held.strip())
+        return self._following == "text"
 
-    def read(self, chunk: AIMessage) -> bytes:
-        calls = _calls(chunk)
-        self._note(chunk, bool(calls))
-        if calls and self._following is None:
-            self._following, self._call_index, self._held = "call", calls[0][0], ""
+    @property
+    def has_other_calls(self) -> bool:
+        return len(self._calls) > 1
+
+    @property
+    def other_calls(self) -> list[str]:
+        """The arguments of the later calls that do not just repeat the first."""
+        texts = ["".join(parts).strip() for parts in self._calls]
+        return [text for text in texts[1:] if text and text != texts[0]]
+
+    def read(self, delta: Delta) -> bytes:
+        self.note(delta)
+        if delta.calls and self._following is None:
+            self._following, self._held = "call", ""
         if self._following == "call":
-            own = (text for index, text in calls if index in (self._call_index, None))
-            return self._encode("".join(own))
-        self._held += chunk.text
-        if self._following is None:
-            # Text may be a remark before the call, or the reply in place of it.
-            _, thinking, outside = self._held.rpartition("</think>")
-            if not thinking and "<think>" in outside:
-                return b""
-            if not _OBJECT_START.search(outside) and len(outside) <= _MOST_HELD:
-                return b""
-            self._following = "text"
+            return self._encode("".join(map(self._sort, delta.calls)))
+        self._held += delta.text
+        # Text may be a remark before the call, or the reply in place of it.
+        if self._as_tool and self._following is None and not self._is_reply():
+            return b""
         return self.flush()
 
     def flush(self) -> bytes:
         text, self._held = self._held, ""
+        if text:
+            self._following = "text"
         return self._encode(text)
 
-    def check_ending(self) -> None:
-        if self._endings & {"refusal", "content_filter", "safety"}:
-            raise RefusalError("The model declined to answer. Reword it, or use another model.")
-        if self._endings & {"length", "max_tokens"}:
-            raise TruncationError("The token limit cut the reply short. Raise max_tokens.")
+    def note(self, delta: Delta) -> None:
+        if delta.ending:
+            self.endings.add(delta.ending.lower())
+        if delta.text or delta.calls or delta.reasoning:
+            self._meter.output_tokens += 1  # An event is about a token, until the count comes.
+            self._meter.reasoning_tokens += delta.reasoning
+        if delta.counted:
+            self._meter.correct(delta.counted)
 
-    def _note(self, chunk: AIMessage, calls: bool) -> None:
-        for name in ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason"):
-            if reason := chunk.response_metadata.get(name):
-                self._endings.add(str(reason).lower())
-        if chunk.additional_kwargs.get("refusal"):
-            self._endings.add("refusal")
-        usage = chunk.usage_metadata
-        if usage and usage["input_tokens"]:
-            self._meter.input_tokens = usage["input_tokens"]
-        if usage and usage["output_tokens"]:
-            self._meter.output_tokens, self.counted = usage["output_tokens"], True
-        elif calls or chunk.content:
-            self._meter.output_tokens += 1  # A chunk is about a token, until the count comes.
+    def _is_reply(self) -> bool:
+        _, thinking, outside = self._held.rpartition("</think>")
+        if not thinking and "<think>" in outside:
+            return False
+        return bool(_OBJECT_START.search(outside)) or len(outside) > _MOST_HELD
+
+    def _sort(self, part: CallPart) -> str:
+        """Files the part under its call, and gives it back if that is the first."""
+        position = self._position = self._position if part.position is None else part.position
+        known, call = self._open.get(position, (None, None))
+        if call is None or (part.id and known and part.id != known):
+            self._calls.append(call := [])
+            self._open[position] = part.id, call
+        call.append(part.arguments)
+        return part.arguments if call is self._calls[0] else ""
 
     def _encode(self, text: str) -> bytes:
         # A server that escapes its JSON may cut a surrogate pair in two.
@@ -86,13 +118,3 @@ class Deltas:
         # that the server has echoed the prefix, or has begun again.
         prefix, self._prefix = self._prefix, b""
         return prefix + whole if whole.lstrip()[0] in b",]}" else whole
-
-
-def _calls(chunk: AIMessage) -> list[tuple[int | None, str]]:
-    """Chunks are never summed: that parses them again each time, and repairs broken JSON."""
-    if isinstance(chunk, AIMessageChunk):
-        return [(call["index"], call["args"] or "") for call in chunk.tool_call_chunks]
-    # A model that cannot stream gives one whole message.
-    whole = [json.dumps(call["args"]) for call in chunk.tool_calls]
-    broken = [call["args"] or "" for call in chunk.invalid_tool_calls]
-    return list(enumerate(whole + broken))

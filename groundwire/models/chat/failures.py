@@ -1,98 +1,105 @@
-"""What a chat client's exception means: try again, ask for less, or tell the user."""
+"""What a server's complaint means, by its status, code and words together."""
 
-import random
 import re
+from collections.abc import Container, Mapping
+from enum import Enum, auto
 from typing import Any
 
-from langchain_core.exceptions import (
-    ContextOverflowError,
-    IncompleteStreamError,
-    ModelConnectionError,
-)
-from pydantic import SecretStr
-from tenacity import RetryCallState
-
-from groundwire.errors import AccessError, ModelError, StreamCutError, StreamStalledError
-from groundwire.schemas.settings import Settings
-
-_FIRST_WAIT = 0.5
-_LONGEST_WAIT = 60
+_LONGEST_MESSAGE = 2000
 
 
-def _status(error: BaseException) -> int | None:
-    return getattr(error, "status_code", None)
-
-
-def _is_spent_quota(error: BaseException) -> bool:
-    codes = getattr(error, "code", None), getattr(error, "type", None)
-    return _status(error) == 402 or "insufficient_quota" in codes
-
-
-def is_rejection(error: BaseException) -> bool:
+class Cause(Enum):
+    QUOTA = auto()
+    KEY = auto()
+    FILTERED = auto()
+    OVERFLOW = auto()
+    NO_MODEL = auto()
+    FORBIDDEN = auto()
+    REJECTED = auto()
     """The request asked for something that this server or model does not do."""
-    # llama.cpp answers 500 to tools when it was started without a chat template engine.
-    no_tools = _status(error) == 500 and "--jinja" in str(error)
-    # Groq checks a tool call itself, and may say so in a stream that began with 200.
-    no_tools |= getattr(error, "code", None) == "tool_use_failed"
-    return _status(error) in (400, 422) or no_tools or isinstance(error, NotImplementedError)
+    PASSING = auto()
+    UNREACHABLE = auto()
+    UNKNOWN = auto()
 
 
-def is_passing(error: BaseException) -> bool:
-    if _is_spent_quota(error) or is_rejection(error):
-        return False
-    status = _status(error) or 0
-    return status in (408, 429) or status >= 500 or getattr(error, "is_retryable", False)
+# Status 0 is a complaint that has none, as within a stream.
+_REFUSED = (0, 400, 403, 404, 410, 413, 422)
+_ANY = range(600)
+# The first row whose status and words both fit is taken.
+_CAUSES: list[tuple[Container[int], str, Cause]] = [
+    ((402,), "", Cause.QUOTA),
+    (_ANY, "insufficient_quota|credit balance", Cause.QUOTA),
+    ((401,), "", Cause.KEY),
+    (_REFUSED, "(incorrect|valid).api.?key|api.?key.(invalid|not valid|expired)", Cause.KEY),
+    (_REFUSED, "content_(filter|policy)|flagged|moderation|guardrail", Cause.FILTERED),
+    (
+        (*_REFUSED, 500),
+        "context[ _](length|window|size|limit)|max_model_len|prompt is too long|input token count",
+        Cause.OVERFLOW,
+    ),
+    # OpenRouter's, where no provider of the model takes what was sent.
+    ((404,), "no endpoints found that", Cause.REJECTED),
+    # llama.cpp's without a template engine or a grammar, and Groq's own check of a call.
+    (_ANY, "--jinja|schema conversion|parse grammar|tool_use_failed|json_validate", Cause.REJECTED),
+    (
+        _REFUSED,
+        r"model_not_found|(invalid|unknown|not a valid) model|no endpoints found for|\bmodels?\W+"
+        r"\S+ (does not exist|(is )?not found|has been (deprecated|decommissioned|retired))",
+        Cause.NO_MODEL,
+    ),
+    ((404, 410), r"\bmodel", Cause.NO_MODEL),
+    ((403, 404, 405), "", Cause.FORBIDDEN),
+    ((413,), "", Cause.OVERFLOW),
+    ((400, 422, 501), "", Cause.REJECTED),
+    ((408, 429, *range(500, 600)), "", Cause.PASSING),
+    ((0,), "overloaded|server_error|api_error|rate_limit|time.?out|unavailable", Cause.PASSING),
+]
 
 
-def back_off(state: RetryCallState) -> float:
-    """As long as the server asks, or else twice as long each time."""
-    error = state.outcome.exception() if state.outcome else None
-    headers = getattr(getattr(error, "response", None), "headers", {})
+class Failure(Exception):
+    """A call that went wrong. It stays within this package, as its words may hold a key."""
+
+    def __init__(
+        self,
+        body: Any,
+        status: int = 0,
+        headers: Mapping[str, str] | None = None,
+        cause: Cause = Cause.UNKNOWN,
+    ) -> None:
+        """`cause` is what the client knows, for when the server's words do not tell."""
+        error = _error_in(body)
+        codes = [error.get(name) for name in ("code", "status_code", "type", "status", "param")]
+        inner = next((code for code in codes if isinstance(code, int) and 400 <= code < 600), 0)
+        self.status = status if status >= 300 else inner
+        self.message = _message_in(error)
+        self.words = " ".join([self.message, *(str(code) for code in codes if code)]).lower()
+        self.pause = _pause(headers or {})
+        fitting = (c for at, words, c in _CAUSES if self.status in at and self.says(words))
+        self.cause = cause if cause is Cause.UNREACHABLE else next(fitting, cause)
+
+    def says(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.words))
+
+
+def _error_in(body: Any) -> dict[str, Any]:
+    """Gemini puts it in a list, and some servers give only its words."""
+    body = body[0] if isinstance(body, list) and body else body
+    if not isinstance(body, dict):
+        return {"message": body}
+    error = body.get("error")
+    return error if isinstance(error, dict) else {"message": error} | body
+
+
+def _message_in(error: dict[str, Any]) -> str:
+    """With the words of the provider behind OpenRouter."""
+    metadata = error.get("metadata")
+    upstream = metadata.get("raw") if isinstance(metadata, dict) else None
+    parts = (error.get("message") or error.get("detail"), upstream)
+    return " ".join(": ".join(str(part) for part in parts if part).split())[:_LONGEST_MESSAGE]
+
+
+def _pause(headers: Mapping[str, str]) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d+(\.\d+)?", asked := headers.get(name, "")):
-            return min(float(asked) * unit, _LONGEST_WAIT)
-    return float(_FIRST_WAIT * 2 ** (state.attempt_number - 1) * random.uniform(0.75, 1.25))
-
-
-def explain(error: Exception, settings: Settings, began: bool) -> ModelError:
-    status = _status(error)
-    if isinstance(error, TimeoutError):
-        return StreamStalledError("The model went silent. Try again, or raise stall_timeout.")
-    lost = isinstance(error, ModelConnectionError)
-    if isinstance(error, IncompleteStreamError) or (lost and began):
-        return StreamCutError("The model's stream ended in mid-reply. Try again.")
-    if lost:
-        address = re.sub(r"(?<=//)[^/]*@|\?.*", "", _server(settings))  # Either may hold a key.
-        return ModelError(f"Cannot reach {address}. Check that it is running, and base_url.")
-    if status == 401:
-        return AccessError("The model's server refused the key. Check OPENAI_API_KEY.")
-    if isinstance(error, NotImplementedError):
-        return ModelError("This model cannot call tools. Set strategy to auto or prompt.")
-    if isinstance(error, ContextOverflowError):
-        cure = "Lower context_tokens or top_n."
-    elif _is_spent_quota(error):
-        cure = "The quota is spent: add credit, or use another model."
-    elif status in (403, 404):
-        cure = "Check model and base_url, and that the key may use them."
-    elif is_rejection(error):
-        cure = "Check the model's name, or set strategy to prompt."
-    else:
-        cure = "Try again later."
-    code = f" with status {status}" if status else ""
-    kind = AccessError if status in (403, 404) or _is_spent_quota(error) else ModelError
-    return kind(f"The model failed{code}: {_detail(error, settings)}. {cure}")
-
-
-def _server(settings: Settings) -> str:
-    own = settings.model is None or isinstance(settings.model, str)
-    return (settings.base_url or "OpenAI") if own else "the model's server"
-
-
-def _detail(error: Exception, settings: Settings) -> str:
-    body: Any = getattr(error, "body", None)
-    text = str(body.get("message", error) if isinstance(body, dict) else error)
-    held = (settings.api_key, *getattr(settings.model, "__dict__", {}).values())
-    for secret in held:
-        if isinstance(secret, SecretStr) and len(key := secret.get_secret_value().strip()) >= 8:
-            text = text.replace(key, "[key]")
-    return " ".join(text.split())[:400].rstrip(".") or type(error).__name__
+            return float(asked) * unit
+    return None

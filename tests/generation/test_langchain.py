@@ -1,0 +1,105 @@
+"""Models and callbacks of the caller's own."""
+
+import json
+
+import httpx
+import pytest
+from langchain_core.callbacks import get_usage_metadata_callback
+from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessageChunk
+from langchain_core.outputs import ChatGenerationChunk
+from langchain_openai import ChatOpenAI
+from pydantic import BaseModel
+
+from groundwire import AccessError, agenerate, generate
+from tests.standins.chat import Say, chat_server, failure
+
+
+class Note(BaseModel):
+    text: str
+
+
+NOTE, EXPECTED = '{"text": "hi"}', Note(text="hi")
+
+
+def own(server):
+    return ChatOpenAI(model="own", base_url=server.url, api_key="none", max_retries=0)
+
+
+def test_a_model_without_tools_gets_the_schema_in_its_prompt():
+    model = GenericFakeChatModel(messages=iter(['{"text": 5}', NOTE]))
+    assert generate("Go.", Note, model=model) == EXPECTED
+
+
+@pytest.mark.parametrize("strategy", ["native", "tool", "prompt"])
+def test_each_strategy_and_a_cut_stream(strategy):
+    with chat_server([Say(NOTE[:-2], ending="drop"), NOTE]) as server:
+        assert generate("Go.", Note, model=own(server), strategy=strategy) == EXPECTED
+    assert [call.strategy for call in server.calls] == [strategy] * 2
+
+
+@pytest.mark.parametrize("wrap", [lambda model: model, lambda model: model.with_retry()])
+def test_a_wrapped_model_keeps_its_options_and_takes_tools(wrap):
+    with chat_server([NOTE]) as server:
+        assert generate("Go.", Note, model=wrap(own(server).bind(seed=7))) == EXPECTED
+    assert (server.calls[0].body["seed"], server.calls[0].strategy) == (7, "tool")
+
+
+def test_a_refused_key_is_the_models_own():
+    with chat_server([failure(401)]) as server, pytest.raises(AccessError) as caught:
+        generate("Go.", Note, model=own(server).bind(seed=7))
+    assert "ChatOpenAI was given" in str(caught.value)
+
+
+def test_the_code_of_an_error_counts_as_well_as_its_message():
+    too_long = failure(400, "Too long.", "context_length_exceeded")
+    with chat_server([too_long]) as server, pytest.raises(RuntimeError, match="Lower context_"):
+        generate("Go.", Note, model=own(server))
+
+
+def test_chat_ollama_gets_the_schema_as_its_format():
+    sent = []
+
+    class Ollama(GenericFakeChatModel):
+        @property
+        def _llm_type(self):
+            return "chat-ollama"
+
+        def _stream(self, messages, stop=None, run_manager=None, **options):
+            sent.append((messages[0].text, options["response_format"]["json_schema"]["schema"]))
+            return super()._stream(messages)
+
+    assert generate("Go.", Note, model=Ollama(messages=iter([NOTE]))) == EXPECTED
+    assert '"text"' in sent[0][0] and "text" in sent[0][1]["properties"]
+
+
+async def test_anthropics_connection_is_closed_at_a_fault():
+    kept_alive = []
+
+    class Anthropic(GenericFakeChatModel):
+        """As its client does, this leaves the response open when its stream is closed."""
+
+        @property
+        def _llm_type(self):
+            return "anthropic-chat"
+
+        async def _astream(self, messages, stop=None, run_manager=None, **options):
+            request = http.build_request("POST", server.url, json={})
+            kept_alive.append(response := await http.send(request, stream=True))
+            kept_alive.append(lines := response.aiter_lines())
+            async for line in lines:
+                for choice in json.loads(line[5:])["choices"] if "data: {" in line else ():
+                    text = choice["delta"].get("content", "")
+                    yield ChatGenerationChunk(message=AIMessageChunk(text))
+
+    with chat_server([Say('{"text": 5, "more": 1', ending="stall"), NOTE]) as server:
+        async with httpx.AsyncClient() as http:
+            assert await agenerate("Go.", Note, model=Anthropic(messages=iter([]))) == EXPECTED
+            assert kept_alive[0].is_closed or server.calls[0].over.wait(5)
+
+
+def test_callbacks_hear_of_a_named_models_calls():
+    with chat_server([NOTE]) as server, get_usage_metadata_callback() as heard:
+        generate("Go.", Note, **server.settings)
+    usage = heard.usage_metadata["stand-in"]
+    assert (usage["input_tokens"], usage["output_tokens"]) == (100, server.calls[0].chunks_sent)
