@@ -145,7 +145,7 @@ def test_the_same_sources_are_not_read_twice(world):
 
 
 def test_a_splitter_that_fails_costs_a_warning(world):
-    world.say(answer(634), split=[Say('{"queries": ["a', ending="length")])
+    world.say(answer(634), split=lambda _: Say('{"queries": ["a', ending="length"))
     result = ask(QUESTION, int, **world.settings(subquestions=2))
     assert result.output == 634 and "sub-questions" in result.warnings[0]
 
