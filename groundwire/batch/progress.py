@@ -13,8 +13,9 @@ from groundwire.errors import InputError
 from groundwire.files.journal import append, held, replay
 from groundwire.files.table_writer import json_line, keep_earlier, replace_file, writing
 from groundwire.generation.target import target_for
+from groundwire.models.chat import model_name
 from groundwire.schemas.results import Result
-from groundwire.schemas.settings import HOSTED_MODEL, Settings
+from groundwire.schemas.settings import Settings
 
 FORMAT, VERSION = "groundwire-progress", 1
 
@@ -40,7 +41,7 @@ def describe_job(schema: Any, settings: Settings) -> Job:
         if not name.endswith(("api_key", "timeout"))
     }
     if settings.model is None and settings.api_key:  # A key alone changes the default model.
-        job["model"] = HOSTED_MODEL
+        job["model"] = model_name(settings)
     return job
 
 

@@ -8,17 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from groundwire.errors import InputError, SettingsError
-from groundwire.models.chat import open_chat
+from groundwire.models.chat import model_name, open_chat
 from groundwire.models.hub import onnx_folder, require_extra, weights_folder
 from groundwire.runtime.events import Event, Listener, listening
 from groundwire.runtime.loop import run_sync
-from groundwire.schemas.settings import (
-    DEFAULT_RERANKER,
-    EMBEDDED_MODEL,
-    HOSTED_MODEL,
-    Settings,
-    load_settings,
-)
+from groundwire.schemas.settings import DEFAULT_RERANKER, Settings, load_settings
 from groundwire.text import encodable
 from groundwire.training.corpus import Passage, grouped, hold_out, read_corpus
 from groundwire.training.measure import Case, compare, held_out_case, labelled_cases, mark
@@ -207,9 +201,7 @@ def _check_places(
 def _name_of(settings: Settings) -> str:
     """The chat model's name. Opening it here shows wrong settings before any work is done."""
     open_chat(settings)
-    model = settings.model or (HOSTED_MODEL if settings.api_key else EMBEDDED_MODEL)
-    names = (model, getattr(model, "model_name", None), getattr(model, "model", None))
-    return next((name for name in names if isinstance(name, str)), type(model).__name__)
+    return model_name(settings)
 
 
 def _open_base(name: str) -> tuple[Path, Path]:
