@@ -20,6 +20,7 @@ from filelock import FileLock
 from groundwire.errors import GroundwireError, ModelError, SettingsError, missing_extra
 from groundwire.runtime.events import emit
 from groundwire.runtime.folders import models_folder
+from groundwire.runtime.threads import checkpoint, holding
 
 T = TypeVar("T")
 Task = Literal["embed", "rerank"]
@@ -54,7 +55,7 @@ def onnx_folder(name: str, task: Task) -> Path:
         if not ready.exists():
             ready.parent.mkdir(parents=True, exist_ok=True)
             emit({"type": "loading", "message": f"Preparing {name}, which happens only once"})
-            with FileLock(f"{ready}.lock"):
+            with holding(FileLock(f"{ready}.lock")):
                 if not ready.exists():
                     _prepare(name, local, ready, task)
         return ready
@@ -247,6 +248,7 @@ def _watched(name: str, transfer: Callable[[Any], T]) -> T:
     threading.Thread(target=run, name=_THREAD, daemon=True).start()
     reported = 0
     while not wait([outcome], timeout=0.2).done:
+        checkpoint()
         if (megabytes := int(sum(received) / 1e6)) >= reported + _MEGABYTES_PER_REPORT:
             reported = megabytes
             emit({"type": "loading", "message": f"Downloading {name}: {megabytes} MB"})

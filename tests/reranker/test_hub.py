@@ -1,5 +1,7 @@
+import asyncio
 import io
 import shutil
+import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +13,7 @@ from groundwire.models import hub
 from groundwire.models.hub import onnx_folder, weights_folder
 from groundwire.models.reranker import open_reranker
 from groundwire.runtime.events import listening
+from groundwire.runtime.threads import in_thread
 from tests.standins.models import hub_server, save_tiny_model
 
 FILES = {
@@ -53,6 +56,33 @@ def test_callers_side_by_side_download_once(served):
         folders = set(threads.map(onnx_folder, ["some/model"] * 4, ["embed"] * 4))
     assert len(folders) == 1
     assert len(downloads(served)) == len(set(downloads(served)))
+
+
+async def test_a_hung_download_is_left_at_once_and_leaves_no_half_model(served, tmp_path):
+    hung, released, left = (threading.Event() for _ in range(3))
+
+    def hanging(content):
+        yield content[:10]
+        hung.set()
+        released.wait(30)
+        yield content[10:]
+
+    def prepare():
+        try:
+            onnx_folder("some/model", "embed")
+        finally:
+            left.set()
+
+    served.send = lambda name, content: hanging(content) if name.endswith("onnx") else content
+    waiting = asyncio.create_task(in_thread(prepare))
+    await asyncio.to_thread(hung.wait, 10)
+    waiting.cancel()
+    assert await asyncio.to_thread(left.wait, 10)
+    assert not list((tmp_path / "models").rglob("*.json"))
+
+    released.set()
+    folder = onnx_folder("some/model", "embed")
+    assert (folder / "model.onnx").read_bytes() == FILES["onnx/model.onnx"]
 
 
 def test_offline_a_model_that_is_on_disk_is_prepared(served, monkeypatch, tmp_path):
