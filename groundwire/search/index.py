@@ -1,7 +1,8 @@
 """A BM25 index of documents' snippets, which also records the state of each file it has read."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -75,7 +76,14 @@ class SnippetIndex:
             writer.wait_merging_threads()  # This also gives up tantivy's own lock.
         return self._records()
 
-    def search(self, query: str) -> list[Snippet]:
+    def add(self, texts: Iterable[str]) -> None:
+        """Texts that come from no file."""
+        with self._index.writer(_WRITER_BYTES, num_threads=1) as writer:
+            for text in texts:
+                writer.add_document(_entry("", ("", text), own_terms=" ".join(terms(text))))
+        self._index.reload()
+
+    def search(self, query: str, limit: int = SNIPPETS_PER_QUERY) -> list[Snippet]:
         """The query is only ever a bag of terms, so nothing in it can be read as syntax."""
         clauses = [
             (Occur.Should, Query.boost_query(self._term(field, term), weight))
@@ -84,7 +92,7 @@ class SnippetIndex:
         ]
         searcher = self._index.searcher()
         # More than is needed, since copies of a file give the same snippet again.
-        hits = searcher.search(Query.boolean_query(clauses), 4 * SNIPPETS_PER_QUERY, count=False)
+        hits = searcher.search(Query.boolean_query(clauses), 4 * limit, count=False)
         now = clock.now().timestamp()
         found: dict[tuple[str, str], Snippet] = {}
         for _, address in hits.hits:
@@ -92,7 +100,7 @@ class SnippetIndex:
             title, text = json.loads(entry["content"][0])
             snippet = Snippet(url=entry["url"][0], title=title, text=text, retrieved_at=now)
             found.setdefault((title, text), snippet)
-        return list(found.values())[:SNIPPETS_PER_QUERY]
+        return list(found.values())[:limit]
 
     def _term(self, field: str, term: str) -> Query:
         return Query.term_query(self._schema, field, term, index_option="freq")
@@ -106,13 +114,14 @@ class SnippetIndex:
         return {entry["url"][0]: Record(*json.loads(entry["content"][0])) for entry in entries}
 
 
-def _entries(path: Path, stamp: str) -> Iterator[tantivy.Document]:
-    def entry(content: tuple[str, ...], **fields: str) -> tantivy.Document:
-        made = tantivy.Document(url=url, **fields)
-        made.add_bytes("content", json.dumps(content).encode())
-        return made
+def _entry(url: str, content: tuple[str, ...], **fields: str) -> tantivy.Document:
+    made = tantivy.Document(url=url, **fields)
+    made.add_bytes("content", json.dumps(content).encode())
+    return made
 
-    url = path.as_uri()
+
+def _entries(path: Path, stamp: str) -> Iterator[tantivy.Document]:
+    entry = partial(_entry, path.as_uri())
     try:
         document = read_document(path)
     except InputError as error:

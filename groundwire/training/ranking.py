@@ -4,43 +4,24 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-import tantivy
-
 from groundwire.models.hub import ONNX_FILE
 from groundwire.models.reranker import CrossEncoder
-from groundwire.search.terms import terms
-from groundwire.training.corpus import Passage
+from groundwire.search.index import SnippetIndex
+from groundwire.training.corpus import Passage, grouped
 from groundwire.training.workspace import Memo
 
 CANDIDATES = 20
-_WRITER_BYTES = 50_000_000
 
 
 class Retriever:
     def __init__(self, passages: Sequence[Passage]) -> None:
-        self.passages = passages
-        builder = tantivy.SchemaBuilder()
-        builder.add_text_field("terms", tokenizer_name="whitespace", index_option="freq")
-        builder.add_unsigned_field("place", stored=True)
-        self._schema = builder.build()
-        index = tantivy.Index(self._schema)
-        writer = index.writer(_WRITER_BYTES, num_threads=1)
-        for place, passage in enumerate(passages):
-            entry = tantivy.Document(terms=" ".join(terms(passage.text)))
-            entry.add_unsigned("place", place)
-            writer.add_document(entry)
-        writer.commit()
-        writer.wait_merging_threads()
-        index.reload()
-        self._searcher = index.searcher()
+        self._by_text = grouped(passages, lambda passage: passage.text)
+        self._index = SnippetIndex(None)
+        self._index.add(self._by_text)
 
     def search(self, question: str, limit: int = CANDIDATES) -> list[Passage]:
-        clauses = [
-            (tantivy.Occur.Should, tantivy.Query.term_query(self._schema, "terms", term, "freq"))
-            for term in dict.fromkeys(terms(question))
-        ]
-        hits = self._searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
-        return [self.passages[self._searcher.doc(address)["place"][0]] for _, address in hits]
+        found = self._index.search(question, limit)
+        return [passage for snippet in found for passage in self._by_text[snippet["text"]]][:limit]
 
 
 class Scorer:
