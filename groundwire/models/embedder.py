@@ -9,17 +9,15 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from uuid import uuid4
 
 import numpy as np
 
 from groundwire.errors import GroundwireError, ModelError
-from groundwire.models.writing_systems import WritingSystems
+from groundwire.models.encoder import Encoder, open_encoder
 from groundwire.runtime.events import emit
 from groundwire.text import encodable
 
 if TYPE_CHECKING:
-    from fastembed import TextEmbedding
     from langchain_core.embeddings import Embeddings
 
     from groundwire.models.protocols import Embedder, Vectors
@@ -72,7 +70,7 @@ class _OnnxEmbedder(_Embedder):
         super().__init__()
         self._setting = setting
         self._loading = threading.Lock()
-        self._loaded: tuple[TextEmbedding, WritingSystems] | None = None
+        self._loaded: Encoder | None = None
 
     @cached_property
     def name(self) -> str:
@@ -80,46 +78,26 @@ class _OnnxEmbedder(_Embedder):
         return str(folder.resolve()) if folder.is_dir() else self._setting
 
     def reads(self, text: str) -> bool:
-        return text.isascii() or self._load()[1].cover(text)
+        return text.isascii() or self._load().reads(text)
 
     def _rows(self, texts: list[str]) -> Sequence[Any]:
-        return list(self._load()[0].embed(texts, batch_size=16))
+        encoder = self._load()
+        outputs = encoder.run([encoder.encode(text) for text in texts])
+        if outputs[0].ndim == 1:  # The graph pools by itself.
+            return outputs
+        return [tokens[0] if self._pools_by_first else tokens.mean(0) for tokens in outputs]
 
-    def _load(self) -> tuple[TextEmbedding, WritingSystems]:
-        from groundwire.models.hub import onnx_folder
+    @cached_property
+    def _pools_by_first(self) -> bool:
+        file = self._load().folder / "1_Pooling" / "config.json"
+        return file.exists() and bool(json.loads(file.read_bytes()).get("pooling_mode_cls_token"))
 
+    def _load(self) -> Encoder:
         with self._loading:
             if self._loaded is None:
                 emit({"type": "loading", "message": f"Loading the embedder {self._setting}"})
-                folder = onnx_folder(self._setting, "embed")
-                try:
-                    self._loaded = _load_folder(folder)
-                except Exception as error:
-                    raise ModelError(
-                        f"The embedder in {folder} cannot be loaded: {error}. "
-                        "Check the embedder setting."
-                    ) from error
+                self._loaded = open_encoder(self._setting, "embed")
             return self._loaded
-
-
-def _load_folder(folder: Path) -> tuple[TextEmbedding, WritingSystems]:
-    from fastembed import TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
-    from tokenizers import Tokenizer
-
-    pooling = folder / "1_Pooling" / "config.json"
-    by_first = pooling.exists() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
-    alias = f"groundwire/{uuid4()}"  # fastembed refuses to register a name twice.
-    TextEmbedding.add_custom_model(
-        alias,
-        pooling=PoolingType.CLS if by_first else PoolingType.MEAN,
-        normalization=False,
-        sources=ModelSource(hf=alias),
-        dim=0,
-        model_file="model.onnx",
-    )
-    model = TextEmbedding(alias, cache_dir=str(folder), specific_model_path=str(folder))
-    return model, WritingSystems(Tokenizer.from_file(str(folder / "tokenizer.json")))
 
 
 class _LangChainEmbedder(_Embedder):

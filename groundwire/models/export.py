@@ -1,4 +1,4 @@
-"""A transformers model as ONNX, in the folder layout that FlashRank and fastembed load."""
+"""Any transformers encoder as ONNX, traced by torch, in a folder that FlashRank loads too."""
 
 import logging
 import sys
@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import onnxruntime
@@ -15,8 +15,16 @@ import transformers
 from tokenizers import Tokenizer
 
 from groundwire.errors import ModelError
-from groundwire.models.hub import ONNX_FILE, Task, copy_companions
+from groundwire.models.hub import copy_companions
+from groundwire.models.tasks import ONNX_FILE, PURPOSES, Task
 
+_KINDS: dict[Task, str] = {
+    "embed": "AutoModel",
+    "rerank": "AutoModelForSequenceClassification",
+    "read": "AutoModelForQuestionAnswering",
+    "classify": "AutoModelForSequenceClassification",
+}
+_OUTPUTS = {"embed": ["last_hidden_state"], "read": ["start_logits", "end_logits"]}
 _TOLERANCE = 1e-3
 _TRACED = [("Who?", "Nobody."), ("Who came?", "Nobody came at all.")]
 # Of another number and length than the traced pairs, to catch a shape that tracing made constant.
@@ -39,28 +47,25 @@ def quiet_transformers() -> Iterator[None]:
 
 
 def load_model(folder: Path, task: Task) -> Any:
-    kind: Any = (
-        transformers.AutoModelForSequenceClassification
-        if task == "rerank"
-        else transformers.AutoModel
-    )
+    kind = getattr(transformers, _KINDS[task])
     with quiet_transformers():
         model, loaded = kind.from_pretrained(
             folder, dtype=torch.float32, attn_implementation="eager", output_loading_info=True
         )
-    # transformers gives a missing scoring head random weights, and so would rank at random.
-    if task == "rerank" and (loaded["missing_keys"] or model.config.num_labels > 2):
-        raise ModelError("it is not a cross-encoder that scores relevance")
+    # transformers gives a missing head random weights, and so would answer at random.
+    headless = task != "embed" and loaded["missing_keys"]
+    if headless or (task == "rerank" and model.config.num_labels > 2):
+        raise ModelError(f"it is not {PURPOSES[task]}")
     return model
 
 
-class _FirstOutput(torch.nn.Module):
-    def __init__(self, model: torch.nn.Module, names: list[str]) -> None:
+class _Positional(torch.nn.Module):
+    def __init__(self, model: torch.nn.Module, names: list[str], outputs: int) -> None:
         super().__init__()
-        self.model, self.names = model, names
+        self.model, self.names, self.outputs = model, names, outputs
 
     def forward(self, *inputs: torch.Tensor) -> Any:
-        return self.model(**dict(zip(self.names, inputs, strict=True)))[0]
+        return self.model(**dict(zip(self.names, inputs, strict=True)))[: self.outputs]
 
 
 def export(source: Path, target: Path, task: Task) -> float:
@@ -69,11 +74,11 @@ def export(source: Path, target: Path, task: Task) -> float:
     tokenizer = Tokenizer.from_file(str(target / "tokenizer.json"))
     tokenizer.enable_padding()
     traced, checked = (
-        tensors(tokenizer, pairs if task == "rerank" else [text for _, text in pairs])
+        tensors(tokenizer, [text for _, text in pairs] if task == "embed" else pairs)
         for pairs in (_TRACED, _CHECKED)
     )
-    model = _FirstOutput(load_model(source, task), list(traced)).eval()
-    output = "logits" if task == "rerank" else "last_hidden_state"
+    outputs = _OUTPUTS.get(task, ["logits"])
+    model = _Positional(load_model(source, task), list(traced), len(outputs)).eval()
     axes = {0: "batch", 1: "tokens"}
     with quiet_transformers(), torch.no_grad():
         torch.onnx.export(
@@ -81,15 +86,15 @@ def export(source: Path, target: Path, task: Task) -> float:
             tuple(traced.values()),
             target / ONNX_FILE,
             input_names=list(traced),
-            output_names=[output],
+            output_names=outputs,
             dynamic_axes={
                 **dict.fromkeys(traced, axes),
-                output: {0: "batch"} if task == "rerank" else axes,
+                **dict.fromkeys(outputs, axes if task in _OUTPUTS else {0: "batch"}),
             },
             opset_version=17,
             dynamo=False,
         )
-        expected = model(*checked.values()).numpy()
+        expected = model(*checked.values())[0].numpy()
     session = onnxruntime.InferenceSession(target / ONNX_FILE, providers=["CPUExecutionProvider"])
     actual = session.run(None, {name: value.numpy() for name, value in checked.items()})[0]
     difference = float(np.abs(actual - expected).max())
@@ -127,8 +132,6 @@ def tensors(tokenizer: Tokenizer, texts: Sequence[Any]) -> dict[str, torch.Tenso
 
 if __name__ == "__main__":
     try:
-        export(
-            Path(sys.argv[1]), Path(sys.argv[2]), "rerank" if sys.argv[3] == "rerank" else "embed"
-        )
+        export(Path(sys.argv[1]), Path(sys.argv[2]), cast(Task, sys.argv[3]))
     except Exception as error:
         sys.exit(" ".join(str(error).split()))

@@ -8,32 +8,41 @@ import subprocess
 import sys
 import threading
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from filelock import FileLock
 
 from groundwire.errors import GroundwireError, ModelError, SettingsError, missing_extra
+from groundwire.models.tasks import EIGHT_BIT_TASKS, ONNX_FILE, Task
 from groundwire.runtime.events import emit
 from groundwire.runtime.folders import models_folder
 from groundwire.runtime.threads import checkpoint, holding
 
 T = TypeVar("T")
-Task = Literal["embed", "rerank"]
 
-ONNX_FILE = "model.onnx"
+FLASHRANK_NAMES = (
+    "ce-esci-MiniLM-L12-v2",
+    "miniReranker_arabic_v1",
+    "ms-marco-MiniLM-L-12-v2",
+    "ms-marco-MultiBERT-L-12",
+    "ms-marco-TinyBERT-L-2-v2",
+    "rank-T5-flan",
+)
 
-_LAYOUT = "v1"
+_LAYOUT = "v2"
 _THREAD = "groundwire-download"
 _MEGABYTES_PER_REPORT = 50
 _FLASHRANK_REPOSITORY = "prithivida/flashrank"
+_FLASHRANK_LISTWISE = "rank_zephyr_7b_v1_full"
 _NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _TOKEN_MAP = "special_tokens_map.json"
 _FOR_EMBEDDING = ("1_Pooling/config.json", "sentence_bert_config.json")
+_VOCABULARIES = ("vocab.json", "merges.txt", "vocab.txt")
 _FOR_CHAT = ("chat_template.jinja", "generation_config.json")
 _COMPANIONS = (*_NEEDED, _TOKEN_MAP, *_FOR_EMBEDDING, *_FOR_CHAT)
 # The file that transformers looks for, and the ending of the shards that it may list.
@@ -47,7 +56,7 @@ _WEIGHTS = {
 def onnx_folder(name: str, task: Task) -> Path:
     """A folder with `model.onnx` and its tokenizer, for a hub name, FlashRank name or folder."""
     local = _local_folder(name)
-    if local and all((local / file).is_file() for file in (ONNX_FILE, _TOKEN_MAP, *_NEEDED)):
+    if local and all((local / file).is_file() for file in (ONNX_FILE, *_NEEDED)):
         return local
     with _failing_as_model_error(name):
         key = _fingerprint(local) if local else name.replace("/", "--")
@@ -78,20 +87,28 @@ def weights_folder(name: str) -> Path:
 
 
 def require_extra(purpose: str, *packages: str) -> None:
-    if not all(map(find_spec, ("torch", "transformers", "onnx", *packages))):
+    if not all(map(find_spec, ("torch", "transformers", *packages))):
         raise missing_extra(purpose)
 
 
 def copy_companions(source: Path, target: Path) -> None:
     """The files that a model needs beside its weights."""
-    if missing := [file for file in _NEEDED if not (source / file).is_file()]:
-        raise ModelError(f"it has no {', '.join(missing)}")
+    from groundwire.models.conversion.vocabulary import write_tokenizer
+
     target.mkdir(parents=True, exist_ok=True)
     (target / _TOKEN_MAP).write_text("{}")  # FlashRank needs one; transformers 5 writes none.
     for file in _COMPANIONS:
         if (source / file).is_file():
             (target / file).parent.mkdir(exist_ok=True)
             shutil.copyfile(source / file, target / file)
+    if _lacking(target) == ["tokenizer.json"]:
+        write_tokenizer(source, target / "tokenizer.json")
+    if missing := _lacking(target):
+        raise ModelError(f"it has no {', '.join(missing)}")
+
+
+def _lacking(folder: Path) -> list[str]:
+    return [file for file in _NEEDED if not (folder / file).is_file()]
 
 
 def _local_folder(name: str) -> Path | None:
@@ -140,15 +157,20 @@ def _explain(error: Exception) -> str:
 
 def _prepare(name: str, local: Path | None, ready: Path, task: Task) -> None:
     """Works beside `ready` and renames at the end, so a folder that exists is complete."""
+    from groundwire.models.conversion.encoders import convert
+
     work = Path(f"{ready}.partial")
     shutil.rmtree(work, ignore_errors=True)
     try:
-        source, target = local or _fetch(name, work / "archive"), work / "model"
-        if graph := _own_onnx(source):
-            copy_companions(source, target)
+        source, target = local or _fetch(name, work / "archive", task), work / "model"
+        copy_companions(source, target)
+        graph = _own_onnx(source)
+        if graph and not (task in EIGHT_BIT_TASKS and _convertible(source)):
             shutil.copyfile(graph, target / ONNX_FILE)
             for data in graph.parent.glob(f"{graph.name}?data"):
                 shutil.copyfile(data, target / data.name)
+        elif _convertible(source):
+            convert(source, target, task)
         else:
             _export(name, source, target, task)
         target.rename(ready)
@@ -161,8 +183,15 @@ def _own_onnx(folder: Path) -> Path | None:
     return next((graph for graph in graphs if graph.is_file()), None)
 
 
+def _convertible(folder: Path, files: Sequence[str] = ()) -> bool:
+    """Whether it needs no torch, once it has the hub's `files` too."""
+    from groundwire.models.conversion.encoders import knows
+
+    names = [*files, *(file.name for file in folder.iterdir())]
+    return bool(fnmatch.filter(names, "model*.safetensors")) and knows(folder)
+
+
 def _export(name: str, source: Path, target: Path, task: Task) -> None:
-    copy_companions(source, target)
     require_extra(f"{name} has no ONNX file, and making one")
     emit({"type": "loading", "message": f"Exporting {name} to ONNX"})
     # Loading and tracing change torch's global state, which a model in another thread relies on.
@@ -172,22 +201,25 @@ def _export(name: str, source: Path, target: Path, task: Task) -> None:
         raise ModelError(ended.stderr.strip().rpartition("\n")[2] or "its export was killed")
 
 
-def _fetch(name: str, scratch: Path) -> Path:
-    from flashrank.Config import listwise_rankers, model_file_map
-
-    if name in listwise_rankers:
+def _fetch(name: str, scratch: Path, task: Task) -> Path:
+    if name == _FLASHRANK_LISTWISE:
         raise SettingsError(f"{name} is a listwise ranker. Choose a cross-encoder.")
-    if name in model_file_map:
+    if name in FLASHRANK_NAMES:
         archive = f"{name}.zip"
         with zipfile.ZipFile(_download(_FLASHRANK_REPOSITORY, [archive]) / archive) as packed:
             packed.extractall(scratch)
         return scratch / name
     files = _list_files(name)
+    vocabularies = () if "tokenizer.json" in files else _VOCABULARIES
+    folder = _download(name, ["config.json", *_among(files, (*_COMPANIONS[1:], *vocabularies))])
+    convertible = _convertible(folder, files)
     graphs = _among(files, (ONNX_FILE, f"onnx/{ONNX_FILE}"))
-    if not graphs:
+    # A repository's own graph has 32-bit weights, which would take four times the memory.
+    if graphs and not (convertible and task in EIGHT_BIT_TASKS):
+        return _download(name, [file for file in files if file.startswith(graphs[0])])
+    if not convertible:
         require_extra(f"{name} has no ONNX file, and making one")
-    model = [file for file in files if file.startswith(graphs[0])] if graphs else _weights(files)
-    return _download(name, [*_among(files, _COMPANIONS), *model])
+    return _download(name, _weights(files))
 
 
 def _among(files: list[str], wanted: tuple[str, ...]) -> list[str]:

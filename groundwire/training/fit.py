@@ -11,9 +11,9 @@ import torch
 from tokenizers import Tokenizer
 
 from groundwire.errors import ModelError
+from groundwire.models.encoder import MAX_PAIR_TOKENS
 from groundwire.models.export import load_model, quiet_transformers, tensors
 from groundwire.models.hub import copy_companions
-from groundwire.models.reranker import MAX_TOKENS
 from groundwire.training.options import Options
 from groundwire.training.questions import Progress
 from groundwire.training.samples import Sample
@@ -36,7 +36,7 @@ def fit(
     model = load_model(base, "rerank").to(device).eval()
     model.get_input_embeddings().requires_grad_(False)
     tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
-    tokenizer.enable_truncation(MAX_TOKENS)
+    tokenizer.enable_truncation(MAX_PAIR_TOKENS)
     tokenizer.enable_padding(pad_id=model.config.pad_token_id)
 
     batches = _batches(samples, options)

@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from groundwire.models.hub import ONNX_FILE
+from groundwire.models.encoder import Encoder
 from groundwire.models.reranker import CrossEncoder
+from groundwire.models.tasks import ONNX_FILE
 from groundwire.search.index import SnippetIndex
 from groundwire.training.corpus import Passage, grouped
 from groundwire.training.workspace import Memo
@@ -29,7 +30,7 @@ class Scorer:
 
     def __init__(self, folder: Path, journal: Memo) -> None:
         self.folder = folder
-        self.reranker = CrossEncoder(folder)
+        self.reranker = CrossEncoder(Encoder(folder, "rerank"))
         self._journal = journal
         with (folder / ONNX_FILE).open("rb") as file:
             self.digest = hashlib.file_digest(file, "sha256").hexdigest()

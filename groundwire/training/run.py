@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from groundwire.errors import InputError, SettingsError
 from groundwire.models.chat import model_name, open_chat
-from groundwire.models.hub import onnx_folder, require_extra, weights_folder
+from groundwire.models.hub import FLASHRANK_NAMES, onnx_folder, require_extra, weights_folder
 from groundwire.runtime.events import Event, Listener, listening
 from groundwire.runtime.loop import run_sync
 from groundwire.schemas.settings import DEFAULT_RERANKER, Settings, load_settings
@@ -206,9 +206,7 @@ def _name_of(settings: Settings) -> str:
 
 def _open_base(name: str) -> tuple[Path, Path]:
     """Its weights and its ONNX form, so that a wrong name fails before any question is paid for."""
-    from flashrank.Config import model_file_map
-
-    weights = None if name in model_file_map else weights_folder(name)
+    weights = None if name in FLASHRANK_NAMES else weights_folder(name)
     if not weights or not any([*weights.glob("*.safetensors"), *weights.glob("pytorch_model*")]):
         raise SettingsError(f"{name} has no weights to train. Choose a cross-encoder on the hub.")
     return weights, onnx_folder(name, "rerank")

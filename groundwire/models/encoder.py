@@ -1,0 +1,122 @@
+"""Runs a small encoder: the embedder, the reranker, the reader or the entailment model."""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from groundwire.errors import ModelError
+from groundwire.models.hub import onnx_folder
+from groundwire.models.tasks import ONNX_FILE, PURPOSES, Task
+from groundwire.models.writing_systems import WritingSystems
+from groundwire.text import encodable
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding
+
+MAX_PAIR_TOKENS = 512
+_MAX_THREADS = 16
+# Far more than a token takes up. The rest of a huge text would be tokenized only to be cut.
+_CHARACTERS_PER_TOKEN = 16
+
+_opening = {task: threading.Lock() for task in PURPOSES}
+
+
+def open_encoder(name: str, task: Task) -> Encoder:
+    """Load a hub name, a FlashRank name or a folder, or take it from memory."""
+    folder = onnx_folder(name, task)
+    with _opening[task]:
+        return _open(folder, task, (folder / ONNX_FILE).stat().st_mtime_ns)
+
+
+@cache
+def _open(folder: Path, task: Task, _modified: int) -> Encoder:
+    return Encoder(folder, task)
+
+
+class Encoder:
+    """Reads each text alone, one to a core.
+
+    On a processor that beats any batch: nothing is padded, and no thread spins while it waits for
+    another. Nor can a text's result depend on its neighbours, as it would in a quantised batch.
+    """
+
+    def __init__(self, folder: Path, task: Task) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self.folder, self._task = folder, task
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4  # Errors are raised, and need not be printed too.
+        options.intra_op_num_threads = 1
+        try:
+            self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
+            self.max_tokens = self._longest_input()
+            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._session = onnxruntime.InferenceSession(
+                folder / ONNX_FILE, options, ["CPUExecutionProvider"]
+            )
+        except Exception as error:  # onnxruntime and tokenizers raise the bare class.
+            raise ModelError(f"The model in {folder} cannot be loaded: {error}") from error
+        if not _suits(task, [output.shape for output in self._session.get_outputs()]):
+            raise ModelError(f"The model in {folder} is not {PURPOSES[task]}.")
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(self.max_tokens)
+        self._writing_systems = WritingSystems(self.tokenizer)
+
+    def reads(self, text: str) -> bool:
+        """Whether the model knows the text's script."""
+        return self._writing_systems.cover(text)
+
+    def encode(self, *texts: str) -> Encoding:
+        """The tokens of one text or a pair. Past `max_tokens`, the longer text loses its end."""
+        limit = _CHARACTERS_PER_TOKEN * self.max_tokens
+        return self.tokenizer.encode(*(encodable(text[:limit]) for text in texts))
+
+    def run(self, encodings: Sequence[Encoding]) -> list[NDArray[np.float32]]:
+        """For each: a vector per token, a logit per label, or rows of start and end logits."""
+        if len(encodings) == 1:
+            return [self._run(encodings[0])]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
+            return list(threads.map(self._run, encodings))
+
+    def _run(self, encoding: Encoding) -> NDArray[np.float32]:
+        offered = {
+            "input_ids": encoding.ids,
+            "attention_mask": encoding.attention_mask,
+            "token_type_ids": encoding.type_ids,
+        }
+        try:
+            names = (wanted.name for wanted in self._session.get_inputs())
+            outputs = self._session.run(None, {n: np.array([offered[n]], np.int64) for n in names})
+        except Exception as error:
+            raise ModelError(f"The model in {self.folder} failed: {error}") from error
+        return np.asarray(np.vstack(outputs[:2]) if self._task == "read" else outputs[0][0])
+
+    def _longest_input(self) -> int:
+        stated = json.loads((self.folder / "tokenizer_config.json").read_bytes())
+        limits = [
+            stated.get("model_max_length"),
+            stated.get("max_length") if self._task == "embed" else MAX_PAIR_TOKENS,
+            self.config.get("max_position_embeddings"),
+        ]
+        # transformers writes 1e30 for no limit.
+        return int(min((n for n in limits if n and n < 1e9), default=MAX_PAIR_TOKENS))
+
+
+def _suits(task: Task, shapes: list[list[int | str]]) -> bool:
+    if task == "embed":
+        return True
+    labels = shapes[0][-1]
+    if len(shapes[0]) != 2 or (task == "rerank" and isinstance(labels, int) and labels > 2):
+        return False
+    return task != "read" or len(shapes) > 1
