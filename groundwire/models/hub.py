@@ -58,32 +58,56 @@ def onnx_folder(name: str, task: Task) -> Path:
     local = _local_folder(name)
     if local and all((local / file).is_file() for file in (ONNX_FILE, *_NEEDED)):
         return local
+    return prepared(name, f"{task}-{_LAYOUT}", lambda target: _prepare(name, local, target, task))
+
+
+def prepared_path(name: str, kind: str) -> Path:
+    local = _local_folder(name)
+    return models_folder() / kind / (_fingerprint(local) if local else name.replace("/", "--"))
+
+
+def prepared(name: str, kind: str, make: Callable[[Path], None]) -> Path:
+    """The folder that `make` fills, once. It is renamed at the end, so one that exists is whole."""
     with _failing_as_model_error(name):
-        key = _fingerprint(local) if local else name.replace("/", "--")
-        ready = models_folder() / f"{task}-{_LAYOUT}" / key
-        if not ready.exists():
-            ready.parent.mkdir(parents=True, exist_ok=True)
-            emit({"type": "loading", "message": f"Preparing {name}, which happens only once"})
-            with holding(FileLock(f"{ready}.lock")):
+        ready = prepared_path(name, kind)
+        if ready.exists():
+            return ready
+        ready.parent.mkdir(parents=True, exist_ok=True)
+        emit({"type": "loading", "message": f"Preparing {name}, which happens only once"})
+        with holding(FileLock(f"{ready}.lock")):
+            work = Path(f"{ready}.partial")
+            shutil.rmtree(work, ignore_errors=True)
+            try:
                 if not ready.exists():
-                    _prepare(name, local, ready, task)
+                    make(work / "model")
+                    (work / "model").rename(ready)
+            finally:
+                shutil.rmtree(work, ignore_errors=True)
         return ready
+
+
+def files_of(name: str) -> list[str]:
+    """The files of a folder, of a download whose weights are whole, or else of the repository."""
+    with _failing_as_model_error(name):
+        folder = _local_folder(name) or _downloaded(name)
+        return _files_in(folder) if folder else _list_files(name)
+
+
+def folder_with(name: str, files: list[str]) -> Path:
+    """A folder that holds these of a model's files, and its tokenizer and configuration."""
+    with _failing_as_model_error(name):
+        folder = _local_folder(name) or _downloaded(name)
+        return folder or _download(name, [*_among(_list_files(name), _COMPANIONS), *files])
 
 
 def weights_folder(name: str) -> Path:
     """A folder that transformers loads, for a hub name or a folder."""
-    from huggingface_hub import try_to_load_from_cache
-
-    if local := _local_folder(name):
-        return local
     with _failing_as_model_error(name):
-        # The weights' main file is downloaded last, so that all else is there if it is.
-        for main in _WEIGHTS:
-            found = try_to_load_from_cache(name, main)
-            if isinstance(found, str) and all(Path(found).with_name(f).exists() for f in _NEEDED):
-                return Path(found).parent
-        files = _list_files(name)
-        return _download(name, [*_among(files, _COMPANIONS), *_weights(files)])
+        return _local_folder(name) or folder_with(name, _weights(files_of(name)))
+
+
+def has_weights(files: list[str]) -> bool:
+    return not _WEIGHTS.keys().isdisjoint(files)
 
 
 def require_extra(purpose: str, *packages: str) -> None:
@@ -105,6 +129,28 @@ def copy_companions(source: Path, target: Path) -> None:
         write_tokenizer(source, target / "tokenizer.json")
     if missing := _lacking(target):
         raise ModelError(f"it has no {', '.join(missing)}")
+
+
+def copy_graph(graph: Path, target: Path) -> None:
+    """Its weights may lie beside it, in files that it knows by name."""
+    shutil.copyfile(graph, target)
+    for data in graph.parent.glob(f"{graph.name}?data*"):
+        shutil.copyfile(data, target.with_name(data.name))
+
+
+def _downloaded(name: str) -> Path | None:
+    """The weights' main file is downloaded last, so that all else is there if it is."""
+    from huggingface_hub import try_to_load_from_cache
+
+    for main in _WEIGHTS:
+        found = try_to_load_from_cache(name, main)
+        if isinstance(found, str) and not _lacking(Path(found).parent):
+            return Path(found).parent
+    return None
+
+
+def _files_in(folder: Path) -> list[str]:
+    return [file.relative_to(folder).as_posix() for file in folder.rglob("*")]
 
 
 def _lacking(folder: Path) -> list[str]:
@@ -155,27 +201,18 @@ def _explain(error: Exception) -> str:
     return f"{cause}. Its first use needs the hub and free disk space, or else name a folder"
 
 
-def _prepare(name: str, local: Path | None, ready: Path, task: Task) -> None:
-    """Works beside `ready` and renames at the end, so a folder that exists is complete."""
+def _prepare(name: str, local: Path | None, target: Path, task: Task) -> None:
     from groundwire.models.conversion.encoders import convert
 
-    work = Path(f"{ready}.partial")
-    shutil.rmtree(work, ignore_errors=True)
-    try:
-        source, target = local or _fetch(name, work / "archive", task), work / "model"
-        copy_companions(source, target)
-        graph = _own_onnx(source)
-        if graph and not (task in EIGHT_BIT_TASKS and _convertible(source)):
-            shutil.copyfile(graph, target / ONNX_FILE)
-            for data in graph.parent.glob(f"{graph.name}?data"):
-                shutil.copyfile(data, target / data.name)
-        elif _convertible(source):
-            convert(source, target, task)
-        else:
-            _export(name, source, target, task)
-        target.rename(ready)
-    finally:
-        shutil.rmtree(work, ignore_errors=True)
+    source = local or _fetch(name, target.with_name("archive"), task)
+    copy_companions(source, target)
+    graph = _own_onnx(source)
+    if graph and not (task in EIGHT_BIT_TASKS and _convertible(source)):
+        copy_graph(graph, target / ONNX_FILE)
+    elif _convertible(source):
+        convert(source, target, task)
+    else:
+        _export(name, source, target, task)
 
 
 def _own_onnx(folder: Path) -> Path | None:
@@ -237,8 +274,7 @@ def _list_files(name: str) -> list[str]:
     from huggingface_hub import constants, is_offline_mode, model_info, snapshot_download
 
     if is_offline_mode():
-        folder = Path(snapshot_download(name, allow_patterns="config.json"))
-        return [file.relative_to(folder).as_posix() for file in folder.rglob("*")]
+        return _files_in(Path(snapshot_download(name, allow_patterns="config.json")))
     info = _watched(name, lambda _: model_info(name, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT))
     return [file.rfilename for file in info.siblings or ()]
 

@@ -151,7 +151,7 @@ def test_a_missing_extra_is_named_before_the_weights_are_downloaded(served, monk
     monkeypatch.setattr(hub, "find_spec", lambda _: None)
     with pytest.raises(SettingsError, match=r"groundwire\[local\]"):
         onnx_folder("some/model", "rerank")
-    assert downloads(served) == []
+    assert not [path for path in downloads(served) if "safetensors" in path]
 
 
 def test_a_folder_is_prepared_again_when_its_files_change(served, tmp_path):

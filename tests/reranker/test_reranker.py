@@ -57,7 +57,7 @@ def test_it_knows_which_scripts_it_was_made_for(reranker, text, read):
 
 def test_a_half_written_model_is_an_error(tmp_path):
     source = onnx_folder(DEFAULT_RERANKER, "rerank")
-    folder = shutil.copytree(source, tmp_path / "half", ignore=lambda *_: ["model.onnx"])
+    folder = shutil.copytree(source, tmp_path / "half", ignore=shutil.ignore_patterns("model.*"))
     (folder / "model.onnx").write_bytes((source / "model.onnx").read_bytes()[:5000])
     with pytest.raises(ModelError, match="cannot be loaded"):
         open_reranker("half")
