@@ -25,10 +25,12 @@ from groundwire.errors import (
 
 if TYPE_CHECKING:
     from groundwire.batch import fill_table
+    from groundwire.claims.standalone import averify, verify
     from groundwire.evaluation import evaluate
     from groundwire.generation.standalone import agenerate, generate
     from groundwire.graph.asking import aask, ask
     from groundwire.schemas.cited import Cited
+    from groundwire.schemas.claims import Claim
     from groundwire.schemas.resources import Resource
     from groundwire.schemas.results import Result
     from groundwire.training import train_reranker
@@ -40,21 +42,25 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # Imported on first use, so that the validator and --help do not wait for LangGraph.
 _HOMES = {
     "Cited": "schemas.cited",
+    "Claim": "schemas.claims",
     "Resource": "schemas.resources",
     "Result": "schemas.results",
     "aask": "graph.asking",
     "agenerate": "generation.standalone",
     "ask": "graph.asking",
+    "averify": "claims.standalone",
     "evaluate": "evaluation",
     "fill_table": "batch",
     "generate": "generation.standalone",
     "train_reranker": "training",
+    "verify": "claims.standalone",
 }
 
 __all__ = [
     "AccessError",
     "CacheError",
     "Cited",
+    "Claim",
     "DeadlineError",
     "GroundwireError",
     "InputError",
@@ -74,10 +80,12 @@ __all__ = [
     "aask",
     "agenerate",
     "ask",
+    "averify",
     "evaluate",
     "fill_table",
     "generate",
     "train_reranker",
+    "verify",
 ]
 
 

@@ -18,6 +18,7 @@ LAYERS = [
     {"cache", "search"},
     {"backends"},
     {"generation"},
+    {"claims"},
     {"roles"},
     {"run"},
     {"nodes"},

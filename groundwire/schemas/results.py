@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 from pydantic import BaseModel, PrivateAttr, TypeAdapter, field_serializer
 
 from groundwire.accounting import Attempt, Usage
+from groundwire.schemas.claims import Citation as Citation
+from groundwire.schemas.claims import Claim
 from groundwire.schemas.pickling import PicklableGeneric
 
 T = TypeVar("T")
@@ -22,17 +24,6 @@ class Source(BaseModel):
     text: str
     score: float | None
     retrieved_at: datetime
-
-
-class Citation(BaseModel):
-    """`quote` is `sources[source].text[start:end]`, and backs the output at the pointer `path`."""
-
-    path: str
-    url: str
-    source: int
-    start: int
-    end: int
-    quote: str
 
 
 class CacheMatch(BaseModel):
@@ -53,6 +44,7 @@ class Result(BaseModel, Generic[T], metaclass=PicklableGeneric):
     cache_match: CacheMatch | None = None
     sources: list[Source] = []
     citations: list[Citation] = []
+    claims: list[Claim] = []
     attempts: list[Attempt] = []
     usage: Usage = Usage()
     warnings: list[str] = []

@@ -24,6 +24,7 @@ EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 HOSTED_MODEL = "gpt-6.1-terra"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_MIN_CONFIDENCE = 0.5
 
 
 def _domains(value: Any) -> Any:
@@ -82,6 +83,13 @@ class Settings(BaseModel):
     max_tokens: int = Field(8192, ge=16, description="Most tokens in one reply.")
     context_tokens: int = Field(4000, ge=100, description="Most tokens of snippets in a prompt.")
 
+    verifier: Literal["auto", "local", "model", "off"] = Field(
+        "auto", description="What checks each value: small local models, or the chat model."
+    )
+    min_confidence: float = Field(
+        DEFAULT_MIN_CONFIDENCE, ge=0, le=1, description="Values below it are withheld; 0 keeps all."
+    )
+
     retrieve: Literal["auto", "always", "never"] = Field(
         "auto", description="Whether to look for evidence; auto asks the judge."
     )
@@ -134,6 +142,8 @@ class Keywords(TypedDict, total=False):
     stall_timeout: float
     max_tokens: int
     context_tokens: int
+    verifier: str
+    min_confidence: float
     retrieve: str
     subquestions: int
     hops: int

@@ -1,6 +1,7 @@
 """A chat server and a search service together, with the settings that point at them."""
 
 import json
+import re
 from contextlib import contextmanager
 
 from tests.standins.chat import Say, chat_server, failure
@@ -17,10 +18,33 @@ def answer(value, *quotes):
     return {"answer": value, "evidence": list(quotes or [QUOTE])}
 
 
+def verdicts(*wrong, unchecked=()):
+    """A verifier's reply that refutes the values in `wrong`. It finds each other value stated in
+    the first line of evidence that holds it, or else derived from the first line of all."""
+
+    def reply(call):
+        task = json.loads(re.search(r'^\{"sources": .*', call.prompt, re.MULTILINE)[0])
+        lines = {int(n): text for each in task["sources"] for n, text in each["lines"].items()}
+
+        def one(claim):
+            value = claim["value"]
+            holding = [n for n, text in lines.items() if str(value).rstrip(".") in text][:1]
+            verdict = "stated" if holding else "derived"
+            verdict = "contradicted" if value in wrong else verdict
+            verdict = "uncheckable" if value in unchecked else verdict
+            return {"claim": claim["claim"], "lines": holding or [min(lines)], "verdict": verdict}
+
+        return {"verdicts": [one(claim) for claim in task["claims"]]}
+
+    return reply
+
+
 def role(call):
     """Which node is calling, told by the schema that it asks for."""
     schema = json.dumps(call.body["tools"]) if "tools" in call.body else None
     schema = schema or call.body["messages"][0]["content"]
+    if '"verdicts":' in schema:
+        return "verify"
     for field, name in (("answer", "answer"), ("freshness", "judge"), ("queries", "split")):
         if f'"{field}":' in schema:
             return name
@@ -35,6 +59,7 @@ class World:
             "judge": lambda call: {"retrieve": True, "freshness": "months"},
             "split": lambda call: {"queries": []},
             "rewrite": [],
+            "verify": verdicts(),
             "answer": [],
         }
         self.chat_delay = 0.0
@@ -47,6 +72,7 @@ class World:
     def settings(self, **changes):
         """Only the answer is asked of a model, unless `changes` turn more on."""
         fewest = {"retrieve": "always", "subquestions": 0, "cache": "off", "reranker": "off"}
+        fewest["verifier"] = "off"
         return self.chat.settings | {"search_url": self.search.url} | fewest | changes
 
     def calls(self, name="answer"):

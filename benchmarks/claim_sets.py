@@ -1,0 +1,194 @@
+"""Labelled claims for the verifier, each set split by source into a part to fit and one to report.
+
+`data` holds claims/{squad2,vitaminc,wice}.jsonl, clapnq/ and xquad-en/. `fields` holds the E2E
+set's devel-fixed.no-ol.csv, and Kleister NDA's in.tsv.xz and expected.tsv.
+"""
+
+import copy
+import csv
+import json
+import lzma
+import random
+import re
+import tomllib
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from groundwire.claims.cutting import Assertion, cut, cut_prose
+from groundwire.claims.dates import dates_in
+from groundwire.text import sentences_of
+
+PLANTED = Path(__file__).with_name("planted_cases.toml")
+
+
+@dataclass(frozen=True)
+class Example:
+    """An answer whose claims at `paths`, or else all of them, are right or wrong."""
+
+    group: str
+    fitted: bool
+    sources: list[dict[str, str]]
+    question: str | None
+    value: Any
+    right: bool
+    schema: dict[str, Any] | None = None
+    prose: bool = False
+    paths: tuple[str, ...] | None = None
+    kind: str = ""
+
+    def assertions(self) -> list[Assertion]:
+        if self.prose:
+            return cut_prose(self.value, self.question)
+        return cut(self.value, self.schema, self.question)
+
+    def labels(self, path: str) -> bool:
+        return self.paths is None or path in self.paths
+
+
+def all_examples(data: Path, fields: Path | None) -> Iterator[Example]:
+    yield from planted()
+    for name in ("squad2", "vitaminc", "wice"):
+        for row in _rows(data / "claims" / f"{name}.jsonl"):
+            place = _place(row["title"], row["source"])
+            yield Example(name, *place, row.get("question"), row["value"], row["supported"])
+    yield from _clapnq(data)
+    yield from _xquad(data)
+    if fields:
+        yield from _e2e(fields)
+        yield from _ndas(fields)
+
+
+def planted() -> Iterator[Example]:
+    for number, case in enumerate(tomllib.loads(PLANTED.read_text("utf-8"))["case"]):
+        sources = [{"title": t, "text": text, "url": ""} for t, text in case["sources"]]
+        place, answer = (number % 2 == 0, sources), json.loads(case["answer"])
+        question, schema = case.get("question"), _schema_of(answer, case.get("fields", {}))
+        yield Example("planted", *place, question, answer, True, schema)
+        for path, value, kind in case["faults"]:
+            wrong = _with(answer, path, value)
+            yield Example("planted", *place, question, wrong, False, schema, False, (path,), kind)
+        for question, right, wrong, kind in case.get("asked", ()):
+            schema = _schema_of(right, {})
+            path = "/1" if isinstance(right, list) else ""
+            yield Example("planted", *place, question, right, True, schema)
+            yield Example("planted", *place, question, wrong, False, schema, False, (path,), kind)
+        for question, right, wrong, kind in case.get("said", ()):
+            yield Example("planted", *place, question, [right], True, prose=True)
+            yield Example("planted", *place, question, [wrong], False, prose=True, kind=kind)
+
+
+def _schema_of(value: Any, fields: dict[str, Any], name: str = "") -> dict[str, Any]:
+    """Every field may be null, so that a wrong one can be withheld alone."""
+    if isinstance(value, dict):
+        inner = {key: _schema_of(each, fields, key) for key, each in value.items()}
+        return {"type": "object", "properties": inner}
+    if isinstance(value, list):
+        return {"type": "array", "items": _schema_of(value[0], fields)}
+    known = fields.get(name, "")
+    if isinstance(known, list):
+        return {"enum": [*known, None]}
+    kind = {bool: "boolean", str: "string"}.get(type(value), "number")
+    return {"type": [kind, "null"] if name else kind} | ({"description": known} if known else {})
+
+
+def _with(answer: Any, path: str, value: Any) -> Any:
+    changed = part = copy.deepcopy(answer)
+    *outer, last = (int(step) if step.isdigit() else step for step in path.split("/")[1:])
+    for step in outer:
+        part = part[step]
+    part[last] = value
+    return changed
+
+
+def _rows(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def _place(title: str, text: str) -> tuple[bool, list[dict[str, str]]]:
+    fitted = zlib.crc32((title or text).encode()) % 2 == 0
+    return fitted, [{"title": title, "text": text, "url": ""}]
+
+
+def _clapnq(data: Path) -> Iterator[Example]:
+    """Real search questions, each with the sentences that people chose as its answer."""
+    for row in _rows(data / "clapnq" / "questions.jsonl"):
+        if row["answerable"]:
+            place = _place(row["title"], row["source"])
+            yield Example("clapnq", *place, row["question"], row["sentences"], True, prose=True)
+
+
+def _xquad(data: Path) -> Iterator[Example]:
+    """As prose: the sentence that holds the answer, and a true one from the same paragraph."""
+    chance = random.Random(0)
+    passages = {row["id"]: row for row in _rows(data / "xquad-en" / "corpus.jsonl")}
+    for row in chance.sample(_rows(data / "xquad-en" / "questions.jsonl"), 120):
+        passage = passages[row["relevant"][0]]
+        sentences = sentences_of(passage["text"])
+        right = [each for each in sentences if row["answers"][0] in each]
+        if len(right) == 1 < len(sentences):
+            other = chance.choice([each for each in sentences if each not in right])
+            about = "xquad", *_place(passage["title"], passage["text"]), row["question"]
+            yield Example(*about, right, True, prose=True)
+            yield Example(*about, [other], False, prose=True, kind="beside")
+
+
+def _e2e(folder: Path) -> Iterator[Example]:
+    """A restaurant's fields, and the same with one of them changed or added."""
+    chance = random.Random(0)
+    with (folder / "devel-fixed.no-ol.csv").open(encoding="utf-8") as file:
+        rows = [
+            (row["ref"], dict(re.findall(r"(\w[\w ]*)\[(.*?)\]", row["mr"])))
+            for row in csv.DictReader(file)
+        ]
+    seen = {key: sorted({r[key] for _, r in rows if key in r}) for _, row in rows for key in row}
+    choices = {key: {"enum": seen[key]} for key in seen if key not in ("name", "near")}
+    schema = {"properties": choices}
+    for text, answer in chance.sample(rows, 80):
+        yield Example("e2e", *_place("", text), None, answer, True, schema)
+        # Prices and ratings each have two sets of names, so another is not always wrong.
+        for key in chance.sample(["area", "familyFriendly", "food", "near"], 2):
+            if others := [each for each in seen[key] if each != answer.get(key)]:
+                wrong, paths = answer | {key: chance.choice(others)}, (f"/{key}",)
+                kind = "altered" if key in answer else "invented"
+                yield Example(
+                    "e2e", *_place("", text), None, wrong, False, schema, False, paths, kind
+                )
+
+
+def _ndas(folder: Path) -> Iterator[Example]:
+    """Whole contracts. A wrong value is another state or date that the same contract names."""
+    with lzma.open(folder / "in.tsv.xz", "rt", encoding="utf-8") as file:
+        texts = [line.split("\t")[2].replace("\\n", "\n") for line in file]
+    labels = (folder / "expected.tsv").read_text("utf-8").replace("_", " ").splitlines()
+    pairs = [
+        re.findall(
+            r"(effective date|jurisdiction|party|term)=(.*?)(?= (?:jurisdiction|party|term)=|$)", e
+        )
+        for e in labels
+    ]
+    states = sorted({value for each in pairs for key, value in each if key == "jurisdiction"})
+    for text, found in list(zip(texts, pairs, strict=True))[:50]:
+        gold = dict(found)
+        answer = {
+            "effective_date": gold.get("effective date"),
+            "governing_law": gold.get("jurisdiction"),
+            "parties": [value for key, value in found if key == "party"],
+            "term": gold.get("term"),
+        }
+        place = _place("", text)
+        yield Example("nda", *place, None, answer, True)
+        days = (
+            "{}-{:02}-{:02}".format(*parts)
+            for date in dates_in(" ".join(text.split()))
+            if all(parts := [date.part(name) for name in ("year", "month", "day")])
+        )
+        for key, others in (
+            ("governing_law", (s for s in states if s in text)),
+            ("effective_date", days),
+        ):
+            if answer[key] and (other := next((e for e in others if e != answer[key]), None)):
+                wrong, paths = answer | {key: other}, (f"/{key}",)
+                yield Example("nda", *place, None, wrong, False, paths=paths, kind="other field")

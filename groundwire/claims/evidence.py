@@ -1,0 +1,198 @@
+"""The sources as sentences and rows, from which each claim picks a few to be read."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from math import log
+from typing import Any
+
+import regex
+
+from groundwire.claims.dates import Date, dates_in
+from groundwire.claims.numbers import Number, numbers_in, scales_stated
+from groundwire.claims.words import Word, keys_of, tidy, words_in
+from groundwire.schemas.claims import Citation
+from groundwire.text import sentence_spans
+
+Sources = Sequence[Mapping[str, Any]]
+"""Each has `url`, `title` and `text`, and perhaps `page`."""
+
+Place = tuple[int, int]
+
+_LONGEST_LINE = 700
+_PIECE = regex.compile(
+    rf"\S(?:.{{0,{_LONGEST_LINE}}}\Z|.{{200,{_LONGEST_LINE}}}[;,.](?=\s)"
+    rf"|.{{0,{_LONGEST_LINE}}}(?=\s)|.{{{_LONGEST_LINE}}})",
+    regex.DOTALL,
+)
+_RULE = regex.compile(r"[\s|:=-]+")
+# A word counts for this much where it stands only in the title or the line before.
+_NEARBY = 0.6
+_TWINS_SHARE = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A sentence or a row at `start:end` of a source. `text` is as a model is to read it."""
+
+    index: int
+    source: int
+    start: int
+    end: int
+    text: str
+    title: str
+    scales: tuple[float, ...]
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return words_in(self.text)
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return keys_of(self.text)
+
+    @cached_property
+    def numbers(self) -> list[Number]:
+        return numbers_in(self.text, self.scales)
+
+    @cached_property
+    def dates(self) -> list[Date]:
+        return dates_in(self.text)
+
+
+class Passage:
+    """Some lines in their sources' order, each source under its title."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        self.lines = sorted(set(lines), key=lambda line: line.index)
+        self.text = ""
+        self._starts: dict[Line, int] = {}
+        for title, group in groupby(self.lines, lambda line: line.title):
+            self.text += f"{title}: " if title else ""
+            for line in group:
+                self._starts[line] = len(self.text)
+                self.text += line.text + (" " if line.text[-1] in '.!?:;,"”' else ". ")
+        self.text = self.text.rstrip()
+
+    def place(self, line: Line, start: int, end: int) -> Place:
+        return self._starts[line] + start, self._starts[line] + end
+
+
+class Evidence:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self.lines: list[Line] = []
+        for number, source in enumerate(sources):
+            title = tidy(source["title"])
+            scales = scales_stated(f"{title}\n{source['text']}")
+            for start, end, text in _lines_of(source["text"]):
+                self.lines.append(Line(len(self.lines), number, start, end, text, title, scales))
+        self._holding: dict[str, list[Line]] = defaultdict(list)
+        for line in self.lines:
+            for key in line.keys:
+                self._holding[key].append(line)
+        self._titles = [keys_of(tidy(source["title"])) for source in sources]
+
+    def rarity(self, key: str) -> float:
+        return log(1 + (len(self.lines) + 1) / (len(self._holding.get(key, ())) + 1))
+
+    def before(self, line: Line) -> list[Line]:
+        """The line that this one may lean on for its subject, if its source has one."""
+        earlier = self.lines[max(line.index - 1, 0) : line.index]
+        return [each for each in earlier if each.source == line.source]
+
+    def around(self, line: Line) -> frozenset[str]:
+        """The keys of the line's title, and of the line before it."""
+        return self._titles[line.source].union(*(each.keys for each in self.before(line)))
+
+    def in_source(self, line: Line, key: str) -> bool:
+        held = self._holding.get(key, ())
+        return key in self._titles[line.source] or any(e.source == line.source for e in held)
+
+    def match(self, line: Line, keys: frozenset[str]) -> float:
+        """From 0 to 1: how much of the keys the line has, the rare ones counting more."""
+        own = sum(map(self.rarity, sorted(keys & line.keys)))
+        nearby = sum(map(self.rarity, sorted(keys & self.around(line) - line.keys)))
+        return (own + _NEARBY * nearby) / sum(map(self.rarity, sorted(keys))) if keys else 0
+
+    def ranked(self, keys: frozenset[str], lines: Iterable[Line] | None = None) -> list[Line]:
+        lines = self.lines if lines is None else lines
+        return sorted(lines, key=lambda line: -self.match(line, keys))
+
+    def covering(self, keys: frozenset[str], most: int) -> list[Line]:
+        """The best line, and then each time the one that adds most of what is still missing."""
+        chosen = self.ranked(keys)[:1]
+        while chosen and len(chosen) < most:
+            left = keys.difference(*(each.keys | self._titles[each.source] for each in chosen))
+            adding = dict.fromkeys(e for key in sorted(left) for e in self._holding.get(key, ()))
+            if not adding:
+                break
+            chosen.append(self.ranked(left, self.ranked(keys, adding))[0])
+        return chosen
+
+    def quoted(self, quote: str) -> list[Line]:
+        """The lines that a writer's quote is from, in every source that has it."""
+        quote = tidy(quote)
+        return [each for each in self.lines if quote and (quote in each.text or each.text in quote)]
+
+    def cite(self, line: Line, path: str) -> Citation:
+        source = self._sources[line.source]
+        return Citation(
+            path=path,
+            url=source["url"],
+            source=line.source,
+            start=line.start,
+            end=line.end,
+            quote=source["text"][line.start : line.end],
+            page=source.get("page"),
+        )
+
+
+def fitting(lines: Iterable[Line], characters: int) -> list[Line]:
+    """The first line, and each further one for which there is room."""
+    kept: dict[Line, None] = {}
+    for line in lines:
+        if line not in kept and (not kept or len(line.text) <= characters):
+            kept[line] = None
+            characters -= len(line.text)
+        if characters < 20:
+            break
+    return list(kept)
+
+
+def without_twins(lines: Iterable[Line]) -> Iterator[Line]:
+    """Of a clause that several documents share, only the first."""
+    seen: list[Line] = []
+    for line in lines:
+        others = (each.keys for each in seen if each.source != line.source)
+        if all(len(line.keys & keys) < _TWINS_SHARE * len(line.keys | keys) for keys in others):
+            seen.append(line)
+            yield line
+
+
+def _lines_of(text: str) -> Iterator[tuple[int, int, str]]:
+    """A Markdown table's row gets its columns' names, as the rows of other formats have them."""
+    header: list[str] = []
+    done = 0
+    for start, end in sentence_spans(text):
+        if start < done:
+            continue
+        if text[start] == "|" and (
+            row := regex.match(r"[^\n]{1,2000}\|(?= *\r?(?:\n|\Z))", text, pos=start)
+        ):
+            done, cells = row.end(), [tidy(cell) for cell in row[0][1:-1].split("|")]
+            if _RULE.fullmatch(row[0]):
+                continue
+            named = zip(
+                header if len(header) == len(cells) else [""] * len(cells), cells, strict=True
+            )
+            facts = [f"{name}: {cell}" if name else cell for name, cell in named if cell]
+            header = header or cells
+            yield start, done, "; ".join(facts)
+            continue
+        header = []
+        for piece in _PIECE.finditer(text, start, end):
+            if regex.search(r"\w", words := tidy(piece[0])):
+                yield *piece.span(), words

@@ -1,0 +1,73 @@
+"""What is asked of a verifier, which one a run gets, and the rule for withholding."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from groundwire.accounting import Usage
+from groundwire.claims.cutting import Assertion
+from groundwire.claims.evidence import Sources
+from groundwire.models.chat import model_name
+from groundwire.runtime.events import warn
+from groundwire.schemas.claims import Claim
+from groundwire.schemas.settings import DEFAULT_MIN_CONFIDENCE, Settings
+
+
+class Verifier(Protocol):
+    async def check(
+        self, assertions: Sequence[Assertion], sources: Sources, usage: Usage
+    ) -> list[Claim]:
+        """A claim for each assertion, in order. Its citations are whole sentences or rows."""
+
+
+def open_verifier(settings: Settings) -> Verifier | None:
+    """None if it is off. No model is loaded until a claim needs it."""
+    if settings.verifier == "off":
+        return None
+    embedded = model_name(settings).startswith("local:")
+    if settings.verifier == "local" or (settings.verifier == "auto" and embedded):
+        from groundwire.claims.local import LocalVerifier
+
+        return LocalVerifier()
+    from groundwire.claims.chat import ChatVerifier
+
+    return ChatVerifier(settings)
+
+
+async def judge_claims(
+    verifier: Verifier | None,
+    assertions: Sequence[Assertion],
+    sources: Sources,
+    usage: Usage,
+    min_confidence: float,
+) -> list[Claim]:
+    """Each assertion's claim, marked if it is to be withheld. With no verifier, no sources or a
+    verifier that fails, all are unchecked."""
+    claims = await _checked(verifier, assertions, sources, usage) if assertions else []
+    return [_ruled(claim, min_confidence) for claim in claims]
+
+
+async def _checked(
+    verifier: Verifier | None, assertions: Sequence[Assertion], sources: Sources, usage: Usage
+) -> list[Claim]:
+    if verifier is None:
+        reason = "The verifier is off."
+    elif not sources:
+        reason = "There are no sources to check it against."
+    else:
+        try:
+            return await verifier.check(assertions, sources, usage)
+        except Exception as error:  # A caller's own chat model may raise anything.
+            warn(f"The values are unchecked, as the verifier failed: {error}")
+            reason = "The verifier failed."
+    return [assertion.unchecked(reason) for assertion in assertions]
+
+
+def _ruled(claim: Claim, min_confidence: float) -> Claim:
+    if claim.confidence is None:
+        withheld = min_confidence > DEFAULT_MIN_CONFIDENCE
+    else:
+        withheld = claim.confidence < min_confidence
+    if not withheld:
+        return claim
+    reason = claim.reason or f"Its confidence is below {min_confidence:g}."
+    return claim.model_copy(update={"withheld": True, "reason": reason})
