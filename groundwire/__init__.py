@@ -28,7 +28,9 @@ if TYPE_CHECKING:
     from groundwire.claims.standalone import averify, verify
     from groundwire.evaluation import evaluate
     from groundwire.generation.standalone import agenerate, generate
-    from groundwire.graph.asking import aask, ask
+    from groundwire.graph.asking import aask, aextract, ask, extract
+    from groundwire.graph.tool import as_tool
+    from groundwire.models.chat.scripted import ScriptedModel
     from groundwire.schemas.cited import Cited
     from groundwire.schemas.claims import Claim
     from groundwire.schemas.resources import Resource
@@ -45,10 +47,14 @@ _HOMES = {
     "Claim": "schemas.claims",
     "Resource": "schemas.resources",
     "Result": "schemas.results",
+    "ScriptedModel": "models.chat.scripted",
     "aask": "graph.asking",
+    "aextract": "graph.asking",
     "agenerate": "generation.standalone",
     "ask": "graph.asking",
     "averify": "claims.standalone",
+    "as_tool": "graph.tool",
+    "extract": "graph.asking",
     "evaluate": "evaluation",
     "fill_table": "batch",
     "generate": "generation.standalone",
@@ -71,6 +77,7 @@ __all__ = [
     "Result",
     "RetriesExhaustedError",
     "SchemaError",
+    "ScriptedModel",
     "SearchError",
     "SettingsError",
     "StreamCutError",
@@ -78,10 +85,13 @@ __all__ = [
     "TruncationError",
     "UsageError",
     "aask",
+    "aextract",
     "agenerate",
+    "as_tool",
     "ask",
     "averify",
     "evaluate",
+    "extract",
     "fill_table",
     "generate",
     "train_reranker",

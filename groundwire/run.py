@@ -1,12 +1,14 @@
 """What a node is given beside the state. It is put together once for a question."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from groundwire.accounting import Usage
 from groundwire.backends import Backends
-from groundwire.errors import SettingsError
+from groundwire.claims.verifier import Verifier, open_verifier
+from groundwire.errors import GroundwireError, SettingsError
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
 from groundwire.generation.target import Target, target_for
@@ -15,10 +17,12 @@ from groundwire.roles.embedded_writer import EmbeddedWriter
 from groundwire.roles.finder import Finder
 from groundwire.roles.judges import ClassifierJudge, ModelJudge
 from groundwire.roles.model_writer import ModelWriter
+from groundwire.roles.parts import InParts
 from groundwire.roles.planners import ModelPlanner, NamePlanner
 from groundwire.roles.protocols import Judge, Planner, Writer
+from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
-from groundwire.schemas.state import State
+from groundwire.schemas.state import State, Update
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,25 @@ class Run:
     judge: Judge
     planner: Planner
     writer: Writer
+    verifier: Verifier | None
+    extracting: bool = False
+    """Whether the caller gave only a schema, so that the question is a stand-in."""
     usage: Usage = field(default_factory=Usage)
     """What this one node has spent."""
+    _spent: list[Usage] = field(default_factory=list)
+
+    def for_node(self) -> "Run":
+        self._spent.append(usage := Usage())
+        return replace(self, usage=usage)
+
+    @contextmanager
+    def billed(self) -> Iterator[None]:
+        """A question that fails has cost something too, and its error says what."""
+        try:
+            yield
+        except GroundwireError as error:
+            error.usage = sum(self._spent, Usage())
+            raise
 
     def job(self, state: State) -> Job:
         """The answer, as a reply to be had from the model."""
@@ -47,6 +68,14 @@ class Run:
         return new and not self.writer.objection(state["sources"])
 
 
+def give_up(state: State, error: GroundwireError) -> Update:
+    """A failure while an answer is being improved must not cost that answer."""
+    if state["checked"] is None:
+        raise error
+    warn(f"The withheld values were not tried again. {error}")
+    return {"outcome": "given_up"}
+
+
 def prepare_run(settings: Settings, schema: Any, resources: Mapping[str, Any]) -> Run:
     """Finds all that is wrong before any model is called. Blocks, as it imports backends."""
     target = None if schema is None else target_for(schema)
@@ -57,9 +86,9 @@ def prepare_run(settings: Settings, schema: Any, resources: Mapping[str, Any]) -
     backends = Backends(settings)
     backends.open()
     consultant, finder = Consultant(backends.chat, settings), Finder(settings, backends)
-    return Run(
-        settings, backends, target, resources, consultant, finder, *_cast(consultant, backends)
-    )
+    judge, planner, writer = _cast(consultant, backends)
+    roles = consultant, finder, judge, planner, InParts(writer), open_verifier(settings)
+    return Run(settings, backends, target, resources, *roles)
 
 
 def _cast(consultant: Consultant, backends: Backends) -> tuple[Judge, Planner, Writer]:

@@ -50,6 +50,7 @@ def _show_answer(result: Result[Any], typed: bool) -> None:
         show_json(json.dumps(result.model_dump()["output"], indent=2, ensure_ascii=False))
     else:
         show(result.text)
+    _show_claims(result)
     for index in sorted({citation.source for citation in result.citations}):
         source = result.sources[index]
         show(f"\n[{index + 1}] {one_line(source.title)}\n    {one_line(source.url)}")
@@ -57,6 +58,21 @@ def _show_answer(result: Result[Any], typed: bool) -> None:
             if citation.source == index:
                 field = f"{citation.path}: " if typed and citation.path else ""
                 show(f'    {field}"{one_line(citation.quote)}"')
+
+
+def _show_claims(result: Result[Any]) -> None:
+    """Each value with its verdict and the words that it rests on. Unjudged prose says enough."""
+    if not any(claim.confidence is not None or claim.withheld for claim in result.claims):
+        return
+    show("")
+    for claim in result.claims:
+        verdict = (
+            claim.verdict if claim.confidence is None else f"{claim.verdict} {claim.confidence:.0%}"
+        )
+        value = json.dumps(claim.value, ensure_ascii=False)
+        show(one_line(f"{'withheld, ' * claim.withheld}{verdict}: {claim.path} {value}"))
+        if claim.reason:
+            show(f"    {one_line(claim.reason)}")
 
 
 def _summary(result: Result[Any]) -> str:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, overload
 
-from langchain_core.messages import BaseMessage, MessageLikeRepresentation, convert_to_messages
+from langchain_core.messages import BaseMessage, MessageLikeRepresentation
 
 from groundwire.accounting import Usage
 from groundwire.backends import Backends
@@ -12,6 +12,7 @@ from groundwire.errors import InputError, SchemaError
 from groundwire.generation.filling import fill
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
+from groundwire.generation.prompting import as_messages
 from groundwire.generation.target import target_for
 from groundwire.runtime.deadline import deadline
 from groundwire.runtime.events import Listener, reporting_to
@@ -65,10 +66,7 @@ def generate(
 def _prompt(messages: Messages) -> list[BaseMessage]:
     if not messages:
         raise InputError("There are no messages to reply to.")
-    try:
-        return convert_to_messages([messages] if isinstance(messages, str) else messages)
-    except (NotImplementedError, TypeError, ValueError) as error:
-        raise InputError("Give a string, LangChain messages or (role, text) pairs.") from error
+    return as_messages(messages)
 
 
 def _job(schema: Any, resources: Mapping[str, Any], given: dict[str, Any]) -> Job:

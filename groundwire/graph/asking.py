@@ -1,8 +1,14 @@
-"""`ask` and `aask`: one question through the graph."""
+"""`ask` and `extract`: one question through the graph."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar, Unpack, overload
 
+from langchain_core.messages import MessageLikeRepresentation
+from langchain_core.runnables import RunnableConfig
+
+from groundwire.errors import InputError, SchemaError, SettingsError
+from groundwire.generation.prompting import as_messages
 from groundwire.graph.context import Context
 from groundwire.graph.wiring import build_graph
 from groundwire.run import Run, prepare_run
@@ -15,6 +21,8 @@ from groundwire.schemas.settings import Keywords, load_settings
 
 T = TypeVar("T")
 
+_EXTRACT = "Extract the fields from the documents."
+
 # False, or a call from a node of the user's own graph would write to that graph's checkpointer.
 _graph = build_graph(checkpointer=False)
 
@@ -22,6 +30,38 @@ _graph = build_graph(checkpointer=False)
 class Options(Keywords, total=False):
     resources: Mapping[str, Any] | None
     on_event: Listener | None
+    history: Sequence[MessageLikeRepresentation] | None
+    config: RunnableConfig | None
+
+
+async def answer(
+    question: str | None,
+    schema: Any,
+    adapt: Callable[[Run], Run] = lambda run: run,
+    /,
+    *,
+    resources: Mapping[str, Any] | None = None,
+    on_event: Listener | None = None,
+    history: Sequence[MessageLikeRepresentation] | None = None,
+    config: RunnableConfig | None = None,
+    **settings: Any,
+) -> Result[Any]:
+    """With no question, the schema alone says what is wanted. `adapt` may swap a role."""
+
+    def prepare() -> Run:
+        run = prepare_run(load_settings(**settings), schema, resources or {})
+        return adapt(replace(run, extracting=question is None))
+
+    turn: Any = {"question": _EXTRACT if question is None else question}
+    turn["messages"] = as_messages(history or ())
+    async with reporting_to(on_event):
+        run = await in_thread(prepare)
+        with run.billed():
+            async with deadline(run.settings.timeout):
+                state = await _graph.ainvoke(turn, config, context=Context.of(run))
+    result: Result[Any] = Result.model_validate(state["result"])
+    result._schema, result.output = schema, state["output"]
+    return result
 
 
 @overload
@@ -36,20 +76,22 @@ async def aask(
     *,
     resources: Mapping[str, Any] | None = None,
     on_event: Listener | None = None,
+    history: Sequence[MessageLikeRepresentation] | None = None,
+    config: RunnableConfig | None = None,
     **settings: Any,
 ) -> Result[Any]:
     """`ask`, for async code. Cancelling it closes the model's stream."""
-
-    def prepare() -> Run:
-        return prepare_run(load_settings(**settings), schema, resources or {})
-
-    async with reporting_to(on_event):
-        run = await in_thread(prepare)
-        async with deadline(run.settings.timeout):
-            state = await _graph.ainvoke({"question": question}, context=Context.of(run))
-    result: Result[Any] = Result.model_validate(state["result"])
-    result._schema, result.output = schema, state["output"]
-    return result
+    if not question:
+        raise InputError("The question is empty. Give it as text.")
+    return await answer(
+        question,
+        schema,
+        resources=resources,
+        on_event=on_event,
+        history=history,
+        config=config,
+        **settings,
+    )
 
 
 @overload
@@ -64,12 +106,63 @@ def ask(
     *,
     resources: Mapping[str, Any] | None = None,
     on_event: Listener | None = None,
+    history: Sequence[MessageLikeRepresentation] | None = None,
+    config: RunnableConfig | None = None,
     **settings: Any,
 ) -> Result[Any]:
-    """Answer a question with an object of the schema's type, and the quotes that back it.
+    """Answer a question with an object of the schema's type, each value checked against sources.
 
     `schema` is anything that Pydantic validates, or a JSON Schema dict; with none, the answer is
     prose. `resources` fill the `Resource` fields. `on_event` hears of progress, partial objects
-    and dropped tries. Every other keyword is a setting. A failure raises a `GroundwireError`.
+    and dropped tries. `history` is the conversation so far, and `config` is LangChain's. Every
+    other keyword is a setting. A failure raises a `GroundwireError`.
     """
-    return run_sync(aask(question, schema, resources=resources, on_event=on_event, **settings))
+    return run_sync(
+        aask(
+            question,
+            schema,
+            resources=resources,
+            on_event=on_event,
+            history=history,
+            config=config,
+            **settings,
+        )
+    )
+
+
+@overload
+async def aextract(
+    docs: Any, /, schema: type[T], question: str | None = None, **options: Unpack[Options]
+) -> Outcome[T]: ...
+@overload
+async def aextract(
+    docs: Any, /, schema: Any, question: str | None = None, **options: Unpack[Options]
+) -> Outcome[Any]: ...
+async def aextract(
+    docs: Any, schema: Any, question: str | None = None, **options: Any
+) -> Result[Any]:
+    """`extract`, for async code."""
+    if docs is None or docs in ("", [], ()):
+        raise InputError("There are no documents. Name a file, a folder or a glob.")
+    if schema is None:
+        raise SchemaError("extract needs a schema. For an answer in prose, use ask with docs.")
+    if options.get("retrieve") == "never":
+        raise SettingsError("extract reads the documents, so retrieve cannot be never.")
+    return await answer(question or None, schema, **options | {"docs": docs, "retrieve": "always"})
+
+
+@overload
+def extract(
+    docs: Any, /, schema: type[T], question: str | None = None, **options: Unpack[Options]
+) -> Outcome[T]: ...
+@overload
+def extract(
+    docs: Any, /, schema: Any, question: str | None = None, **options: Unpack[Options]
+) -> Outcome[Any]: ...
+def extract(docs: Any, schema: Any, question: str | None = None, **options: Any) -> Result[Any]:
+    """Fill the schema from documents: a file, a folder, a glob, a LangChain document, or a list.
+
+    The fields' names and descriptions say what to look for, and `question` may say more. The
+    keywords are those of `ask`.
+    """
+    return run_sync(aextract(docs, schema, question, **options))

@@ -27,10 +27,18 @@ def after_rerank(state: State, run: Run) -> Literal["generate", "split", "resolv
     return "generate" if run.has_unread(state) else _search_on(state, run)
 
 
-def after_validate(state: State, run: Run) -> Literal["generate", "split", "resolve"]:
+def after_generate(state: State, run: Run) -> Literal["validate", "resolve"]:
+    return "resolve" if state["outcome"] == "given_up" else "validate"
+
+
+def after_validate(state: State, run: Run) -> Literal["verify", "generate", "split", "resolve"]:
+    return "verify" if state["outcome"] == "answered" else after_verify(state, run)
+
+
+def after_verify(state: State, run: Run) -> Literal["generate", "split", "resolve"]:
     if state["outcome"] == "faulty":
         return "generate"
-    return "resolve" if state["outcome"] == "answered" else _search_on(state, run)
+    return _search_on(state, run) if state["outcome"] == "unanswered" else "resolve"
 
 
 def _search_on(state: State, run: Run) -> Literal["split", "resolve"]:

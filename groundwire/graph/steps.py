@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Callable, Coroutine, Mapping
-from dataclasses import replace
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
@@ -22,6 +21,8 @@ from groundwire.schemas.state import State, Step, Update, upgraded
 
 Node = Callable[[Any, Run], Coroutine[Any, Any, Update]]
 
+_WITH_VALUES = ("checked", "result")
+
 
 class NodeStep(Runnable[State, Update]):
     """One async implementation, which `invoke` reaches through the background loop."""
@@ -36,7 +37,7 @@ class NodeStep(Runnable[State, Update]):
     async def ainvoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> Update:
         runtime = get_runtime(Context)
         served = runtime.server_info is not None
-        run = replace(await runtime.context.run(self._bound, served), usage=Usage())
+        run = (await runtime.context.run(self._bound, served)).for_node()
         began = time.monotonic()
         steps = [] if self._opens_turn else input["steps"]
         start = max((step["end"] for step in steps), default=0.0)
@@ -47,7 +48,7 @@ class NodeStep(Runnable[State, Update]):
                 warnings.append(event["message"])
 
         try:
-            with listening(keep_warning, runtime.stream_writer):
+            with listening(keep_warning, runtime.stream_writer), run.billed():
                 async with deadline(run.settings.timeout, spent=start):
                     update = await self._node(upgraded(input), run)
         except BaseException:
@@ -58,8 +59,8 @@ class NodeStep(Runnable[State, Update]):
         step = Step(node=self.get_name(), start=start, end=end, usage=usage, warnings=warnings)
         if update.get("result"):
             update["result"] |= _totals([*steps, step])
-            if (config or {}).get("configurable", {}).get(CONFIG_KEY_CHECKPOINTER):
-                update["result"] = _storable(update["result"])
+        if (config or {}).get("configurable", {}).get(CONFIG_KEY_CHECKPOINTER):
+            update |= {key: _storable(update[key]) for key in _WITH_VALUES if update.get(key)}
         if served:  # The server would pickle it to disk.
             update.pop("output", None)
         return update | {"steps": Overwrite([step]) if self._opens_turn else [step]}
@@ -91,12 +92,12 @@ def _totals(steps: list[Step]) -> dict[str, Any]:
     return {"usage": usage.model_dump(), "warnings": list(warnings)}
 
 
-def _storable(result: dict[str, Any]) -> dict[str, Any]:
+def _storable(data: dict[str, Any]) -> dict[str, Any]:
     def fitted(digits: str) -> int | str:
         return int(digits) if -(2**63) <= int(digits) < 2**64 else digits
 
-    stored: dict[str, Any] = json.loads(json.dumps(result), parse_int=fitted)
-    if stored != result:
+    stored: dict[str, Any] = json.loads(json.dumps(data), parse_int=fitted)
+    if stored != data and "warnings" in stored:
         stored["warnings"].append(
             "A checkpoint holds no integer over 64 bits, so `result` has it as a string."
         )

@@ -18,15 +18,26 @@ from groundwire.nodes.resolve import resolve
 from groundwire.nodes.search import search
 from groundwire.nodes.split import split
 from groundwire.nodes.validate import validate
+from groundwire.nodes.verify import verify
 from groundwire.schemas.settings import Keywords, load_settings
 from groundwire.schemas.state import Input, Output, State
 
-_NODES = (judge, cache_lookup, split, search, cache_store, rerank, generate, validate, resolve)
+_NODES = (
+    judge,
+    cache_lookup,
+    split,
+    search,
+    cache_store,
+    rerank,
+    generate,
+    validate,
+    verify,
+    resolve,
+)
 _EDGES = {
     START: "judge",
     "search": "cache_store",
     "cache_store": "rerank",
-    "generate": "validate",
     "resolve": END,
 }
 _FORKS = {
@@ -34,7 +45,9 @@ _FORKS = {
     "cache_lookup": (routers.after_cache_lookup, ["rerank", "split"]),
     "split": (routers.after_split, ["search", "resolve"]),
     "rerank": (routers.after_rerank, ["generate", "split", "resolve"]),
-    "validate": (routers.after_validate, ["generate", "split", "resolve"]),
+    "generate": (routers.after_generate, ["validate", "resolve"]),
+    "validate": (routers.after_validate, ["verify", "generate", "split", "resolve"]),
+    "verify": (routers.after_verify, ["generate", "split", "resolve"]),
 }
 
 

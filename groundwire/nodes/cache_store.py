@@ -12,7 +12,7 @@ async def cache_store(state: State, run: Run) -> Update:
     searched = [found for found in state["found"] if found["hop"]]
     latest = [found for found in searched if found["hop"] == state["hop"]]
     failed = [found for found in latest if found["error"]]
-    if len(failed) == len(latest) and not run.has_unread(state):
+    if len(failed) == len(latest) and not (run.has_unread(state) or state["checked"]):
         raise SearchError(str(failed[0]["error"]))
     for found in failed:
         warn(f"The search for {found['query']!r} failed. {found['error']}")

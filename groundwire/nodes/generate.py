@@ -1,7 +1,8 @@
 """One try at the answer, checked as it streams."""
 
+from groundwire.errors import ModelError
 from groundwire.roles.model_writer import write_unaided
-from groundwire.run import Run
+from groundwire.run import Run, give_up
 from groundwire.runtime.events import step
 from groundwire.schemas.drafts import failed_tries
 from groundwire.schemas.state import State, Update
@@ -10,5 +11,8 @@ from groundwire.schemas.state import State, Update
 async def generate(state: State, run: Run) -> Update:
     step("Writing the answer")
     write = write_unaided if state["route"] == "direct" else run.writer.write
-    draft = await write(run.job(state), state, failed_tries(state["drafts"]))
-    return {"drafts": [*state["drafts"], draft]}
+    try:
+        draft = await write(run.job(state), state, failed_tries(state["drafts"]))
+    except ModelError as error:
+        return give_up(state, error)
+    return {"outcome": "written", "drafts": [*state["drafts"], draft]}

@@ -1,6 +1,7 @@
 """Builds the typed object from the last try, or records why that try is dropped."""
 
-from groundwire.run import Run
+from groundwire.errors import RetriesExhaustedError
+from groundwire.run import Run, give_up
 from groundwire.schemas.drafts import failed_tries
 from groundwire.schemas.state import State, Update
 
@@ -10,7 +11,10 @@ async def validate(state: State, run: Run) -> Update:
         return {"outcome": "unanswered"}
     *earlier, draft = state["drafts"]
     job = run.job(state)
-    draft, output = await job.accept(draft, failed_tries(earlier))
+    try:
+        draft, output = await job.accept(draft, failed_tries(earlier))
+    except RetriesExhaustedError as error:
+        return give_up(state, error)
     if draft["fault"]:
         return {"outcome": "faulty", "drafts": [*earlier, draft]}
     if state["sources"] and job.form.answer_in(draft["text"]) == "null":

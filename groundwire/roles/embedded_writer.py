@@ -13,6 +13,7 @@ from groundwire.generation.prompting import inert
 from groundwire.generation.target import Target, target_for
 from groundwire.models.protocols import Reranker
 from groundwire.models.reply_shape import with_shape
+from groundwire.roles.follow_up import instructions, recalled
 from groundwire.roles.worked_examples import CITED, PROSE, TYPED
 from groundwire.runtime import clock
 from groundwire.runtime.threads import in_thread
@@ -36,6 +37,7 @@ _LEAST_RELEVANCE = 0.15
 class EmbeddedWriter:
     settings: Settings
     backends: Backends
+    second_thoughts = 1
 
     def objection(self, sources: Sequence[Ranked]) -> str | None:
         """The floor is set for the default reranker. Another's scores mean something else."""
@@ -50,7 +52,9 @@ class EmbeddedWriter:
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
         # For prose only: the fields of a schema may each need a sentence of their own.
         key = "" if job.target else await in_thread(self._key_sentence, state)
-        prompt = embedded_prompt(state["asked"], state["sources"], job.target, key)
+        prompt = embedded_prompt(
+            state["asked"], state["sources"], job.target, key, _asides(state, job)
+        )
         form = form_for(job.target, job.resources, sourced=True, simple=True)
         return await replace(job, form=form).attempt(prompt, failed)
 
@@ -58,6 +62,15 @@ class EmbeddedWriter:
         best = state["sources"][0]
         reranker = None if best["score"] is None else self.backends.reranker
         return key_sentence(state["asked"], best, reranker) if reranker else ""
+
+
+def _asides(state: State, job: Job) -> list[str]:
+    """The caller's instructions and the last exchange, which is all that the model can heed."""
+    last = recalled(state["messages"][:-1])[-2:]
+    earlier = (
+        f"Earlier {'question' if m.type == 'human' else 'answer'}: {m.text[:300]}" for m in last
+    )
+    return [*instructions(state["messages"], job.settings), *earlier]
 
 
 def key_sentence(question: str, source: Ranked, reranker: Reranker) -> str:
@@ -69,7 +82,11 @@ def key_sentence(question: str, source: Ranked, reranker: Reranker) -> str:
 
 
 def embedded_prompt(
-    question: str, sources: Sequence[Ranked], target: Target | None, key: str = ""
+    question: str,
+    sources: Sequence[Ranked],
+    target: Target | None,
+    key: str = "",
+    asides: Sequence[str] = (),
 ) -> list[BaseMessage]:
     """All but the last message is the same for most questions, so the model reads it only once."""
     examples = PROSE if target is None else CITED if target.has_quotes else TYPED
@@ -82,7 +99,10 @@ def embedded_prompt(
             AIMessage(json.dumps(example.reply)),
         ]
     pages = [(source["title"], source["text"]) for source in sources]
-    return [*messages, HumanMessage(_task(question, pages, key, prose=target is None))]
+    return [
+        *messages,
+        HumanMessage("\n".join([*asides, _task(question, pages, key, prose=target is None)])),
+    ]
 
 
 def _task(question: str, pages: Sequence[tuple[str, str]], key: str, *, prose: bool) -> str:

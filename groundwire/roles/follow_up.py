@@ -1,4 +1,4 @@
-"""Makes a follow-up stand alone, so that it can be searched and cached."""
+"""A conversation: what the writer is shown of it, and how a follow-up comes to stand alone."""
 
 import json
 import re
@@ -10,7 +10,9 @@ from groundwire.accounting import Usage
 from groundwire.roles.consultant import BAD_REPLY, Consultant
 from groundwire.runtime import clock
 from groundwire.runtime.events import step, warn
+from groundwire.schemas.settings import Settings
 from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
+from groundwire.text import encodable
 
 _RECALLED_MESSAGES = 6
 
@@ -58,6 +60,12 @@ def recalled(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
         (HumanMessage if each.type == "human" else AIMessage)(each.text[:MAX_QUESTION_CHARACTERS])
         for each in spoken[-_RECALLED_MESSAGES:]
     ]
+
+
+def instructions(messages: Sequence[BaseMessage], settings: Settings) -> list[str]:
+    """The caller's own words for the writer."""
+    said = (settings.instructions, *(each.text for each in messages if each.type == "system"))
+    return [encodable(text) for text in dict.fromkeys(said) if text]
 
 
 async def stand_alone(

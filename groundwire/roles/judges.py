@@ -1,6 +1,7 @@
 """Whether a question needs evidence, and how fast its answer ages."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, field
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
@@ -8,6 +9,7 @@ from groundwire.accounting import Usage
 from groundwire.errors import ModelError
 from groundwire.models.judge import EmbeddedJudge
 from groundwire.roles.consultant import BAD_REPLY, Consultant
+from groundwire.roles.protocols import Judge
 from groundwire.runtime import clock
 from groundwire.runtime.events import warn
 from groundwire.runtime.threads import in_thread
@@ -56,3 +58,18 @@ class ClassifierJudge:
         except ModelError as error:
             warn(f"The question was searched without being judged. {error}")
             return None
+
+
+@dataclass(frozen=True)
+class JudgeOnce:
+    """For questions from one template, which all get the first one's verdict."""
+
+    judge: Judge
+    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _given: list[Verdict] = field(default_factory=list)
+
+    async def verdict(self, question: str, usage: Usage) -> Verdict | None:
+        async with self._turn:
+            if not self._given and (verdict := await self.judge.verdict(question, usage)):
+                self._given.append(verdict)
+        return next(iter(self._given), None)

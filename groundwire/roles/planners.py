@@ -59,9 +59,9 @@ class ModelPlanner:
         schema = {"type": "object", "properties": {"queries": queries}, "required": ["queries"]}
         try:
             reply = await self.consultant.ask(self._prompt(state), schema, usage)
-        except AccessError:
-            raise
         except ModelError as error:
+            if isinstance(error, AccessError) and not state["checked"]:
+                raise  # The writer would meet it too.
             warn(f"No sub-questions were searched. {error}")
             return Plan()
         own = [query for query in reply["queries"] if not _copied(query, state["asked"])]

@@ -32,6 +32,10 @@ class Planner(Protocol):
 
 
 class Writer(Protocol):
+    @property
+    def second_thoughts(self) -> float:
+        """How often it is worth telling it that a value is unsupported."""
+
     def objection(self, sources: Sequence[Ranked]) -> str | None:
         """Why it will not read these sources, if it will not."""
 

@@ -25,6 +25,13 @@ class Event(TypedDict):
 
 Listener = Callable[[Event], object]
 
+_log = logging.getLogger("groundwire")
+_LEVELS = {
+    "step": logging.DEBUG,
+    "loading": logging.INFO,
+    "dropped": logging.INFO,
+    "warning": logging.WARNING,
+}
 _listeners: ContextVar[tuple[Listener, ...]] = ContextVar("groundwire_listeners", default=())
 
 
@@ -81,6 +88,9 @@ def withholding() -> Iterator[list[Event]]:
 
 
 def emit(event: Event) -> None:
+    # With no logging set up, Python would print a warning that a listener has shown already.
+    if event["type"] in _LEVELS and (_log.hasHandlers() or not _listeners.get()):
+        _log.log(_LEVELS[event["type"]], "%s", event["message"])
     for listener in _listeners.get():
         listener(event)
 
@@ -91,6 +101,4 @@ def step(message: str) -> None:
 
 def warn(message: str) -> None:
     """Report something degraded. Within a question, it ends up in `Result.warnings`."""
-    if not _listeners.get():
-        logging.getLogger("groundwire").warning(message)
     emit({"type": "warning", "message": message})

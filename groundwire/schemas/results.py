@@ -14,6 +14,7 @@ from groundwire.schemas.pickling import PicklableGeneric
 T = TypeVar("T")
 
 Route = Literal["direct", "cache", "search"]
+Reason = Literal["nothing_found", "declined", "withheld"]
 
 
 class Source(BaseModel):
@@ -42,6 +43,9 @@ class Result(BaseModel, Generic[T], metaclass=PicklableGeneric):
     text: str
     route: Route
     cache_match: CacheMatch | None = None
+    reason: Reason | None = None
+    """Why there is no answer."""
+    queries: list[str] = []
     sources: list[Source] = []
     citations: list[Citation] = []
     claims: list[Claim] = []

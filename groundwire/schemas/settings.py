@@ -64,7 +64,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
-    model: Annotated[str | Live | None, _or_instance_with("astream", "a LangChain chat model")] = (
+    model: Annotated[str | Live | None, _or_instance_with("stream", "a LangChain chat model")] = (
         Field(None, description="A name on an OpenAI-compatible server, or local:HUB_NAME.")
     )
     base_url: SkipJsonSchema[Address | None] = Field(
@@ -88,6 +88,10 @@ class Settings(BaseModel):
     )
     min_confidence: float = Field(
         DEFAULT_MIN_CONFIDENCE, ge=0, le=1, description="Values below it are withheld; 0 keeps all."
+    )
+
+    instructions: str | None = Field(
+        None, max_length=20_000, description="Words for the writer: tone, language, units."
     )
 
     retrieve: Literal["auto", "always", "never"] = Field(
@@ -144,6 +148,7 @@ class Keywords(TypedDict, total=False):
     context_tokens: int
     verifier: str
     min_confidence: float
+    instructions: str | None
     retrieve: str
     subquestions: int
     hops: int

@@ -33,6 +33,21 @@ class Ranked(Snippet):
     score: float | None
 
 
+class Reading(TypedDict):
+    """One call of the model: some top-level fields, or all if None, from some of the sources."""
+
+    fields: list[str] | None
+    sources: list[int]
+
+
+class Checked(TypedDict):
+    """A try after its check. `draft` is what is left of it, and None if that is no answer."""
+
+    draft: Draft | None
+    claims: list[dict[str, Any]]
+    sources: list[Ranked]
+
+
 class Step(TypedDict):
     """One run of a node. Its times count from the question's start, and leave out pauses."""
 
@@ -73,10 +88,16 @@ class State(Input, Output, total=False):
     scores: dict[str, float]
     """The reranker's verdicts so far, by a digest of query and passage."""
     sources: list[Ranked]
+    readings: list[Reading]
+    """Empty if one call reads all sources for all fields."""
     exhausted: list[str]
     """Texts of the sources that the model has read without finding the answer."""
     drafts: list[Draft]
-    outcome: Literal["answered", "faulty", "unanswered"]
+    checked: Checked | None
+    """The best try so far. Later ones can only improve on it."""
+    missing: list[str]
+    """What the withheld values were to be, in words to search for."""
+    outcome: Literal["written", "faulty", "answered", "unanswered", "given_up"]
     steps: Annotated[list[Step], operator.add]
 
 
@@ -99,6 +120,9 @@ def new_turn() -> Update:
         "sources": [],
         "exhausted": [],
         "drafts": [],
+        "readings": [],
+        "checked": None,
+        "missing": [],
         "outcome": "unanswered",
         "result": None,
         "output": None,

@@ -3,12 +3,15 @@
 from functools import lru_cache
 
 from groundwire.errors import SettingsError
+from groundwire.models.chat.scripted import ScriptedModel
 from groundwire.models.protocols import Chat
 from groundwire.schemas.settings import EMBEDDED_MODEL, HOSTED_MODEL, Settings
 
 
 def open_chat(settings: Settings) -> Chat:
     name = model_name(settings)
+    if isinstance(settings.model, ScriptedModel):
+        return settings.model
     if not isinstance(settings.model, str | None):
         from groundwire.models.chat.wrapped import WrappedChat
 
