@@ -69,7 +69,8 @@ def _page(title: str, text: str) -> str:
 def document_ids(folder: Path) -> dict[str, str]:
     """By URL. A document's id is its path within the folder."""
     folder = folder.expanduser().resolve()
-    return {file.as_uri(): file.relative_to(folder).as_posix() for file in find_documents(folder)}
+    files = find_documents(folder).paths
+    return {file.as_uri(): file.relative_to(folder).as_posix() for file in files}
 
 
 @dataclass(eq=False)

@@ -1,37 +1,62 @@
-"""Markdown, text, HTML and PDF files, as the words that a reader would see."""
+"""Finding users' documents, and reading them as the words that a person would see."""
 
-import io
-import logging
+import glob
 import os
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import accumulate
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
-from groundwire.errors import InputError
-from groundwire.files.markup import Section, html_sections, markdown_sections, unwrap
-from groundwire.files.text import read_bytes, read_text
-from groundwire.runtime.events import warn
+from groundwire.errors import GroundwireError, InputError
+from groundwire.files.parts import File, Part
+from groundwire.files.sections import Section, gather
+from groundwire.files.text import read_bytes
+from groundwire.runtime.events import withholding
+from groundwire.text import encodable
 
-MAX_DOCUMENT_CHARACTERS = 10_000_000
-MAX_NESTING = 5000
+__all__ = [
+    "Document",
+    "Found",
+    "Section",
+    "document_of",
+    "find_documents",
+    "read_document",
+    "reading_version",
+]
 
-_BLANK_LINE = re.compile(r"\n\s*\n")
-_CONTAINER = re.compile(
-    r"<(/?)(?:div|span|section|article|blockquote|[uod]l|su[bp])\b", re.IGNORECASE
+# Each is a module of this package with a function `read`, imported when it is first needed.
+_READERS = {
+    **dict.fromkeys([".md", ".markdown", ".mdx"], "markdown"),
+    **dict.fromkeys([".txt", ".rst"], "plain"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
+    ".pdf": "pdf",
+    **dict.fromkeys([".docx", ".docm", ".dotx"], "office.word"),
+    **dict.fromkeys([".pptx", ".pptm"], "office.slides"),
+    **dict.fromkeys([".xlsx", ".xlsm"], "office.sheets"),
+    **dict.fromkeys([".csv", ".tsv"], "delimited"),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json_data"),
+    ".eml": "mail",
+}
+_PLACEHOLDER_TITLE = re.compile(
+    r"\W*(?:untitled|unknown|none|title|(?:word )?document|(?:powerpoint )?presentation|slide)"
+    r"(?: document)?[\W\d]*|microsoft \w+ - .*|.*\.(?:docx?|xlsx?|pptx?|pdf|html?|dvi|indd|txt)",
+    re.IGNORECASE,
 )
-_LIST_ITEM = re.compile(r"([-*•]|\d+[.)])\s")
-_WRAPPED_BYTES = 40
 
-# pypdf logs each repair that it makes, which Python would print to the terminal.
-logging.getLogger("pypdf").addHandler(logging.NullHandler())
+Place = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
 class Document:
+    """The title is the document's own, or else its file's name, if that has letters."""
+
     title: str
     sections: list[Section]
+    warnings: tuple[str, ...] = ()
+    name: str = ""
 
     @property
     def text(self) -> str:
@@ -39,111 +64,119 @@ class Document:
         return "\n\n".join(text for section in self.sections for text in section.paragraphs)
 
 
-def find_documents(folder: Path) -> list[Path]:
-    """Every document under `folder`, in order, but for hidden ones and `node_modules`."""
-
-    def unlisted(error: OSError) -> None:
-        warn(f"{error.filename} cannot be read: {error.strerror}.")
-
-    found: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=unlisted):
-        folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
-        paths = (Path(parent, name) for name in names if name[0] != ".")
-        found += (path for path in paths if path.suffix.lower() in _READERS)
-    return sorted(found, key=str)
+def reading_version() -> str:
+    """For the key of whatever stores documents. Raise it with any change to how they are read."""
+    return "1-ocr" if find_spec("rapidocr") else "1"
 
 
-def read_document(path: Path) -> Document:
-    """The title is the document's own, or else a file name that has letters."""
+def read_document(path: Path, encoding: str | None = None) -> Document:
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
-        raise InputError(f"{path} is not a document. Use one of {', '.join(_READERS)}.")
+        raise _no_document(path)
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises where access is denied.
         raise InputError(f"{path} cannot be read: it is not a file that can be opened.")
-    title, sections = reader(path)
-    if not any(section.paragraphs for section in sections):
-        raise InputError(f"{path} holds no text. Remove it, or save it again with its text.")
-    name = path.stem if any(map(str.isalpha, path.stem)) else ""
-    return Document(title or name, sections)
+    file = File(str(path), read_bytes(path), encoding)
+    return document_of(file, import_module(f"groundwire.files.{reader}").read(file))
 
 
-def _within_limit(path: Path, characters: int) -> None:
-    if characters > MAX_DOCUMENT_CHARACTERS:
-        raise InputError(f"{path} has over {MAX_DOCUMENT_CHARACTERS:,} characters. Split it up.")
-
-
-def _decoded(path: Path) -> str:
-    text = read_text(path)
-    _within_limit(path, len(text))
-    return "\n".join(text.splitlines())
-
-
-def _markup(path: Path) -> str:
-    """An HTML parser takes time in the square of a page's depth."""
-    text = _decoded(path)
-    depths = accumulate(-1 if closes else 1 for closes in _CONTAINER.findall(text))
-    if max(depths, default=0) > MAX_NESTING:
-        raise InputError(f"{path} nests over {MAX_NESTING:,} elements deep. Close its tags.")
-    return text
-
-
-def _paragraphs(text: str) -> Iterator[str]:
-    """A line break stays only where it is meant: after a short line, or before a list item."""
-    for block in _BLANK_LINE.split(text):
-        runs: list[list[str]] = []
-        for line in filter(None, map(str.strip, block.splitlines())):
-            full = runs and len(runs[-1][-1].encode(errors="replace")) >= _WRAPPED_BYTES
-            if not full or _LIST_ITEM.match(line):
-                runs.append([])
-            runs[-1].append(line)
-        if runs:
-            yield "\n".join(unwrap("\n".join(run)) for run in runs)
-
-
-def _read_plain(path: Path) -> tuple[str, list[Section]]:
-    return "", [Section((), list(_paragraphs(_decoded(path))))]
-
-
-def _read_pdf(path: Path) -> tuple[str, list[Section]]:
-    from pypdf import PdfReader
-    from pypdf.errors import FileNotDecryptedError
-
-    content = read_bytes(path)
-    pages: list[str] = []
-    characters = 0
+def document_of(file: File, parts: Iterable[Part]) -> Document:
+    """`parts` is lazy, so the reader's faults and warnings arise here."""
     try:
-        pdf = PdfReader(io.BytesIO(content))
-        title = str(pdf.metadata.title or "") if pdf.metadata else ""
-        for page in pdf.pages:
-            pages.append(page.extract_text().strip())
-            characters += len(pages[-1])
-            _within_limit(path, characters)
-    except InputError:
+        with withholding() as events:
+            title, sections = gather(parts)
+    except GroundwireError:
         raise
-    except FileNotDecryptedError as error:
-        raise InputError(f"{path} needs a password. Save a copy without one.") from error
-    except Exception as error:  # A damaged file can make pypdf raise nearly anything.
-        raise InputError(f"{path} cannot be read as a PDF: {error}.") from error
-    if not characters:
-        raise InputError(f"{path} holds no text. If it is a scan, run OCR on it.")
-    return title.strip(), [Section((), list(_paragraphs("\n".join(pages))))]
+    except OverflowError as error:
+        raise InputError(f"{file.place} is too large: {error}. Split it up.") from error
+    except Exception as error:  # A damaged file can make a parser raise nearly anything.
+        raise InputError(
+            f"{file.place} cannot be read: it is damaged, or is not what its name says "
+            f"({str(error)[:200]}). Save it again."
+        ) from error
+    warnings = [encodable(event["message"]) for event in events if event["type"] == "warning"]
+    if not sections:
+        cure = " ".join(warnings) or "Remove it, or save it again with its text."
+        raise InputError(f"{file.place} holds no text. {cure}")
+    name = Path(encodable(file.place))
+    if not title or _PLACEHOLDER_TITLE.fullmatch(title):
+        title = name.stem if any(map(str.isalpha, name.stem)) else ""
+    return Document(title, sections, tuple(dict.fromkeys(warnings)), name.name)
 
 
-def _read_markdown(path: Path) -> tuple[str, list[Section]]:
-    return markdown_sections(_markup(path))
+def _no_document(path: Place) -> InputError:
+    return InputError(f"{path} is not a document. Save it as one of {', '.join(_READERS)}.")
 
 
-def _read_html(path: Path) -> tuple[str, list[Section]]:
-    return html_sections(_markup(path))
+@dataclass
+class Found:
+    """`stamps` has each document's absolute path, with a value that changes when the file does."""
+
+    stamps: dict[str, str] = field(default_factory=dict)
+    passed_over: Counter[str] = field(default_factory=Counter)  # By suffix.
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [Path(path) for path in self.stamps]
 
 
-_READERS: dict[str, Callable[[Path], tuple[str, list[Section]]]] = {
-    ".md": _read_markdown,
-    ".markdown": _read_markdown,
-    ".mdx": _read_markdown,
-    ".txt": _read_plain,
-    ".rst": _read_plain,
-    ".html": _read_html,
-    ".htm": _read_html,
-    ".pdf": _read_pdf,
-}
+def find_documents(places: Place | Iterable[Place]) -> Found:
+    """The documents in any mix of files, folders and globs, in order and each once."""
+    found = Found()
+    files: set[str] = set()
+    for place in [places] if isinstance(places, str | os.PathLike) else places:
+        for path in _matches(place, found.warnings):
+            files.update(_walk(path, found.warnings) if Path(path).is_dir() else [path])
+    for path in sorted(files):
+        _, dot, ending = path.rpartition(os.sep)[2].rpartition(".")
+        suffix = f".{ending.lower()}" if dot else "no suffix"
+        if suffix in _READERS:
+            found.stamps[path] = _stamp(path)
+        else:
+            found.passed_over[suffix] += 1
+    if found.passed_over:
+        kinds = ", ".join(f"{count} {kind}" for kind, count in found.passed_over.most_common(12))
+        found.warnings.append(
+            f"Files of kinds that cannot be read are passed over: {found.passed_over.total()} "
+            f"({encodable(kinds)}). Save any that matter as PDF, docx, xlsx or text."
+        )
+    return found
+
+
+def _matches(place: Place, warnings: list[str]) -> list[str]:
+    """A name such as `report [final].pdf` is a glob only if there is no such file."""
+    path = os.path.expanduser(place)  # noqa: PTH111 - Path raises for an unknown user.
+    if os.path.exists(path):  # noqa: PTH110 - Path raises where access is denied.
+        return [os.path.realpath(path)]
+    if not re.search(r"[*?[]", path):
+        raise InputError(f"{place} does not exist. Name a file, a folder or a glob.")
+    matches = [Path(match) for match in glob.glob(path, recursive=True)]  # noqa: PTH207
+    if not matches:
+        warnings.append(f"No file matches {place}.")
+    if not path.endswith(("/", os.sep)):  # Else "*" would take in what "**" is for.
+        matches = [match for match in matches if not match.is_dir()] or matches
+    folders = {parent: parent.resolve() for parent in {match.parent for match in matches}}
+    return [str(folders[each.parent] / each.name) for each in matches if _shown(each.name)]
+
+
+def _walk(folder: str, warnings: list[str]) -> Iterable[str]:
+    def unlisted(error: OSError) -> None:
+        warnings.append(f"{error.filename} cannot be read: {error.strerror}.")
+
+    for parent, folders, names in os.walk(folder, onerror=unlisted):
+        folders[:] = filter(_shown, folders)
+        yield from (f"{parent.rstrip(os.sep)}{os.sep}{name}" for name in names if _shown(name))
+
+
+def _shown(name: str) -> bool:
+    """Office keeps a `~$` file beside each one that is open."""
+    return not name.startswith((".", "~$")) and name not in ("node_modules", "__MACOSX")
+
+
+def _stamp(path: str) -> str:
+    """The change time shows new permissions, and a copy that kept its source's older date."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - Making a Path takes longer than this.
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -159,8 +159,11 @@ def _header_place(top: Sequence[_Cells], required: Sequence[str]) -> int:
     return max(range(len(top)), key=merit, default=0)
 
 
-def _delimited(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells]]:
-    text = read_text(path).lstrip("\ufeff")
+def split_cells(
+    path: Path, text: str, required: Sequence[str] = ()
+) -> tuple[str, list[tuple[int, list[str]]]]:
+    """The separator, and each row that is not empty with its line's number."""
+    text = text.lstrip("\ufeff")
     csv.field_size_limit(MAX_FILE_BYTES)
     if declared := re.match(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', text, re.IGNORECASE):
         separator, text = declared[1], text[declared.end() :]
@@ -173,6 +176,11 @@ def _delimited(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells
         if separator != "\t":
             raise
         lines = _lines(path, text, separator, quoted=False)  # Most programs write TSV unquoted.
+    return separator, lines
+
+
+def _delimited(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells]]:
+    separator, lines = split_cells(path, read_text(path), required)
     if not lines:
         return [], []
     start = _header_place([row for _, row in lines[:_TOP_ROWS]], required)

@@ -59,6 +59,14 @@ Location = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, Path
 Live = SkipJsonSchema[Any]
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError("it should name an encoding, such as utf-8 or cp1252") from None
+    return name
+
+
 class Settings(BaseModel):
     """Fields under `SkipJsonSchema` name a file, an address, a key or code: the operator's own."""
 
@@ -109,6 +117,9 @@ class Settings(BaseModel):
     docs: SkipJsonSchema[Path | None] = Field(
         None, description="A folder to search in place of the web."
     )
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = Field(
+        None, description="The encoding of text files, where the guess is wrong."
+    )
     include_domains: Domains = Field((), description="Use only these sites.")
     exclude_domains: Domains = Field((), description="Never use these sites.")
 
@@ -156,6 +167,7 @@ class Keywords(TypedDict, total=False):
     search_url: str | None
     tavily_api_key: str | SecretStr | None
     docs: Any
+    encoding: str | None
     include_domains: Collection[str]
     exclude_domains: Collection[str]
     cache: str | Path | None

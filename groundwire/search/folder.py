@@ -46,7 +46,8 @@ class FolderSearch:
         if not folder.is_dir():
             raise SettingsError(f"{self._folder} is not a folder. Set docs to one that exists.")
         with holding(self._refreshing):
-            stamps = {path: _stamp(path) for path in find_documents(folder)}
+            found = find_documents(folder)
+            stamps = {Path(path): stamp for path, stamp in found.stamps.items()}
             if not stamps:
                 raise SettingsError(f"{self._folder} holds no Markdown, text, HTML or PDF file.")
             if self._index is None or stamps != self._stamps:
@@ -54,7 +55,7 @@ class FolderSearch:
                 self._stamps = stamps
                 self._problems = sorted(r.problem for r in records.values() if r.problem)
                 self._fingerprint = _digest(sorted((u, r.digest) for u, r in records.items()))
-            for problem in filter(None, (self._unsaved, *self._problems)):
+            for problem in filter(None, (self._unsaved, *found.warnings, *self._problems)):
                 warn(problem)
             if len(self._problems) == len(stamps):
                 raise SearchError(f"No file in {self._folder} can be read. {self._problems[0]}")
@@ -95,12 +96,3 @@ def _indexes() -> Path:
 
 def _digest(value: object) -> str:
     return sha256(ascii(value).encode()).hexdigest()[:32]
-
-
-def _stamp(path: Path) -> str:
-    """The change time shows new permissions, and a copy that kept its source's older date."""
-    try:
-        status = path.stat()
-    except OSError:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -21,7 +21,7 @@ from groundwire.search.terms import terms
 from groundwire.text import encodable
 
 # Raise this with any change to the fields, the terms, or how files are read and cut.
-VERSION = 2
+VERSION = 3
 
 # A snippet often leaves its subject to its title, or to the sentences around it.
 _WEIGHTS = {"own_terms": 1.0, "nearby_terms": 0.5}
@@ -140,6 +140,6 @@ def _entries(path: Path, stamp: str) -> Iterator[tantivy.Document]:
 
 
 def _titled_snippets(document: Document) -> Iterator[tuple[str, list[str]]]:
-    for headings, paragraphs in document.sections:
+    for headings, paragraphs, _ in document.sections:
         names = dict.fromkeys(filter(None, (document.title, *headings)))
         yield joined_title(list(names)), list(cut("\n\n".join(paragraphs)))

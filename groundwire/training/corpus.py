@@ -56,7 +56,7 @@ def read_corpus(path: Path) -> list[Passage]:
 def read_records(path: Path) -> list[Passage]:
     """The passages of a corpus that labelled queries refer to, which needs no disciplines."""
     if path.is_dir():
-        return list(_from_files(path, find_documents(path)))
+        return list(_from_files(path.resolve(), find_documents(path).paths))
     table = read_table(path, ("id", "text"))
     ids, texts = table.column("id"), table.column("text")
     return [Passage(text, as_text(row[ids])) for row in table.rows for text in _cut(row[texts])]
@@ -122,7 +122,11 @@ def _tabled(path: Path) -> Iterator[Passage]:
 
 
 def _filed(folder: Path) -> Iterator[Passage]:
-    files = find_documents(folder)
+    folder = folder.resolve()
+    found = find_documents(folder)
+    files = found.paths
+    for warning in found.warnings:
+        warn(warning)
     inside = [file for file in files if file.parent != folder]
     if files and not inside:
         raise InputError(f"{folder} has no subfolders. Move its files into one per discipline.")
@@ -139,4 +143,6 @@ def _from_files(folder: Path, files: list[Path]) -> Iterator[Passage]:
         except InputError as error:
             warn(f"{error} It is left out.")
             continue
+        for warning in document.warnings:
+            warn(warning)
         yield from (Passage(text, name, name, name.split("/")[0]) for text in _cut(document.text))

@@ -1,11 +1,21 @@
-"""Markdown writers type `<script>` or `List<String>` as words. As HTML they would hide text."""
+"""Markdown, as it renders."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
-from markdown_it import MarkdownIt
+import pyromark
+from pyromark import Options
 
+from groundwire.files.html import html_parts
+from groundwire.files.parts import File, Part, Title
+
+_OPTIONS = Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_FOOTNOTES
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
+_FRONT_TITLE = re.compile(r"^title:(.+)", re.MULTILINE)
+_LONE_TILDE = re.compile(r"(?<![~\\])~(?!~)")  # It means "about" or "to" more often than "struck".
+_TILDE_MASK = "\ufdd2"
 _MASK = "\ufdd0"  # Unicode sets this aside for a program's own use. A backslash would show in code.
 _TOKEN = re.compile(
     r"\\.|`[^`\n]*`|\]\(<|(?P<gap>\n[ \t]*(?=\n))"
@@ -18,13 +28,20 @@ _OFTEN_LEFT_OPEN = {"div", "p", "center", "details", "dt", "dd", "thead", "tbody
 _NEVER_EMPTY = {"script", "style", "title", "textarea", "template", "iframe", "s", "del"}
 
 
-def render(markdown: str) -> str:
-    """HTML in which a tag that is never closed is text."""
-    characters = list(markdown)
-    for place in _bare_tags(markdown):
-        characters[place] = _MASK
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    return str(parser.render("".join(characters))).replace(_MASK, "&lt;")
+def read(file: File) -> Iterator[Part]:
+    markdown = file.text()
+    if front := _FRONT_MATTER.match(markdown):
+        markdown = markdown[front.end() :]
+        yield from (Title(title.strip(" \"'")) for title in _FRONT_TITLE.findall(front[1]))
+    yield from html_parts(_render(markdown))
+
+
+def _render(markdown: str) -> str:
+    """Writers type `<script>` or `List<String>` as words, so a tag that is never closed is text."""
+    edges = pairwise([-1, *sorted(_bare_tags(markdown)), len(markdown)])
+    masked = _MASK.join(markdown[start + 1 : end] for start, end in edges)
+    html = pyromark.html(_LONE_TILDE.sub(_TILDE_MASK, masked), options=_OPTIONS)
+    return html.replace(_MASK, "&lt;").replace(_TILDE_MASK, "~")
 
 
 def _bare_tags(markdown: str) -> Iterator[int]:

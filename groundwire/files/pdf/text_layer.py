@@ -1,0 +1,156 @@
+"""The words that a PDF page holds as text or in its form, each with its place."""
+
+import ctypes
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pypdfium2.raw as pdfium
+
+from groundwire.files.pdf.spans import Word
+from groundwire.files.pdf.strikes import Strikes
+
+_LINE_END_HYPHEN = "\x02"  # PDFium's mark, after which it leaves out the line break.
+_FILLER = "\ufdd3"
+# Word's Symbol and Wingdings fonts keep these among the characters for private use.
+_SPELLINGS = str.maketrans(
+    f"{_LINE_END_HYPHEN}\uf0b7\uf0a7\uf06d\uf0b0\uf0b1\uf0a3\uf0b3", "-••µ°±≤≥", _FILLER
+)
+_HALVES = re.compile(r"[\ud800-\udbff][\udc00-\udfff]")
+_LEVEL = 0.08
+_WORD = re.compile(r"[^\s\x00\x02]+\x02?|\x02")
+_DIGIT = re.compile(r"\d")
+_BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx", re.IGNORECASE)
+_TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
+_UNSHOWN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
+_PASSWORD = 1 << 13
+_FIELD_SIZE = 11.0
+
+
+def words_by_direction(page: Any, text_page: Any) -> list[list[Word]]:
+    """The commonest direction first. A stamp up the margin is thus kept out of the lines."""
+    layer = _Layer(text_page.raw, Strikes(page.raw))
+    count = text_page.count_chars()
+    codes = (pdfium.FPDFText_GetUnicode(text_page.raw, place) for place in range(count))
+    text = _HALVES.sub(_whole, "".join(chr(min(code, 0x10FFFF)) for code in codes))
+    directions: dict[int, list[Word]] = {}
+    sizes: Counter[int] = Counter()
+    end = 0
+    for found in _WORD.finditer(text):
+        gap, (start, end) = text[end : found.start()], found.span()
+        degrees = layer.face(start)
+        words = layer.words(found[0], start, True if gap and "\n" not in gap else None)
+        directions.setdefault(degrees, []).extend(word for word in words if word.text)
+        sizes[degrees] += end - start
+    return [directions[degrees] for degrees, _ in sizes.most_common()]
+
+
+def _whole(halves: re.Match[str]) -> str:
+    """PDFium counts a character beyond the basic plane as two, so a filler keeps the count."""
+    return halves[0].encode("utf-16", "surrogatepass").decode("utf-16") + _FILLER
+
+
+class _Layer:
+    """A call for each character is most of the cost, so most words are placed by their ends."""
+
+    def __init__(self, handle: Any, strikes: Strikes) -> None:
+        self._handle, self._strikes = handle, strikes
+        self._box, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._font = ctypes.create_string_buffer(128)
+        self._cos, self._sin = 1.0, 0.0
+
+    def face(self, place: int) -> int:
+        """Turn to the direction of this character's line, and give it in degrees."""
+        pdfium.FPDFText_GetMatrix(self._handle, place, self._matrix)
+        degrees = round(math.degrees(math.atan2(self._matrix.b, self._matrix.a)) / 15) * 15 % 360
+        self._cos, self._sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        return degrees
+
+    def words(self, text: str, start: int, spaced: bool | None) -> Iterator[Word]:
+        """A word is cut where it leaves its baseline, leaps a gap or is struck out."""
+        pdfium.FPDFText_GetFontInfo(self._handle, start, self._font, len(self._font), None)
+        bold = bool(_BOLD.search(self._font.value))
+        left, right, base = self._place(start)
+        size = self._size(start)
+        last = self._place(start + len(text) - 1)
+        even = abs(last[2] - base) < _LEVEL * size and 0 < last[1] - left < len(text) * size
+        rules = [] if self._sin else self._strikes.across(left, last[1], base, size)
+        if even and not rules and not _DIGIT.search(text):
+            yield Word(text.translate(_SPELLINGS), left, last[1], base, size, bold, spaced)
+            return
+        piece = ""
+        for place, character in enumerate(text, start):
+            begins, ends, height = self._place(place)
+            if any(first < (begins + ends) / 2 < final for first, final in rules):
+                continue
+            if piece and (abs(height - base) > _LEVEL * size or begins - right > size / 2):
+                yield Word(piece.translate(_SPELLINGS), left, right, base, size, bold, spaced)
+                piece, spaced = "", None
+            if not piece:
+                pdfium.FPDFText_GetMatrix(self._handle, place, self._matrix)
+                left, right, base, size = begins, ends, height, self._size(place)
+            piece, left, right = piece + character, min(left, begins), max(right, ends)
+        yield Word(piece.translate(_SPELLINGS), left, right, base, size, bold, spaced)
+
+    def _place(self, place: int) -> tuple[float, float, float]:
+        box, cos, sin = self._box, self._cos, self._sin
+        pdfium.FPDFText_GetLooseCharBox(self._handle, place, box)
+        pdfium.FPDFText_GetCharOrigin(self._handle, place, self._x, self._y)
+        x, y = self._x.value, self._y.value
+        left = x * cos + y * sin
+        width = box.top - box.bottom if abs(sin) > abs(cos) else box.right - box.left
+        return left, left + width, x * sin - y * cos
+
+    def _size(self, place: int) -> float:
+        """The height of a line. A font of bitmaps states no true size, so there the box tells."""
+        scale = math.hypot(self._matrix.c, self._matrix.d)
+        size = 1.15 * scale * pdfium.FPDFText_GetFontSize(self._handle, place)
+        return float(size if 2 < size < 200 else max(self._box.top - self._box.bottom, 1))
+
+
+def entries(page: Any, form: Any) -> Iterator[tuple[str, Word]]:
+    """What was filled in or typed over the page, each with its field's name."""
+    for number in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        note = pdfium.FPDFPage_GetAnnot(page, number)
+        try:
+            name, text = _entry(note, form)
+            box = pdfium.FS_RECTF()
+            if text.strip() and pdfium.FPDFAnnot_GetRect(note, box):
+                base = -max(box.top, box.bottom) + min(abs(box.top - box.bottom) * 0.72, 16)
+                right = min(box.right, box.left + len(text) * _FIELD_SIZE / 2)
+                yield name, Word(" ".join(text.split()), box.left, right, base, _FIELD_SIZE)
+        finally:
+            pdfium.FPDFPage_CloseAnnot(note)
+
+
+def _entry(note: Any, form: Any) -> tuple[str, str]:
+    kind = pdfium.FPDFAnnot_GetSubtype(note)
+    if pdfium.FPDFAnnot_GetFlags(note) & _UNSHOWN:
+        return "", ""
+    if kind == pdfium.FPDF_ANNOT_FREETEXT:
+        return "", _string(pdfium.FPDFAnnot_GetStringValue, note, b"Contents")
+    if kind != pdfium.FPDF_ANNOT_WIDGET:
+        return "", ""
+    if not form or (field := pdfium.FPDFAnnot_GetFormFieldType(form, note)) < 0:
+        name, text = (_string(pdfium.FPDFAnnot_GetStringValue, note, key) for key in (b"T", b"V"))
+        return name, text  # Merging files often loses the form's list of its fields.
+    name = _string(pdfium.FPDFAnnot_GetFormFieldAlternateName, form, note)
+    name = name or _string(pdfium.FPDFAnnot_GetFormFieldName, form, note)
+    if field in _TICKED:
+        return name, "☒" if pdfium.FPDFAnnot_IsChecked(form, note) else "☐"
+    if pdfium.FPDFAnnot_GetFormFieldFlags(form, note) & _PASSWORD:
+        return "", ""
+    options = range(pdfium.FPDFAnnot_GetOptionCount(form, note))
+    chosen = (n for n in options if pdfium.FPDFAnnot_IsOptionSelected(form, note, n))
+    labels = ", ".join(_string(pdfium.FPDFAnnot_GetOptionLabel, form, note, n) for n in chosen)
+    return name, labels or _string(pdfium.FPDFAnnot_GetFormFieldValue, form, note)
+
+
+def _string(get: Callable[..., int], *arguments: Any) -> str:
+    size = get(*arguments, None, 0)
+    buffer = ctypes.create_string_buffer(size + 2)
+    get(*arguments, ctypes.cast(buffer, ctypes.POINTER(pdfium.FPDF_WCHAR)), size)
+    return buffer.raw[:size].decode("utf-16-le", "replace").rstrip("\x00")
