@@ -5,12 +5,21 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage
 from numpy.typing import NDArray
 
 from groundwire.validator import CompiledSchema
 
 Vectors = NDArray[np.float32]
+
+
+def example_reply(text: str) -> AIMessage:
+    """The reply in a worked example. A model may store what it made of a prompt up to the last."""
+    return AIMessage(text, response_metadata={"example": True})
+
+
+def is_example(message: BaseMessage) -> bool:
+    return "example" in message.response_metadata
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from groundwire.backends import Backends
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
 from groundwire.generation.prompting import inert
 from groundwire.generation.target import Target, target_for
-from groundwire.models.protocols import Reranker
+from groundwire.models.protocols import Reranker, example_reply
 from groundwire.models.reply_shape import with_shape
 from groundwire.roles.follow_up import instructions, recalled
 from groundwire.roles.worked_examples import CITED, PROSE, TYPED
@@ -96,7 +96,7 @@ def embedded_prompt(
         task = _task(example.question, example.sources, key and example.key, prose=target is None)
         messages += [
             HumanMessage(with_shape(task, form.shown, steered=True)),
-            AIMessage(json.dumps(example.reply)),
+            example_reply(json.dumps(example.reply)),
         ]
     pages = [(source["title"], source["text"]) for source in sources]
     return [

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from groundwire.accounting import Usage
+from groundwire.models.protocols import example_reply
 from groundwire.roles.consultant import BAD_REPLY, Consultant
 from groundwire.runtime import clock
 from groundwire.runtime.events import step, warn
@@ -96,7 +97,7 @@ def _prompt(question: str, history: Sequence[BaseMessage]) -> list[BaseMessage]:
     for (asked, answer, last), alone in _EXAMPLES.items():
         messages += [
             _task(last, [HumanMessage(asked), AIMessage(answer)]),
-            AIMessage(json.dumps({"question": alone})),
+            example_reply(json.dumps({"question": alone})),
         ]
     return [*messages, _task(question, history)]
 

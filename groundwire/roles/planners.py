@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import regex
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from groundwire.accounting import Usage
 from groundwire.errors import AccessError, ModelError
 from groundwire.generation.prompting import quoted_sources
+from groundwire.models.protocols import example_reply
 from groundwire.roles.consultant import Consultant
 from groundwire.roles.protocols import Plan
 from groundwire.runtime import clock
@@ -23,9 +24,9 @@ The question itself is searched anyway: if it asks for one fact, write none."""
 
 _SPLIT_EXAMPLES = [
     HumanMessage("Which theatre is older, the Orvane or the Kestrum?"),
-    AIMessage('{"queries": ["When did the Orvane open?", "When did the Kestrum open?"]}'),
+    example_reply('{"queries": ["When did the Orvane open?", "When did the Kestrum open?"]}'),
     HumanMessage("How long is the river Tamsel?"),
-    AIMessage('{"queries": []}'),
+    example_reply('{"queries": []}'),
 ]
 _INVENTED_NAMES = ("Orvane", "Kestrum", "Tamsel")
 

@@ -8,7 +8,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar, copy_context
+from contextvars import Context, ContextVar, copy_context
 from typing import ParamSpec, TypeVar
 
 from filelock import BaseFileLock, Timeout
@@ -30,10 +30,17 @@ def checkpoint() -> None:
         raise Abandoned
 
 
+def stoppable(unwanted: Callable[[], bool]) -> Context:
+    """A copy of this context, in which a checkpoint raises once `unwanted` says so."""
+    context = copy_context()
+    context.run(_unwanted.set, unwanted)
+    return context
+
+
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """`asyncio.to_thread`, but once the caller is cancelled the work ends at a checkpoint."""
-    left, context = threading.Event(), copy_context()
-    context.run(_unwanted.set, left.is_set)
+    left = threading.Event()
+    context = stoppable(left.is_set)
     try:
         return await asyncio.to_thread(lambda: context.run(work, *args, **kwargs))
     finally:

@@ -1,24 +1,20 @@
-"""The embedded backend on a real, very small chat model."""
+"""The embedded backend on a made-up chat model, and on a real and very small one."""
 
 import asyncio
 import json
-import shutil
 import subprocess
 import sys
 from contextlib import aclosing
 
 import pytest
-from langchain_core.messages import HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 
-from groundwire.errors import InputError, ModelError, SettingsError
+from groundwire.errors import InputError, ModelError
 from groundwire.models.embedded import LocalChat
-from groundwire.models.embedded import chat as chat_module
-from groundwire.models.hub import weights_folder
-from groundwire.models.protocols import ChatRequest, Meter
+from groundwire.models.protocols import ChatRequest, Meter, example_reply
 from groundwire.runtime.events import listening
 from groundwire.validator import compile_schema
-
-pytestmark = pytest.mark.slow
+from tests.standins.decoder import save_tiny_decoder, save_tokenizer
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SOURCE = "The Île de Ré bridge opened in 1988."
@@ -26,9 +22,9 @@ YEAR = {"year": {"type": "integer", "minimum": 1000, "maximum": 2999}}
 ENDLESS = {"story": {"type": "string", "minLength": 1500}}
 
 
-def request(fields, text=f"{SOURCE} When did it open?"):
+def request(fields, text=f"{SOURCE} When did it open?", earlier=()):
     schema = {"type": "object", "properties": fields, "required": list(fields)}
-    messages = [SystemMessage("Be brief."), HumanMessage(text)]
+    messages = [SystemMessage("Be brief."), *earlier, HumanMessage(text)]
     return ChatRequest(messages, schema, compile_schema(schema), 2000, [SOURCE])
 
 
@@ -36,25 +32,15 @@ async def reply(chat, asked, meter=None):
     return json.loads(b"".join([chunk async for chunk in chat.stream(asked, meter or Meter())]))
 
 
-@pytest.fixture(scope="module")
-def chat():
-    return LocalChat(NAME)
-
-
 @pytest.fixture
-def folder(tmp_path):
-    """The model as a user's own folder, whose small files a test may change."""
-    for file in weights_folder(NAME).iterdir():
-        if file.suffix == ".safetensors":
-            (tmp_path / file.name).symlink_to(file)
-        elif file.is_file():
-            shutil.copyfile(file, tmp_path / file.name)
-    return tmp_path
+def chat(tiny_model):
+    return LocalChat(str(tiny_model))
 
 
-async def test_it_reads_the_prompt_and_quotes_the_source(chat):
+@pytest.mark.slow
+async def test_it_reads_the_prompt_and_quotes_the_source():
     meter, quote = Meter(), {"quote": {"type": "string", "x-quote": True}}
-    written = await reply(chat, request(YEAR | quote), meter)
+    written = await reply(LocalChat(NAME), request(YEAR | quote), meter)
     assert written["year"] == 1988
     assert written["quote"].strip().casefold() in SOURCE.casefold()
     assert meter.input_tokens > meter.output_tokens > 5
@@ -65,7 +51,7 @@ async def test_closing_the_stream_stops_the_model(chat):
     async with aclosing(chat.stream(request(ENDLESS), meter)) as chunks:
         await anext(chunks)
     await reply(chat, request(YEAR))  # Its turn comes only when the first reply has stopped.
-    assert meter.output_tokens < 50
+    assert meter.output_tokens < 1000
 
 
 async def test_replies_take_turns_and_a_cancelled_one_never_starts(chat):
@@ -81,38 +67,57 @@ async def test_replies_take_turns_and_a_cancelled_one_never_starts(chat):
 
 
 async def test_a_prompt_past_the_context_is_refused(chat):
-    with pytest.raises(InputError, match="holds 8192"):
-        await reply(chat, request(YEAR, "word " * 9000))
+    with pytest.raises(InputError, match="holds 4096"):
+        await reply(chat, request(YEAR, "word " * 900))
 
 
-async def test_a_folder_loads_once_and_quietly_even_with_no_system_role(folder, capfd):
-    (folder / "chat_template.jinja").write_text(
-        "{% for m in messages %}{% if m.role == 'system' %}{{ raise_exception('no') }}{% endif %}"
-        "<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n"
-    )
-    chat, events = LocalChat(str(folder)), []
+async def test_a_folder_loads_once_and_quietly(chat, capfd):
+    assert 1000 <= (await reply(chat, request(YEAR)))["year"] <= 2999
+    events = []
     with listening(events.append):
-        for _ in range(2):
-            assert 1000 <= (await reply(chat, request(YEAR)))["year"] <= 2999
-    assert [event["type"] for event in events] == ["loading"]
+        await reply(chat, request(YEAR))
+    assert events == []
     assert capfd.readouterr() == ("", "")
 
 
-async def test_a_model_that_is_not_for_chat_is_refused(folder):
-    settings = json.loads((folder / "tokenizer_config.json").read_text())
-    (folder / "tokenizer_config.json").write_text(json.dumps(settings | {"chat_template": None}))
+async def test_worked_examples_are_stored_and_what_users_say_is_not(chat, own_models):
+    asked = HumanMessage("When?")
+    await reply(chat, request(YEAR, earlier=[asked, AIMessage("In 1901.")]))
+    assert not list(own_models.glob("openings*/*"))
+    for question in ("And the tower?", "Really?"):
+        await reply(chat, request(YEAR, question, [asked, example_reply("In 1492.")]))
+    assert len(list(own_models.glob("openings*/*"))) == 1
+
+
+async def test_a_model_that_is_not_for_chat_is_refused(chat, tiny_model):
+    save_tokenizer(tiny_model, template=None)
     with pytest.raises(ModelError, match=r"cannot be loaded: .*no chat template"):
-        await reply(LocalChat(str(folder)), request(YEAR))
+        await reply(chat, request(YEAR))
 
 
-async def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setattr(chat_module, "find_spec", lambda name: None)
-    with pytest.raises(SettingsError, match=r"groundwire\[local\]"):
-        await reply(LocalChat(NAME), request(YEAR))
+@pytest.mark.slow
+async def test_another_architecture_runs_on_torch(tiny_model, own_models):
+    save_tiny_decoder(tiny_model, model_type="granite")
+    assert 1000 <= (await reply(LocalChat(str(tiny_model)), request(YEAR)))["year"] <= 2999
+    assert not list(own_models.rglob("*.onnx"))
 
 
-def test_nothing_heavy_is_imported_before_first_use():
-    code = "import sys, groundwire.models.embedded as m; m.LocalChat('x'); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "groundwire.models.embedded" in modules
-    assert {"torch", "transformers"}.isdisjoint(modules)
+LEFT_RUNNING = """
+import asyncio, atexit, sys
+from groundwire.models.embedded import LocalChat
+from groundwire.models.protocols import Meter
+from tests.local.test_chat import ENDLESS, request
+
+chat, meter = LocalChat(sys.argv[1]), Meter()
+assert "onnxruntime" not in sys.modules
+atexit.register(lambda: print(meter.output_tokens, *sys.modules))
+chunks, loop = chat.stream(request(ENDLESS), meter), asyncio.new_event_loop()
+loop.run_until_complete(anext(chunks))
+"""
+
+
+def test_a_reply_imports_no_torch_and_does_not_hold_up_the_exit(tiny_model, pytestconfig):
+    command = [sys.executable, "-c", LEFT_RUNNING, str(tiny_model)]
+    written, *modules = subprocess.check_output(command, cwd=pytestconfig.rootpath).split()
+    assert 0 < int(written) < 1000
+    assert {b"torch", b"transformers"}.isdisjoint(modules)

@@ -1,24 +1,23 @@
-"""The async face of the embedded model. Nothing here imports torch."""
+"""The async face of the embedded model. Nothing here imports an engine."""
 
 import asyncio
-import contextvars
 import threading
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from groundwire.errors import GroundwireError, ModelError, missing_extra
-from groundwire.models.hub import weights_folder
+from groundwire.errors import GroundwireError, ModelError
 from groundwire.models.protocols import ChatRequest, Meter
-from groundwire.runtime.events import emit, listening
+from groundwire.runtime.events import emit
+from groundwire.runtime.threads import stoppable
 
 if TYPE_CHECKING:
     from groundwire.models.embedded.model import Model
 
 
-class _Abandoned(BaseException):
-    """Nobody waits for the reply any more. As with cancellation, no handler of errors takes it."""
+_exiting = threading.Event()
+# Python waits for an executor's thread before it calls what `atexit` holds. This comes earlier.
+threading._register_atexit(_exiting.set)  # type: ignore[attr-defined]
 
 
 class LocalChat:
@@ -36,20 +35,17 @@ class LocalChat:
         loop, abandoned = asyncio.get_running_loop(), threading.Event()
         chunks: asyncio.Queue[bytes | None] = asyncio.Queue()
 
-        def checkpoint() -> None:
-            if abandoned.is_set():
-                raise _Abandoned
-
         def work() -> None:
             try:
-                for chunk in self._loaded(checkpoint).reply(request, meter, checkpoint):
+                for chunk in self._loaded().reply(request, meter):
                     loop.call_soon_threadsafe(chunks.put_nowait, chunk)
             except GroundwireError:
                 raise
-            except Exception as error:  # torch and transformers share no base class.
+            except Exception as error:  # The engines' errors share no base class.
                 raise self._failure(error) from error
 
-        job = loop.run_in_executor(self._worker, contextvars.copy_context().run, work)
+        context = stoppable(lambda: abandoned.is_set() or _exiting.is_set())
+        job = loop.run_in_executor(self._worker, context.run, work)
         job.add_done_callback(lambda _: chunks.put_nowait(None))
         try:
             while (chunk := await chunks.get()) is not None:
@@ -59,17 +55,12 @@ class LocalChat:
             job.cancel()
             abandoned.set()
 
-    def _loaded(self, checkpoint: Callable[[], None]) -> "Model":
+    def _loaded(self) -> "Model":
         if self._model is None:
-            if not (find_spec("torch") and find_spec("transformers")):
-                raise missing_extra("The embedded model")
             emit({"type": "loading", "message": f"Loading {self._name}"})
-            # Each report of a download's progress is a chance to stop waiting for it.
-            with listening(lambda _: checkpoint()):
-                folder = weights_folder(self._name)
-            from groundwire.models.embedded.model import Model
+            from groundwire.models.embedded.loading import load
 
-            self._model = Model(folder)
+            self._model = load(self._name)
         return self._model
 
     def _failure(self, error: Exception) -> ModelError:
@@ -77,5 +68,5 @@ class LocalChat:
         what = "failed" if self._model else "cannot be loaded"
         return ModelError(
             f"The model {self._name} {what}: {cause}. "
-            "It must be a causal chat model that transformers reads, and fit in memory."
+            "It must be a causal chat model with a tokenizer.json, and fit in memory."
         )

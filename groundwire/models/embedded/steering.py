@@ -3,17 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from groundwire.errors import ModelError, TruncationError
 from groundwire.models.embedded.lookahead import guess_ahead
+from groundwire.models.embedded.network import Scores
 from groundwire.models.embedded.quote_choice import quote_endings
 from groundwire.models.embedded.runaway import RunawayWatch
 from groundwire.models.embedded.vocabulary import Vocabulary
 from groundwire.runtime.events import warn
 from groundwire.validator import Validator, Violation
 
-Scores = NDArray[np.float32]
 Predict = Callable[[Sequence[int], int], Scores]
 """From tokens and a count, the scores that follow each of that many last tokens."""
 

@@ -1,6 +1,5 @@
 """The bytes of each token. Decoding tokens singly would garble characters that span several."""
 
-import json
 import re
 from collections.abc import Callable
 
@@ -14,7 +13,7 @@ _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
 class Vocabulary:
     def __init__(self, tokenizer: Tokenizer) -> None:
         added = tokenizer.get_added_tokens_decoder()
-        byte_level = '"ByteLevel"' in json.dumps(json.loads(tokenizer.to_str())["decoder"])
+        byte_level = "ByteLevel" in repr(tokenizer.decoder)
         decode = _byte_level() if byte_level else _sentencepiece
         self.pieces: dict[int, bytes] = {
             token: decode(name)
