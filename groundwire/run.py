@@ -60,7 +60,8 @@ class Run:
         """The answer, as a reply to be had from the model."""
         chat, sources = self.backends.chat, state["sources"]
         form = form_for(self.target, self.resources, sourced=state["route"] != "direct")
-        return Job(chat, self.settings, form, self.target, self.usage, sources, self.resources)
+        job = Job(chat, self.settings, form, self.target, self.usage, sources, self.resources)
+        return replace(job, question=state["asked"])
 
     def has_unread(self, state: State) -> bool:
         """Whether the writer would read the sources, and find something in them that is new."""

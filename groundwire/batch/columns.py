@@ -17,8 +17,8 @@ def without_quotes(result: Result[Any]) -> Any:
     def reduced(part: Any) -> Any:
         if not isinstance(part, dict):
             return [reduced(inner) for inner in part] if isinstance(part, list) else part
-        # A user's own object may have the same three fields, but code gave it no URL.
-        if part.keys() == {"quote", "value", "url"} and part["url"] in cited:
+        # A user's own object may have the same fields, but code gave it no URL.
+        if part.keys() - {"page"} == {"quote", "value", "url"} and part["url"] in cited:
             return reduced(part["value"])
         return {name: reduced(inner) for name, inner in part.items()}
 

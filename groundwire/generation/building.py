@@ -4,21 +4,15 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
 from typing import Any
 
 from pydantic import ValidationError
 
-from groundwire.generation.forms import QUOTE
+from groundwire.generation.citing import Grounding
 from groundwire.generation.target import Target
 from groundwire.schemas.drafts import Located
 from groundwire.schemas.resources import vacancies
-from groundwire.validator import CompiledSchema, Quote, Violation, compile_schema
 from groundwire.validator.violation import pointer
-
-# Scripts from Thai onwards may put no space between words.
-_LETTER = r"[^\W\u0e00-\U0010ffff]"
-_INSIDE_A_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]\d|(?<=\d[.,])\d")
 
 
 class Rejected(Exception):
@@ -41,14 +35,17 @@ def build(
     if target is None:
         return _prose(answer)
     json.loads(answer, parse_float=_in_range)
+    grounding = Grounding(quotes, sources)
     try:
-        output = target.build(answer, partial(_find_quote, sources))
+        output = target.build(answer, grounding.find)
     except ValidationError as error:
         problems = error.errors()[:5]
         expected = "; ".join(f"{pointer(each['loc'])} {each['msg']}".strip() for each in problems)
         raise Rejected(pointer(problems[0]["loc"]), "validation", expected) from error
     for path, expected in target.silent_changes(answer, output):
         raise Rejected(path, "validation", expected)
+    if target.has_quotes:
+        grounding.settle(output)
     for vacancy in vacancies(output) if resources else ():
         source = resources[vacancy.slot.name]
         keyed = vacancy.key is not None and isinstance(source, Mapping)
@@ -70,30 +67,3 @@ def _in_range(spelled: str) -> None:
     number = float(spelled)
     if math.isinf(number) or (not number and re.match("[-0.]*[1-9]", spelled)):
         raise Rejected("", "range", f"a number that fits a float, unlike {spelled[:40]}")
-
-
-@cache
-def _quote_schema() -> CompiledSchema:
-    return compile_schema(QUOTE)
-
-
-def _find_quote(sources: Sequence[Mapping[str, Any]], quote: str) -> tuple[str, str]:
-    """Checked once more, since a user's validator may have changed it after the stream did."""
-    validator = _quote_schema().validator([source["text"] for source in sources])
-    try:
-        validator.feed(json.dumps(quote).encode())
-    except Violation:
-        raise ValueError("the quote must be copied word for word from one source") from None
-    found = located(validator.quotes[0], sources)
-    source = sources[found["source"]]
-    return source["text"][found["start"] : found["end"]], source["url"]
-
-
-def located(quote: Quote, sources: Sequence[Mapping[str, Any]]) -> Located:
-    """Widened to whole words, so that "634 m" is never cited as "34 m"."""
-    text, start, end = sources[quote.source]["text"], quote.start, quote.end
-    while _INSIDE_A_WORD.match(text, start):
-        start -= 1
-    while _INSIDE_A_WORD.match(text, end):
-        end += 1
-    return Located(path=quote.path, source=quote.source, start=start, end=end)

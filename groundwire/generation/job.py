@@ -14,7 +14,8 @@ from pydantic_core import from_json
 
 from groundwire.accounting import Attempt, Fault, Usage
 from groundwire.errors import ModelError, RetriesExhaustedError, TruncationError
-from groundwire.generation.building import Rejected, build, located
+from groundwire.generation.building import Rejected, build
+from groundwire.generation.citing import located
 from groundwire.generation.forms import Form
 from groundwire.generation.reading import Reading
 from groundwire.generation.target import Target
@@ -45,6 +46,8 @@ class Job:
     resources: Mapping[str, Any] = field(default_factory=dict)
     announced: bool = True
     """Whether listeners hear of partial objects and dropped tries."""
+    question: str = ""
+    """Where several sources have a quote, it is cited to the one that this names."""
 
     async def complete(self, messages: Sequence[BaseMessage]) -> Any:
         failed: list[Draft] = []
@@ -79,11 +82,12 @@ class Job:
         reply, received = reading.reply, reading.received
         # A continued try that got no further is stuck on its start, so the next begins afresh.
         further = fault and not reply.done and reply.settled_size > len(prefix)
+        quotes = [] if fault else reply.quotes
         return Draft(
             text=(received if fault else reply.document).decode(errors="replace"),
             bytes=len(received),
             tokens=meter.output_tokens,
-            quotes=[] if fault else [located(quote, self.sources) for quote in reply.quotes],
+            quotes=located(quotes, reply.document, self.sources, self.question),
             fault=fault.model_dump() if fault else None,
             keep=reply.settled.decode() if further else "",
         )

@@ -1,7 +1,7 @@
 """The type that the caller asked for: a Pydantic type or a JSON Schema."""
 
 import json
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from pydantic_core import PydanticOmit, PydanticSerializationError, to_jsonable_
 
 from groundwire.errors import ResourceError, SchemaError
 from groundwire.generation.fidelity import silent_changes
-from groundwire.schemas.cited import quote_finder
+from groundwire.schemas.cited import QuoteFinder, quote_finder
 from groundwire.schemas.resources import declarations, parts_of
 from groundwire.validator import CompiledSchema, compile_schema
 
@@ -63,7 +63,7 @@ class Target:
             ) from None
         return compile_schema(self._adapter, choices=plain)
 
-    def build(self, document: str, find_quote: Callable[[str], tuple[str, str]]) -> Any:
+    def build(self, document: str, find_quote: QuoteFinder) -> Any:
         """The object, with its resource fields still vacant. May raise `ValidationError`."""
         if self._adapter is None:
             return json.loads(document)

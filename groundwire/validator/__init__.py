@@ -3,8 +3,8 @@
 from groundwire.errors import SchemaError
 from groundwire.validator.compiled import CompiledSchema, compile_schema
 from groundwire.validator.machine import Validator
-from groundwire.validator.quotes import Quote
 from groundwire.validator.reply import Reply
+from groundwire.validator.sources import Quote
 from groundwire.validator.violation import Violation
 
 __all__ = [

@@ -11,10 +11,10 @@ from groundwire.errors import SchemaError
 from groundwire.validator.from_json_schema import Embeddable, JsonSchemaReader
 from groundwire.validator.machine import Validator
 from groundwire.validator.patterns import Pattern
-from groundwire.validator.quotes import Sources
 from groundwire.validator.rules import ANYTHING, Rule, reachable
 from groundwire.validator.run import Run
 from groundwire.validator.shapes import Grammar, Shapes
+from groundwire.validator.sources import prepared
 from groundwire.validator.states import Graph
 from groundwire.validator.structure import Demands, Root
 
@@ -87,7 +87,7 @@ class CompiledSchema(Embeddable):
         if isinstance(sources, str):
             raise TypeError("sources must be a list of texts, not one string.")
         graph, demands = self._machine(strict)
-        return Validator(Run(graph.state(Root, demands), Sources(sources)))
+        return Validator(Run(graph.state(Root, demands), prepared(tuple(sources))))
 
     def shapes(self, *, strict: bool) -> Shapes:
         """What the document may be."""

@@ -13,7 +13,6 @@ from groundwire.validator.matchers import FREE
 from groundwire.validator.numbers import Number, plain_endings
 from groundwire.validator.run import Run
 from groundwire.validator.shapes import Shape, Shapes
-from groundwire.validator.states import Blank, State
 from groundwire.validator.strings import Echo, Role, Text
 from groundwire.validator.structure import Colon, Items, KeyAhead, Literal, Members, Slot
 
@@ -29,14 +28,8 @@ _OPENINGS = {
 }
 
 
-def _underlying(run: Run) -> State:
-    if isinstance(run.state, Echo):
-        return run.state.as_text(run.offset)
-    return run.state.gap if isinstance(run.state, Blank) else run.state
-
-
 def moves(run: Run) -> Iterator[bytes]:
-    match _underlying(run):
+    match run.state.as_text(run.offset) if isinstance(run.state, Echo) else run.state:
         case Slot() as slot:
             yield from _values(run, slot)
         case Literal() as literal:
@@ -125,7 +118,7 @@ def _burden(slot: Slot, shape: Shape) -> int:
     )
 
 
-def _owed(shape: Shape, seen: frozenset[str], depth: int) -> int:
+def _owed(shape: Shape, seen: int, depth: int) -> int:
     return sum(len(key) + 4 + _least(shape.member(key), depth) for key in shape.missing(seen))
 
 
@@ -144,6 +137,6 @@ def _cost(shape: Shape, kind: str, depth: int) -> int:
     if not depth:
         return _OUT_OF_SIGHT
     if kind == "object":
-        return 2 + _owed(shape, frozenset(), depth - 1)
+        return 2 + _owed(shape, 0, depth - 1)
     count = shape.item_count.least
     return 2 + (count * (1 + _least(shape.item(0), depth - 1)) if count else 0)

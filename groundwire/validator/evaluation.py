@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from groundwire.validator.quotes import Sources
 from groundwire.validator.rules import NOTHING, Rule, identity, kind_of
+from groundwire.validator.sources import Sources
 from groundwire.validator.violation import Fault, counted, listed
 from groundwire.validator.wording import describe_rule
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from groundwire.validator.completion import moves
 from groundwire.validator.limits import MAX_BYTES
 from groundwire.validator.numbers import Number
-from groundwire.validator.quotes import Quote
 from groundwire.validator.run import NOT_HELD, Run
 from groundwire.validator.shapes import describe
+from groundwire.validator.sources import Quote
 from groundwire.validator.violation import Fault, Violation
 
 if TYPE_CHECKING:
@@ -84,7 +84,8 @@ class Validator:
                         run.held += bytes(view[skipped:] if skipped > 0 else view)
                         if len(run.held) > _SPILL_BYTES:
                             run.spilled, run.held = (run.spilled, run.held), b""
-                    run.state, run.offset, run.view = state, at, b""
+                    run.state, run.view = state, b""
+                    run.base = run.offset = at
                     return None
         else:
             with memoryview(buffer) as whole, whole.cast("B") as flat:

@@ -100,6 +100,10 @@ class Words(Matcher):
         return cls(ordered, 0, len(ordered), 0)
 
     @property
+    def remaining(self) -> list[str]:
+        return self._words[self._start : self._end]
+
+    @property
     def word(self) -> str | None:
         first = self._words[self._start]
         return first if len(first) == self._depth else None
@@ -121,7 +125,7 @@ class Words(Matcher):
         return iter(dict.fromkeys(word[self._depth] for word in words))
 
     def fault(self, closing: bool) -> Fault:
-        return Fault("enum", one_of(self._words[self._start : self._end]))
+        return Fault("enum", one_of(self.remaining))
 
     def _seek(self, code_point: int) -> int:
         def next_code_point(word: str) -> int:

@@ -41,12 +41,15 @@ def start(graph: Graph, shapes: Shapes) -> Number:
 class Number(State):
     """`text` is kept only where a beginning can be hopeless."""
 
-    __slots__ = ("judged", "part", "shapes", "size", "text")
+    __slots__ = ("_check", "judged", "part", "shapes", "size", "text")
 
     def __init__(self, graph: Graph, shapes: Shapes, part: str, size: int, text: str | None):
         super().__init__(graph)
         self.shapes, self.part, self.size, self.text = shapes, part, size, text
         self.judged = any(shape.is_judged("number") for shape in shapes)
+        # Where one check is all that there is to pass, as for most of Pydantic's numbers.
+        simple = len(shapes) == len(shapes[0].checks) == 1 and not shapes[0].reads_values
+        self._check = shapes[0].checks[0] if simple else None
 
     @property
     def complete(self) -> bool:
@@ -79,7 +82,7 @@ class Number(State):
 
     def close(self, run: Run, end: int) -> State:
         shapes, written = self.shapes, run.end_token(end)
-        if self.judged:
+        if self.judged and not (self._check and self._check(written) is None):
             shapes, faults = sift(shapes, written, run.sources)
             if not shapes:
                 raise merged(faults)

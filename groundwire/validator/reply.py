@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from groundwire.validator.compiled import CompiledSchema
-from groundwire.validator.limits import MAX_PREAMBLE_BYTES, MAX_THINKING_BYTES
-from groundwire.validator.quotes import Quote
-from groundwire.validator.violation import Violation
+from groundwire.validator.limits import MAX_BYTES, MAX_PREAMBLE_BYTES, MAX_THINKING_BYTES
+from groundwire.validator.run import Run
+from groundwire.validator.sources import Quote
+from groundwire.validator.strings import Echo
+from groundwire.validator.violation import Fault, Violation
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -59,6 +61,7 @@ class Reply:
         self._buffer = bytearray()
         self._failure: Violation | None = None
         self._thought = False
+        self._run: Run | None = None  # the validator's, while it reads straight from the buffer
         self._begin(0)
 
     def _begin(self, offset: int) -> None:
@@ -102,14 +105,53 @@ class Reply:
 
     def feed(self, chunk: Buffer) -> None:
         """Raises `Violation`, whose offset counts from the first byte of the reply."""
-        if self._failure is None:
-            self._buffer += chunk
-        del chunk  # or a traceback would keep it from being resized or closed
-        self._advance()
+        run = self._run
+        if run is None:
+            if self._failure is None:
+                self._buffer += chunk
+            del chunk  # or a traceback would keep it from being resized or closed
+            return self._advance()
+        if type(chunk) is not bytes:
+            chunk = bytes(memoryview(chunk))
+        self._buffer += chunk
+        state, at = run.state, run.offset
+        end = at + len(chunk)
+        if end > MAX_BYTES:
+            return self._advance()
+        if type(state) is Echo and state.ahead.startswith(chunk, at - state.origin):
+            run.offset = end
+            return None
+        # Nearly every chunk comes here. It is `Validator.feed` with no call and no bytes to hold.
+        try:
+            for byte in chunk:
+                state = state.edges.get(byte) or state.step(run, byte, at)
+                at += 1
+        except (Fault, RecursionError) as fault:
+            self._run = None
+            self._validator._fail(at, fault)
+        else:
+            run.state, run.offset = state, end
+            if not run.done:
+                return None
+        return self._advance()
+
+    def would_take(self, chunk: bytes) -> bool:
+        """Whether the object that is being read could go on so. Nothing changes."""
+        if self._run is None:
+            return False
+        twin = self._validator.copy()
+        twin._run.view, twin._run.base = self._run.view, self._run.base
+        twin._run.let_go()
+        try:
+            twin.feed(chunk)
+        except Violation:
+            return False
+        return True
 
     def finish(self) -> None:
         """Says that the reply has ended. Raises `Violation` unless it held a whole object."""
         while self._stage == self._read:
+            self._leave_buffer()
             try:
                 self._validator.finish()
             except Violation as violation:
@@ -119,7 +161,13 @@ class Reply:
             self._conclude(len(self._buffer), "incomplete", "a JSON object")
         self._advance()
 
+    def _leave_buffer(self) -> None:
+        if self._run:
+            self._run.let_go()
+            self._run = None
+
     def _advance(self) -> None:
+        self._leave_buffer()
         while self._failure is None and self._stage and self._stage():
             pass
         if self._failure:
@@ -190,6 +238,8 @@ class Reply:
                 self._reject(violation)
                 return True
         if not validator.done:
+            self._run = run = validator._run
+            run.view, run.base = self._buffer, -self._start
             return False
         self._stage = None if self._success_stands else self._seek
         self._scanned = self._start + validator.settled_size

@@ -8,11 +8,11 @@ from __future__ import annotations
 import json
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 from groundwire.validator.evaluation import Evaluation, waits_for_close
 from groundwire.validator.matchers import FREE, Length, Matcher, Words
-from groundwire.validator.quotes import Sources
 from groundwire.validator.rules import (
     ANYTHING,
     KINDS,
@@ -23,6 +23,7 @@ from groundwire.validator.rules import (
     kind_of,
     only,
 )
+from groundwire.validator.sources import Sources
 from groundwire.validator.violation import Fault, either, one_of
 from groundwire.validator.wording import describe_number, phrases_for
 
@@ -43,6 +44,12 @@ class Grammar:
         self._branches: dict[Rule, list[Branch]] = {ANYTHING: [()]}
         self._options: dict[Branch, Shapes] = {}
         self._shapes: dict[frozenset[Rule], Shape] = {}
+        self._bits: dict[str, int] = {}
+        self._positions = count()
+
+    def bit(self, key: str) -> int:
+        """What stands for a declared key in a set of them."""
+        return self._bits.get(key) or self._bits.setdefault(key, 1 << next(self._positions))
 
     def options(self, rules: Iterable[Rule]) -> Shapes:
         """A value meets all the rules if, and only if, it has one of these shapes."""
@@ -195,9 +202,10 @@ class Shape:
         return _horizon(self.key_count)
 
     @cached_property
-    def declared(self) -> dict[str, None]:
+    def declared(self) -> dict[str, int]:
         keys = [key for rule in self.rules for key in rule.properties or ()]
-        return dict.fromkeys(keys + [key for group in self.required for key in group])
+        keys += [key for group in self.required for key in group]
+        return {key: self.grammar.bit(key) for key in keys}
 
     @cached_property
     def lists_its_keys(self) -> bool:
@@ -227,8 +235,12 @@ class Shape:
             self._members[key] = options
         return options
 
-    def missing(self, seen: frozenset[str]) -> list[str]:
-        return [keys[0] for keys in self.required if seen.isdisjoint(keys)]
+    def missing(self, seen: int) -> list[str]:
+        return [key for key, spellings in self._required if not seen & spellings]
+
+    @cached_property
+    def _required(self) -> list[tuple[str, int]]:
+        return [(keys[0], sum(self.declared[key] for key in keys)) for keys in self.required]
 
     @cached_property
     def other_keys(self) -> list[Matchers]:

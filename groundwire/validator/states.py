@@ -11,6 +11,7 @@ some live shape of the enclosing value, so the document is hopeless exactly when
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from copy import copy
 from typing import Any, TypeVar, TypeVarTuple
 
 from groundwire.validator.limits import MAX_WHITESPACE
@@ -39,13 +40,6 @@ class State:
     def forget(self) -> None:
         self.edges.clear()
 
-    def hand_over(self, other: State, run: Any, byte: int, at: int) -> State:
-        """Steps as the other state would."""
-        following = other.edges.get(byte) or other.step(run, byte, at)
-        if byte in other.edges:
-            self.edges[byte] = following
-        return following
-
 
 class Graph:
     """Keeps one copy of each state, and starts again when there are too many."""
@@ -69,27 +63,24 @@ class Graph:
 class Gap(State):
     """Between tokens, where whitespace may stand."""
 
-    __slots__ = ()
+    __slots__ = ("blanks",)
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self.blanks = 0
 
     def blank(self, byte: int) -> State:
-        following = self.edges[byte] = self.graph.state(Blank, self, 1)
-        return following
-
-
-class Blank(State):
-    __slots__ = ("count", "gap")
-
-    def __init__(self, graph: Graph, gap: Gap, count: int) -> None:
-        super().__init__(graph)
-        self.gap, self.count = gap, count
-
-    def step(self, run: Any, byte: int, at: int) -> State:
-        if byte not in WHITESPACE:
-            return self.hand_over(self.gap, run, byte, at)
-        if self.count >= MAX_WHITESPACE:
+        if self.blanks >= MAX_WHITESPACE:
             raise Fault("limit", f"at most {MAX_WHITESPACE} bytes of whitespace in a row")
-        following = self.edges[byte] = self.graph.state(Blank, self.gap, self.count + 1)
+        following = self.edges[byte] = self.graph.state(_wider, self)
         return following
+
+
+def _wider(graph: Graph, gap: Gap) -> Gap:
+    """The same state but for its count of whitespace."""
+    twin = copy(gap)
+    twin.edges, twin.blanks = {}, gap.blanks + 1
+    return twin
 
 
 class End(Gap):

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import codecs
 import json
+import re
 from enum import Enum, auto
+from unicodedata import normalize
 
 from groundwire.validator import characters
+from groundwire.validator.keys import OpenKeys
 from groundwire.validator.matchers import FREE, LAP, Length, Matcher, Words
 from groundwire.validator.quotes import Quoting
-from groundwire.validator.run import Found, Run
+from groundwire.validator.run import NOT_HELD, Found, Run
 from groundwire.validator.shapes import Matchers, Shape, Shapes, describe, sift
+from groundwire.validator.sources import BORDER, MIN_WEIGHT, Sources, folded
 from groundwire.validator.states import QUOTE, Graph, State
 from groundwire.validator.violation import Fault, merged
 
@@ -18,12 +22,20 @@ from groundwire.validator.violation import Fault, merged
 Lane = tuple[Shape | None, Matchers]
 
 _LOWER_CASE = bytes(range(256)).lower()
+# What a quote and a normalised source spell alike, but for case.
+_PLAIN = re.compile(rb'[^\x00-\x1f"\\`\x7f-\xff]{1,64}')
+_FORESIGHT = 160
+_SPACE = ord(" ")
+_NO_EDGES: dict[int, State] = {}
 
 
 class Role(Enum):
     KEY = auto()
     VALUE = auto()
     JUDGED_VALUE = auto()  # its bytes are held, to be looked at when it closes
+
+
+_KEY, _JUDGED = Role.KEY, Role.JUDGED_VALUE  # An enum is slow to look into.
 
 
 def value_start(graph: Graph, shapes: Shapes, judged: bool) -> Text:
@@ -34,28 +46,37 @@ def value_start(graph: Graph, shapes: Shapes, judged: bool) -> Text:
 class Text(State):
     """`pending` has the first bytes of a character that is not whole yet."""
 
-    __slots__ = ("_closing", "_word", "lanes", "pending", "quoting", "role")
+    __slots__ = ("_closing", "_word", "lanes", "pending", "quoted", "quoting", "role")
 
     def __init__(self, graph: Graph, lanes: tuple[Lane, ...], pending: bytes, role: Role) -> None:
         super().__init__(graph)
         self.lanes, self.pending, self.role = lanes, pending, role
         self.quoting = any(shape and shape.quote for shape, _ in lanes)
+        # The shapes, if all of them ask for a quote and for nothing else.
+        self.quoted: Shapes = ()
+        if self.quoting and all(shape and shape.quote and not shape.matchers for shape, _ in lanes):
+            self.quoted = tuple(shape for shape, _ in lanes if shape)
         self._closing: Shapes | None = None
         self._word: str | None = None
 
-    def with_sources(self, run: Run) -> Text:
+    def open_quote(self, run: Run, at: int) -> State:
         """States that follow a quote belong to one run, and stay out of the shared graph."""
+        if run.sources.empty and all(shape and shape.quote for shape, _ in self.lanes):
+            raise Fault("quote", "no quote, since there is no source to take it from")
+        if self.quoted:
+            return Echo(self, run.sources, 0, 0, at + 1)
         start = Quoting(run.sources, self.graph.strict)
         lanes = [(s, (start, *way) if s and s.quote else way) for s, way in self.lanes]
-        if run.sources.empty and all(shape and shape.quote for shape, _ in lanes):
-            raise Fault("quote", "no quote, since there is no source to take it from")
         return Text(self.graph, tuple(lanes), b"", self.role)
 
     def step(self, run: Run, byte: int, at: int) -> State:
         if byte == QUOTE and not self.pending:
-            if self.role is Role.KEY:
-                written = run.end_token(at + 1)
-                return run.members.close_key(run, self._word or self._key(written))
+            if self.role is _KEY:
+                if self._word is None:
+                    return run.members.close_key(run, self._key(run.end_token(at + 1)))
+                if run.mark == run.token_start:
+                    run.mark, run.held, run.spilled = NOT_HELD, b"", None
+                return run.members.close_key(run, self._word)
             return self._close(run, at + 1)
         written = self.pending + bytes([byte])
         read = characters.decode(written)
@@ -73,7 +94,10 @@ class Text(State):
         lapped = _start_next_lap(run, lanes)
         if self.quoting and any(shape and shape.quote for shape, _ in lanes):
             text = Text(self.graph, tuple(lanes), pending, self.role)
-            return text if pending else Echo.following(text, at + 1)
+            quote = lanes[0][1][0] if text.quoted and not pending else None
+            if isinstance(quote, Quoting) and not (quote.spaced or quote.unseen):
+                return Echo(text, quote.sources, quote.start, quote.end, at + 1)
+            return text
         if pending and _blind(lanes):
             pending = characters.blurred(pending)
         following = self.graph.state(Text, tuple(lanes), pending, self.role)
@@ -84,14 +108,14 @@ class Text(State):
 
     def _key(self, written: bytes) -> str:
         way = self.lanes[0][1]
-        if len(way) == 1 and isinstance(way[0], Words):
+        if len(way) == 1 and isinstance(way[0], Words | OpenKeys):
             self._word = way[0].word
         key: str = json.loads(written.decode())
         return key
 
     def _close(self, run: Run, end: int) -> State:
         shapes = self._closing or self._complete(run)
-        if self.role is Role.JUDGED_VALUE:
+        if self.role is _JUDGED:
             shapes, faults = sift(shapes, run.end_token(end), run.sources)
             if not shapes:
                 raise merged(faults)
@@ -107,9 +131,9 @@ class Text(State):
 
     def _found(self, run: Run) -> Found:
         return {
-            shape: (run.path(), *span)
+            shape: (run.outer, run.key, way[0].start, way[0].end)
             for shape, way in self.lanes
-            if shape and way and isinstance(way[0], Quoting) and (span := way[0].span)
+            if shape and way and isinstance(way[0], Quoting) and way[0].complete
         }
 
     def _fault(
@@ -132,34 +156,50 @@ class Text(State):
 
 
 class Echo(State):
-    """A quote that goes on as its source does, which takes one comparison a byte.
+    """A quote that is expected to go on as `ahead`, as it does at one place in the sources.
 
-    At the first byte that differs, it turns back into the `Text` that it stood for.
+    Up to the document's offset `origin` it was `sources.text[start:end]`. Where plain letters
+    differ, it looks for another place. All else is left to the `Text` that it stands for.
     """
 
-    __slots__ = ("ahead", "origin", "quoting", "text")
+    __slots__ = ("ahead", "end", "origin", "sources", "start", "text")
 
-    def __init__(self, text: Text, quoting: Quoting, origin: int) -> None:
-        super().__init__(text.graph)
-        self.text, self.quoting, self.origin = text, quoting, origin
-        # No byte equals the last one, since it is in upper case.
-        self.ahead = quoting.sequel().encode() + b"A"
-
-    @classmethod
-    def following(cls, text: Text, origin: int) -> State:
-        matchers = [way[0] if len(way) == 1 else None for _, way in text.lanes]
-        quotings = [m for m in matchers if isinstance(m, Quoting) and not m.spaced]
-        return cls(text, quotings[0], origin) if len(quotings) == len(matchers) else text
+    def __init__(self, text: Text, sources: Sources, start: int, end: int, origin: int) -> None:
+        self.graph, self.edges, self.text, self.sources = text.graph, _NO_EDGES, text, sources
+        self.start, self.end, self.origin = start, end, origin
+        self.ahead = b""
+        if start:
+            sequel = sources.text[end : end + _FORESIGHT].partition(BORDER)[0].partition("\\")[0]
+            if not sequel.isascii() and folded(composed := normalize("NFC", sequel)) == sequel:
+                sequel = composed
+            self.ahead = sequel.encode()
 
     def step(self, run: Run, byte: int, at: int) -> State:
-        if _LOWER_CASE[byte] == self.ahead[at - self.origin]:
+        ahead, size = self.ahead, at - self.origin
+        if size < len(ahead) and _LOWER_CASE[byte] == ahead[size]:
             return self
+        if ahead[:size].isascii():
+            text, sources, start, end = self.text, self.sources, self.start, self.end + size
+            if byte == QUOTE and end - start >= MIN_WEIGHT and sources.text[end - 1] != " ":
+                if text.role is not _JUDGED:
+                    found = dict.fromkeys(text.quoted, (run.outer, run.key, start, end))
+                    return run.slot.close(run, text.quoted, at + 1, found)
+            elif (plain := _PLAIN.match(run.view, at - run.base)) and (end or byte != _SPACE):
+                # The bytes still to come in this buffer only help to pick the place.
+                place = sources.find(sources.text[start:end] + str(plain[0], "ascii").lower())
+                if place and (not self.graph.strict or sources.has_room(place)):
+                    echo = Echo(text, sources, place, place + end - start, at)
+                    if echo.ahead[0] == _LOWER_CASE[byte]:  # unless it has an accent there
+                        return echo
         return self.as_text(at).step(run, byte, at)
 
     def as_text(self, at: int) -> Text:
         echoed = self.ahead[: at - self.origin]
         whole, size = codecs.utf_8_decode(echoed)
-        lanes = tuple((shape, (self.quoting.past(whole),)) for shape, _ in self.text.lanes)
+        spaced = whole.endswith(" ")
+        end = self.end + len(folded(whole)) - spaced
+        quote = Quoting(self.sources, self.graph.strict, self.start, end, spaced)
+        lanes = tuple((shape, (quote,)) for shape in self.text.quoted)
         return Text(self.graph, lanes, echoed[size:], self.text.role)
 
 

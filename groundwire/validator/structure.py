@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from groundwire.validator import numbers, strings
-from groundwire.validator.matchers import Words
+from groundwire.validator.keys import Declared
 from groundwire.validator.rules import identity
-from groundwire.validator.run import Found, Run
+from groundwire.validator.run import NOT_HELD, Found, Run
 from groundwire.validator.shapes import Matchers, Shape, Shapes, describe, sift
 from groundwire.validator.states import (
     CLOSE_ARRAY,
@@ -40,13 +40,14 @@ _LITERALS = {word[0]: word for word in (b"true", b"false", b"null")}
 class Slot(Gap):
     """A value comes next."""
 
-    __slots__ = ("_after", "_openings", "demands", "options")
+    __slots__ = ("_after", "_only_parent", "_openings", "demands", "options")
     nested = True
 
     def __init__(self, graph: Graph, demands: Demands) -> None:
         super().__init__(graph)
         self.demands = demands
         self.options = tuple(dict.fromkeys(shape for _, shapes in demands for shape in shapes))
+        self._only_parent = demands[0][0] if len(demands) == 1 else None
         self._openings: dict[int, tuple[State, bool]] = {}
         self._after: dict[Shapes, State] = {}
 
@@ -62,17 +63,21 @@ class Slot(Gap):
                 return self.blank(byte)
             opening = self._openings[byte] = self._opening(run, byte, at)
         state, hold = opening
-        if isinstance(state, Container):
+        if type(state) is numbers.Number:
+            run.token_start = at
+            if run.mark == NOT_HELD:
+                run.mark = at
+        elif isinstance(state, Container):
             run.push(at, hold)
-            if isinstance(state, Items):
+            if type(state) is Items:
                 run.slot, run.key = state.slot, 0
-            return state
-        if hold:
-            run.begin_token(at)
-        if isinstance(state, strings.Text) and state.quoting:
-            return state.with_sources(run)
-        if not hold:
-            self.edges[byte] = state
+        else:
+            if hold:
+                run.begin_token(at)
+            if type(state) is strings.Text and state.quoting:
+                return state.open_quote(run, at)
+            if not hold:
+                self.edges[byte] = state
         return state
 
     def _opening(self, run: Run, byte: int, at: int) -> tuple[State, bool]:
@@ -83,7 +88,7 @@ class Slot(Gap):
             raise Fault("type" if kind else "syntax", describe(self.options))
         judged = any(shape.is_judged(kind) for shape in shapes)
         if kind == "object":
-            return graph.state(Members, shapes, frozenset(), 0, True), judged
+            return graph.state(Members, shapes, 0, 0, True), judged
         if kind == "array":
             return graph.state(Items, shapes, 0), judged or any(s.unique for s in shapes)
         if kind == "string":
@@ -99,8 +104,9 @@ class Slot(Gap):
 
     def close(self, run: Run, shapes: Shapes, end: int, found: Found | None = None) -> State:
         """Takes a value that turned out to have these shapes, and to hold these quotes."""
-        if found or run.found:
-            run.found = self.gathered(run.found, found or {}, shapes)
+        earlier = run.found
+        if found or (earlier and not (len(earlier) == 1 and self._only_parent in earlier)):
+            run.found = self.gathered(earlier, found or {}, shapes)
         run.key, run.settled = None, end
         return self._after.get(shapes) or self._following(shapes)
 
@@ -115,13 +121,20 @@ class Slot(Gap):
 
     def gathered(self, earlier: Found | None, found: Found, alive: Shapes | None = None) -> Found:
         """For each shape of the container that survives, its quotes and then the value's."""
+        parent = self._only_parent
+        if parent and alive and alive[0] in found:  # as nearly always
+            return {parent: (earlier.get(parent, ()) if earlier else (), found[alive[0]])}
         gathered = {}
         for parent, options in self.demands:
-            shapes = options if alive is None else [shape for shape in options if shape in alive]
-            before = earlier.get(parent, ()) if earlier else ()
-            inside = next((found[shape] for shape in shapes if shape in found), ())
-            if shapes and (before or inside):
-                gathered[parent] = (before, inside) if inside else before
+            trail, lives = earlier.get(parent) if earlier else None, False
+            for shape in options:
+                if alive is None or shape in alive:
+                    lives = True
+                    if shape in found:
+                        trail = (trail or (), found[shape])
+                        break
+            if lives and trail:
+                gathered[parent] = trail
         return gathered
 
 
@@ -202,7 +215,7 @@ class Items(Container):
             run.key = None
             raise Fault("count", f"']': the array takes at most {counted(self.count, 'item')}")
         if not self.count:
-            return self.hand_over(self.slot, run, byte, at)
+            return self.slot.edges.get(byte) or self.slot.step(run, byte, at)
         run.key = run.index = run.index + 1
         run.slot, run.item_start = self.slot, at + 1
         return self.slot
@@ -236,24 +249,18 @@ class ItemSlot(Slot):
 
 
 class Members(Container):
-    """`seen` has the declared keys so far; the run remembers the others."""
+    """`seen` has the bits of the declared keys so far; the run remembers the others."""
 
-    __slots__ = ("_colons", "_key_start", "count", "declared", "empty", "seen")
+    __slots__ = ("_colons", "count", "declared", "empty", "seen")
 
-    def __init__(
-        self, graph: Graph, shapes: Shapes, seen: frozenset[str], count: int, empty: bool
-    ) -> None:
+    def __init__(self, graph: Graph, shapes: Shapes, seen: int, count: int, empty: bool) -> None:
         super().__init__(graph, shapes)
         self.seen, self.count, self.empty = seen, count, empty
-        self.declared = shapes[0].declared
-        if len(shapes) > 1:
-            self.declared = {key: None for shape in shapes for key in shape.declared}
-        self._key_start: strings.Text | None = None
+        self.declared = _declared(shapes)
         self._colons: dict[str, Colon] = {}
 
     def forget(self) -> None:
         super().forget()
-        self._key_start = None
         self._colons.clear()
 
     def step(self, run: Run, byte: int, at: int) -> State:
@@ -262,10 +269,9 @@ class Members(Container):
         if byte in WHITESPACE:
             return self.blank(byte)
         if self.empty and byte == QUOTE:
-            return self.open_key(run, at)
+            return self.graph.state(KeyAhead, self).step(run, byte, at)
         if self.empty or byte != COMMA:
             raise Fault("syntax", f"{self.wanted_key()} or '}}'" if self.empty else "',' or '}'")
-        self.key_start()
         following = self.edges[byte] = self.graph.state(KeyAhead, self)
         return following
 
@@ -275,24 +281,18 @@ class Members(Container):
         least = shape.key_count.least
         return Fault("count", f"at least {counted(least, 'key')}") if self.count < least else None
 
-    def open_key(self, run: Run, at: int) -> State:
-        start = self._key_start or self.key_start()
-        run.members = self
-        run.begin_token(at)
-        return start
-
     def key_start(self) -> strings.Text:
         ways: list[Matchers] = [way for s in self.shapes if self._spare(s) for way in s.other_keys]
         # Where any key will do, the list only spares the decoding of those that it holds.
-        words = tuple(self.declared if () in ways else self._open_keys())
-        if words:
-            ways.insert(0, (_trie(words),))
+        trie = self.declared.trie
+        words = trie if () in ways else self.declared.among(trie, self._open_keys())
+        if words and self.declared.bits:
+            ways.insert(0, (words,))
         if not ways:
             full = all(self.count >= shape.key_count.most for shape in self.shapes)
             raise Fault("count" if full else "key", "'}': the object takes no more keys")
         lanes = tuple((None, way) for way in dict.fromkeys(ways))
-        start = self._key_start = self.graph.state(strings.Text, lanes, b"", strings.Role.KEY)
-        return start
+        return self.graph.state(strings.Text, lanes, b"", strings.Role.KEY)
 
     def _spare(self, shape: Shape) -> bool:
         """Whether there is room for a key that is not required."""
@@ -306,11 +306,17 @@ class Members(Container):
             ):
                 yield shape, options
 
-    def _open_keys(self) -> list[str]:
-        return [key for key in self.declared if key not in self.seen and any(self._demands(key))]
+    def _open_keys(self) -> int:
+        keys = 0
+        for shape, allowed in self.declared.allowed.items():
+            if not self._spare(shape):
+                allowed &= sum({shape.declared[key] for key in shape.missing(self.seen)})
+            keys |= allowed
+        return keys & ~self.seen
 
     def wanted_key(self) -> str:
-        keys = self._open_keys()
+        still_open = self._open_keys()
+        keys = [key for key, bit in self.declared.bits.items() if bit & still_open]
         ways = [way for shape in self.shapes if self._spare(shape) for way in shape.other_keys]
         others = [f"a key that is {way[0].fault(False).expected}" for way in ways if way]
         named = [f"{'one of the keys' if len(keys) > 1 else 'the key'} {listed(keys)}"]
@@ -322,37 +328,37 @@ class Members(Container):
         return colon
 
     def _colon(self, run: Run, key: str) -> Colon:
-        declared = key in self.declared
-        if key in self.seen or not (declared or run.remember(key)):
+        bit = self.declared.bits.get(key, 0)
+        if bit & self.seen or not (bit or run.remember(key)):
             raise Fault("duplicate", f"a key other than {one_of([key])}, which is there already")
         demands = tuple(self._demands(key))
         if not demands:
             raise Fault("key", self.wanted_key())
-        seen = self.seen | {key} if declared else self.seen
+        seen = self.seen | bit
         colon = self.graph.state(Colon, self.graph.state(MemberSlot, demands, seen, self.count))
-        if declared:
+        if bit:
             self._colons[key] = colon
         return colon
 
 
-@lru_cache(maxsize=256)
-def _trie(words: tuple[str, ...]) -> Words:
-    """Equal lists of keys share a trie, and so the states that walk it."""
-    return Words.of(words)
+_declared = lru_cache(maxsize=256)(Declared)
 
 
 class KeyAhead(Gap):
-    """After a comma in an object."""
+    """A key comes next."""
 
-    __slots__ = ("members",)
+    __slots__ = ("members", "start")
 
     def __init__(self, graph: Graph, members: Members) -> None:
         super().__init__(graph)
-        self.members = members
+        self.members, self.start = members, members.key_start()
 
     def step(self, run: Run, byte: int, at: int) -> State:
         if byte == QUOTE:
-            return self.members.open_key(run, at)
+            run.members, run.token_start = self.members, at
+            if run.mark == NOT_HELD:
+                run.mark = at
+            return self.start
         if byte in WHITESPACE:
             return self.blank(byte)
         raise Fault("syntax", f"{self.members.wanted_key()} after the comma")
@@ -377,10 +383,10 @@ class Colon(Gap):
 class MemberSlot(Slot):
     __slots__ = ("count", "seen")
 
-    def __init__(self, graph: Graph, demands: Demands, seen: frozenset[str], count: int) -> None:
+    def __init__(self, graph: Graph, demands: Demands, seen: int, count: int) -> None:
         super().__init__(graph, demands)
         self.seen, self.count = seen, count
 
     def after(self, parents: Shapes) -> State:
-        horizon = max(shape.last_distinct_key_count for shape in parents)
+        horizon = max(self.seen.bit_count(), *(shape.last_distinct_key_count for shape in parents))
         return self.graph.state(Members, parents, self.seen, min(self.count + 1, horizon), False)

@@ -130,3 +130,21 @@ def test_what_is_settled_survives_a_violation():
     assert reply.settled_size == len(reply.settled)
     assert reply.document == reply.settled + b', "q": "'
     assert [tuple(quote) for quote in reply.quotes] == [("/q", 0, 4, 17)]
+
+
+def test_a_reply_says_what_it_would_take_and_stays_as_it_was():
+    reply = Reply(compile_schema({"additionalProperties": {"maximum": 200}}))
+    assert not reply.would_take(b"{")
+    for chunk in (b'Here: {"a"', b": 1", bytearray(b"2")):
+        reply.feed(chunk)
+    assert reply.would_take(b"3}")
+    assert not reply.would_take(b"34}")
+    assert violation_in(reply, [b"}"]) is None
+    assert reply.document == b'{"a": 12}'
+
+
+def test_a_reply_is_limited_in_size_as_a_document_is(monkeypatch):
+    monkeypatch.setattr("groundwire.validator.machine.MAX_BYTES", 20)
+    monkeypatch.setattr("groundwire.validator.reply.MAX_BYTES", 20)
+    violation = violation_in(Reply(compile_schema(True)), [b'Here: {"', *[b"aaa"] * 9])
+    assert (violation.kind, violation.offset) == ("limit", 26)

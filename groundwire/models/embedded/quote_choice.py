@@ -12,7 +12,7 @@ from functools import lru_cache
 import regex
 
 from groundwire.text import sentences_of
-from groundwire.validator.quotes import long_enough
+from groundwire.validator.sources import long_enough
 
 Value = str | float | list[str | float]
 
