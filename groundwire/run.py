@@ -12,6 +12,7 @@ from groundwire.errors import GroundwireError, SettingsError
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
 from groundwire.generation.target import Target, target_for
+from groundwire.models.embedded import LocalChat
 from groundwire.roles.consultant import Consultant
 from groundwire.roles.embedded_writer import EmbeddedWriter
 from groundwire.roles.finder import Finder
@@ -85,6 +86,8 @@ def prepare_run(settings: Settings, schema: Any, resources: Mapping[str, Any]) -
         if target.has_quotes and settings.retrieve == "never":
             raise SettingsError("This schema has quotes, so retrieve cannot be never.")
     backends = Backends(settings)
+    if isinstance(backends.chat, LocalChat):
+        backends.chat.warm_up()
     backends.open()
     consultant, finder = Consultant(backends.chat, settings), Finder(settings, backends)
     judge, planner, writer = _cast(consultant, backends)

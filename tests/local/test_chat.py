@@ -10,7 +10,7 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 
 from groundwire.errors import InputError, ModelError
-from groundwire.models.embedded import LocalChat
+from groundwire.models.embedded import LocalChat, loading
 from groundwire.models.protocols import ChatRequest, Meter, example_reply
 from groundwire.runtime.events import listening
 from groundwire.validator import compile_schema
@@ -78,6 +78,17 @@ async def test_a_folder_loads_once_and_quietly(chat, capfd):
         await reply(chat, request(YEAR))
     assert events == []
     assert capfd.readouterr() == ("", "")
+
+
+async def test_warming_up_loads_only_what_is_on_disk(tiny_model, monkeypatch):
+    loaded = []
+    monkeypatch.setattr(loading, "load", loaded.append)
+    for expected in ([], [str(tiny_model)]):
+        chat = LocalChat(str(tiny_model))
+        chat.warm_up()
+        chat._worker.shutdown()
+        assert loaded == expected
+        loading.graph_folder(str(tiny_model))
 
 
 async def test_worked_examples_are_stored_and_what_users_say_is_not(chat, own_models):

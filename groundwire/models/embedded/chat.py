@@ -31,6 +31,14 @@ class LocalChat:
         # One reply keeps every core busy, so replies take turns in the order of their coming.
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="groundwire-model")
 
+    def warm_up(self) -> None:
+        """Starts to load a model that is on disk, while the caller looks for evidence."""
+        from groundwire.models.embedded.loading import is_at_hand
+
+        if self._model is None and is_at_hand(self._name):
+            # Nobody hears of a failure here. The first reply meets it again, and reports it.
+            self._worker.submit(stoppable(_exiting.is_set).run, self._loaded)
+
     async def stream(self, request: ChatRequest, meter: Meter) -> AsyncGenerator[bytes, None]:
         loop, abandoned = asyncio.get_running_loop(), threading.Event()
         chunks: asyncio.Queue[bytes | None] = asyncio.Queue()
@@ -44,6 +52,8 @@ class LocalChat:
             except Exception as error:  # The engines' errors share no base class.
                 raise self._failure(error) from error
 
+        if self._model is None:
+            emit({"type": "loading", "message": f"Loading {self._name}"})
         context = stoppable(lambda: abandoned.is_set() or _exiting.is_set())
         job = loop.run_in_executor(self._worker, context.run, work)
         job.add_done_callback(lambda _: chunks.put_nowait(None))
@@ -57,7 +67,6 @@ class LocalChat:
 
     def _loaded(self) -> "Model":
         if self._model is None:
-            emit({"type": "loading", "message": f"Loading {self._name}"})
             from groundwire.models.embedded.loading import load
 
             self._model = load(self._name)

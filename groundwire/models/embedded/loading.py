@@ -36,11 +36,15 @@ def load(name: str) -> Model:
     return Model(ChatTemplate(folder), TorchNetwork(load_weights(folder)))
 
 
+def is_at_hand(name: str) -> bool:
+    """Whether `load` would neither download nor convert."""
+    return _ready(name) is not None and not _has_gpu()
+
+
 def graph_folder(name: str) -> Path | None:
     """The model as ONNX Runtime runs it, made once. None if that is better left to torch."""
-    for ready in (Path(name).expanduser(), hub.prepared_path(name, _LAYOUT)):
-        if (ready / GRAPH).is_file():
-            return ready
+    if ready := _ready(name):
+        return ready
     files = hub.files_of(name)
     if GRAPH in files:
         return hub.prepared(name, _LAYOUT, partial(_copy, name, GRAPH))
@@ -55,6 +59,11 @@ def graph_folder(name: str) -> Path | None:
     if not hub.has_weights(files):
         raise ValueError("it has neither weights that transformers reads nor an ONNX decoder")
     return None
+
+
+def _ready(name: str) -> Path | None:
+    folders = (Path(name).expanduser(), hub.prepared_path(name, _LAYOUT))
+    return next((folder for folder in folders if (folder / GRAPH).is_file()), None)
 
 
 def _convert(name: str, target: Path) -> None:

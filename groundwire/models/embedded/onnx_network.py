@@ -1,6 +1,7 @@
 """A decoder on ONNX Runtime: one that was converted here, or a repository's own export."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ ROOM = "room"
 
 _STRIDE = 128
 """Tokens in one pass, which bounds both memory and the wait for a cancelled reply to stop."""
+_PROVIDERS = ["CPUExecutionProvider"]
 _TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
 
 
@@ -106,4 +108,11 @@ def _session(graph: Path, threads: int) -> Any:
     options.enable_mem_pattern = False  # Passes differ in shape, and each pattern holds memory.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Weights are repacked one at a time. In parallel is sooner, but holds every one twice.
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    with ThreadPoolExecutor(1) as loader:  # Loading takes seconds, and has no checkpoint itself.
+        loading = loader.submit(onnxruntime.InferenceSession, graph, options, _PROVIDERS)
+        try:
+            while not wait([loading], timeout=0.1).done:
+                checkpoint()
+        finally:
+            options.set_load_cancellation_flag(not loading.done())
+        return loading.result()
