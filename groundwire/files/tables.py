@@ -7,10 +7,11 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, time
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from zipfile import ZipFile
 
 from groundwire.errors import InputError
 from groundwire.files.text import MAX_FILE_BYTES, read_bytes, read_text
+from groundwire.runtime.events import warn
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
@@ -29,6 +31,7 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
+_FORMULA = re.compile(rb"<(\w+:)?f[ />]")
 _TOP_ROWS = 50  # The header is looked for among these.
 _TOP_CHARACTERS = 1_000_000
 
@@ -40,7 +43,7 @@ _Cells = Sequence[Any]
 class Table:
     """Every row has every column. Cells keep the type that the file gave them: see `as_text`."""
 
-    path: Path
+    path: Path | str
     columns: list[str]
     rows: list[Row]
 
@@ -78,6 +81,23 @@ def read_table(path: str | Path, columns: Iterable[str] = ()) -> Table:
     return table
 
 
+def table_of(given: Any, columns: Iterable[str] = ()) -> Table:
+    """Mappings, or a DataFrame of pandas or Polars. Empty rows stay, to keep the others' places."""
+    if hasattr(given, "notna"):
+        given = given.astype(object).where(given.notna(), None).to_dict("records")
+    elif hasattr(given, "to_dicts"):
+        given = given.to_dicts()
+    records = list(islice(given, MAX_ROWS + 1)) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(record, Mapping) for record in records):
+        raise InputError("A table is a file's path, a DataFrame, or a list of dicts.")
+    rows = (
+        {str(name): None if cell != cell else cell for name, cell in record.items()}  # NaN
+        for record in records
+    )
+    name = "The table"
+    return _table(name, *_aligned(name, rows)) if records else Table(name, list(columns), [])
+
+
 def as_text(cell: Any) -> str:
     """A cell as one would type it: no padding, ISO dates, and nothing for null."""
     if isinstance(cell, list | dict):
@@ -92,13 +112,14 @@ def _whole(cell: Any) -> Any:
     )
 
 
+@lru_cache(maxsize=MAX_COLUMNS)
 def folded(name: str) -> str:
     """What two spellings of one column name have in common."""
     plain = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"[\s_\-\u200b\ufeff]+", " ", plain).strip()
 
 
-def _table(path: Path, header: _Cells, body: Sequence[_Cells]) -> Table:
+def _table(path: Path | str, header: _Cells, body: Sequence[_Cells]) -> Table:
     width = max(map(len, (header, *body)))
     _check_size(path, len(body), width)
     names: dict[int, str] = {}
@@ -128,7 +149,7 @@ def unused_name(name: str, taken: set[str]) -> str:
     return candidate
 
 
-def _check_size(path: Path, rows: int, columns: int) -> None:
+def _check_size(path: Path | str, rows: int, columns: int) -> None:
     for size, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
@@ -222,6 +243,8 @@ def _lines(path: Path, text: str, separator: str, quoted: bool) -> list[tuple[in
     lines, number = [], 1
     try:
         for row in reader:
+            if quoted and _pairs_stray_quotes(row, separator):
+                raise csv.Error
             if width := _width(row):
                 lines.append((number, row))
                 _check_size(path, len(lines) - 1, width)
@@ -234,13 +257,26 @@ def _lines(path: Path, text: str, separator: str, quoted: bool) -> list[tuple[in
     return lines
 
 
+def _pairs_stray_quotes(row: Sequence[str], separator: str) -> bool:
+    """Two ditto or inch marks can pass for the quotes around all that lies between them."""
+    for cell in row:
+        if separator in cell and ("\n" in cell or separator == "\t"):
+            if {cell[0], cell[-1]} in ({separator}, {separator, "\n"}):
+                return True
+            widths = {line.count("\t") + 1 for line in "\t".join(row).split("\n") if line}
+            if separator == "\t" and widths == {len(row)}:
+                return True
+    return False
+
+
 def _workbook(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells]]:
     """The first visible sheet with the most required names."""
     from openpyxl import load_workbook
 
     content = io.BytesIO(read_bytes(path))
     try:
-        if sum(part.file_size for part in ZipFile(content).infolist()) > MAX_UNPACKED_BYTES:
+        parts = ZipFile(content)
+        if sum(part.file_size for part in parts.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Split it.")
         with (
             warnings.catch_warnings(action="ignore"),  # They concern styles and extensions.
@@ -251,6 +287,11 @@ def _workbook(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells]
             names = [max((_holds(row, required) for row in top), default=-1) for top in tops]
             best = names.index(max(names))
             rows = list(_sheet_rows(path, sheets[best]))[_header_place(tops[best], required) :]
+            if any(
+                _FORMULA.search(parts.read(name)) for name in parts.namelist() if "sheet" in name
+            ):
+                with closing(load_workbook(content, read_only=True)) as formulas:
+                    _warn_of_unsaved(path, sheets[best], formulas[sheets[best].title])
     except InputError:
         raise
     except Exception as error:  # A damaged workbook raises whatever its zip or XML reader does.
@@ -258,6 +299,22 @@ def _workbook(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells]
             f"{path} is not an xlsx workbook, or is damaged or has a password. Save it again."
         ) from error
     return (rows[0], rows[1:]) if rows else ([], [])
+
+
+def _warn_of_unsaved(path: Path, values: Any, formulas: Any) -> None:
+    """A program may write a formula without working it out. One that gives "" has the type str."""
+    formulas.reset_dimensions()
+    unsaved = [
+        formula.coordinate
+        for pair in zip(values.iter_rows(), formulas.iter_rows(), strict=True)
+        for value, formula in zip(*pair, strict=True)
+        if formula.data_type == "f" and value.value is None and value.data_type != "str"
+    ]
+    if unsaved:
+        warn(
+            f"Formulas with no saved value are read as empty in {path}: {len(unsaved):,}, "
+            f"the first in {unsaved[0]}. Open it in a spreadsheet program, and save it."
+        )
 
 
 def _sheet_rows(path: Path, sheet: Any) -> Iterator[_Cells]:
@@ -286,24 +343,39 @@ def _sheet_value(cell: Any) -> Any:
 
 
 def _json_lines(path: Path) -> tuple[_Cells, list[_Cells]]:
-    """One object a line. Objects that span lines, or stand in one array, are as unambiguous."""
     text = read_text(path)
+    if text.count("{") > MAX_ROWS:  # Counted first, so that a refusal holds none in memory.
+        _check_size(path, sum(1 for _ in islice(_objects(path, text), MAX_ROWS + 1)), 1)
+    return _aligned(path, filter(None, _objects(path, text)))
+
+
+def _objects(path: Path, text: str) -> Iterator[Row]:
+    """One object a line. Objects that span lines, or stand in one array, are as unambiguous."""
     decoder, content = json.JSONDecoder(), re.compile(r"[^\s,\ufeff]")
+    start, end, in_array = 0, 0, False
+    try:
+        while ahead := content.search(text, end):
+            start, end = ahead.span()
+            if ahead[0] == ("]" if in_array else "["):
+                in_array = not in_array
+            elif ahead[0] == "{":
+                record, end = decoder.raw_decode(text, start)
+                yield record
+            else:
+                raise ValueError("it holds another kind of value")
+        if in_array:
+            raise ValueError("the array does not end")
+    except (ValueError, RecursionError) as error:
+        line = getattr(error, "lineno", text.count("\n", 0, start) + 1)
+        reason = getattr(error, "msg", error)
+        raise InputError(f"Line {line} of {path} is not a JSON object: {reason}.") from None
+
+
+def _aligned(path: Path | str, found: Iterable[Row]) -> tuple[_Cells, list[_Cells]]:
     records: list[Row] = []
     spellings: dict[str, str] = {}
-    end = 0
-    while ahead := content.search(text, end):
-        start = ahead.start()
-        try:
-            value, end = decoder.raw_decode(text, start)
-            found = value if isinstance(value, list) else [value]
-            if not all(isinstance(record, dict) for record in found):
-                raise ValueError("it holds another kind of value")
-        except (ValueError, RecursionError) as error:
-            line = getattr(error, "lineno", text.count("\n", 0, start) + 1)
-            reason = getattr(error, "msg", error)
-            raise InputError(f"Line {line} of {path} is not a JSON object: {reason}.") from None
-        records += [_respelled(record, spellings) for record in found if record]
+    for record in found:
+        records.append(_respelled(record, spellings))
         _check_size(path, len(records), len(spellings))
     header = list(dict.fromkeys(name for record in records for name in record))
     return header, [[record.get(name) for name in header] for record in records]

@@ -1,3 +1,4 @@
+import csv
 import json
 from datetime import date, datetime
 from pathlib import Path
@@ -178,7 +179,12 @@ def test_a_formula_is_written_as_text_and_a_negative_number_is_not(name):
     cells = [*FORMULAS, -5, "-1.5e3", "a=b"]
     write_table(Path(name), ["=head", "n"], [{"=head": cell, "n": 1} for cell in cells])
     written = [row["'=head"] for row in read_table(name).rows]
-    assert written == [*(f"'{formula}" for formula in FORMULAS), "-5", "-1.5e3", "a=b"]
+    assert [cell.replace("\t'", "\t") for cell in written] == [
+        *(f"'{formula}" for formula in FORMULAS),
+        "-5",
+        "-1.5e3",
+        "a=b",
+    ]
 
 
 def test_a_workbook_holds_no_formula_and_keeps_types():
@@ -195,3 +201,55 @@ def test_a_workbook_holds_no_formula_and_keeps_types():
 def test_json_lines_are_written_as_they_are():
     write_table(Path("out.jsonl"), ["a", "b"], [{"b": date(2031, 3, 14), "a": "=é\ud800"}])
     assert json.loads(Path("out.jsonl").read_text("utf-8")) == {"a": "=é\ud800", "b": "2031-03-14"}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [["A", "x"], ["B", '"'], ["C", '"'], ["D", "y"]],
+        [["A", "x"], ["B", '"'], ["C", "y"], ["D", '"']],
+        [['"', "x"], ['"', "y"]],
+        [["A", "x", "y"], ["B", '"', '"']],
+        [["A", '"big'], ["B", 'pipe, 5"']],
+    ],
+)
+def test_ditto_and_inch_marks_in_tsv_swallow_no_row(lines):
+    content = "".join("\t".join(line) + "\n" for line in [list("abc")[: len(lines[0])], *lines])
+    assert [list(row.values()) for row in read_table(saved(content, "in.tsv")).rows] == lines
+
+
+def test_ditto_marks_in_csv_are_refused():
+    with pytest.raises(InputError, match=r"Line 3 .* double quote"):
+        read_table(saved('a,b\nA,x\nB,"\nC,"\n'))
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
+def test_real_line_breaks_and_separators_in_a_cell_survive(name):
+    rows = [{"a": "1", "b": cell} for cell in ("x\ny, z", "x;y", "x\ty", '"', ",", "[1,-2]")]
+    write_table(Path(name), ["a", "b"], rows)
+    assert read_table(name).rows == rows
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
+@pytest.mark.parametrize("separator", ";,\t")
+def test_no_other_separator_reveals_a_formula(name, separator):
+    cells = [f"x{cut}{formula}" for cut in ";,\t\n" for formula in ("=1+1", '"=1', "-2+3", "@A")]
+    write_table(Path(name), ["a", "b"], [{"a": cell, "b": cell} for cell in cells])
+    with Path(name).open(encoding="utf-8-sig", newline="") as file:
+        seen = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
+    assert [cell for cell in seen if cell.startswith(tuple("=+-@"))] == []
+
+
+def test_a_formula_with_no_saved_value_is_warned_of(caplog):
+    workbook(data=[["a", "b"], [1, "=A2+1"], [2, None]]).save("in.xlsx")
+    assert read_table("in.xlsx").rows[0] == {"a": 1, "b": ""}
+    assert "no saved value" in caplog.text and "1, the first in B2" in caplog.text
+
+
+def test_a_json_array_is_refused_without_being_read_whole(monkeypatch):
+    monkeypatch.setattr(tables, "MAX_ROWS", 2)
+    assert len(read_table(saved('[{"a": {}},\n {"a": {}}]', "in.json")).rows) == 2
+    with pytest.raises(InputError, match="over 2 rows"):
+        read_table(saved('[{"a": 1}, {"a": 2}, {"a": 3}, never reached', "in.json"))
+    with pytest.raises(InputError, match="array does not end"):
+        read_table(saved('[{"a": 1},', "in.json"))
