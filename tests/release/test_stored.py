@@ -1,9 +1,12 @@
 """What the release wrote still opens whole. Never write `data` again with newer code."""
 
 import json
+import os
 import shutil
 from pathlib import Path
+from uuid import uuid4
 
+import httpx
 import pytest
 from click.testing import CliRunner
 
@@ -34,12 +37,16 @@ CACHED = [
 ]
 
 
-def check_cache(world, location):
+def check_cache(world, location, key=None):
     world.replies["answer"] = lambda _: answer(634)
-    listed = CliRunner().invoke(main, ["cache", "list", "--json", "--cache", location])
+    listed = CliRunner().invoke(
+        main, ["cache", "list", "--json", "--cache", location], env={"WEAVIATE_API_KEY": key}
+    )
     assert {entry["question"] for entry in json.loads(listed.stdout)} == set(CACHED)
     # The search service's address is part of an entry's scope.
-    settings = world.settings(cache=location, embedder=Words(), search_url=NOWHERE)
+    settings = world.settings(
+        cache=location, embedder=Words(), search_url=NOWHERE, weaviate_api_key=key
+    )
     reworded = {"how tall is the tokyo skytree": QUESTION, "How tall is Tokyo Skytree?": QUESTION}
     for question, stored in (dict(zip(CACHED, CACHED, strict=True)) | reworded).items():
         result = ask(question, int, **settings)
@@ -49,6 +56,24 @@ def check_cache(world, location):
 
 def test_a_sqlite_cache(world, clock):
     check_cache(world, str(shutil.copy(DATA / "cache.sqlite", Path.cwd())))
+
+
+def test_a_weaviate_collection(world, clock):
+    server = os.environ.get("GROUNDWIRE_TEST_WEAVIATE")
+    if not server:
+        pytest.skip("GROUNDWIRE_TEST_WEAVIATE names no server")
+    stored, name = json.loads((DATA / "weaviate.json").read_bytes()), f"Release{uuid4().hex}"
+    key = os.environ.get("GROUNDWIRE_TEST_WEAVIATE_KEY")
+    address = server.replace("weaviate", "http", 1).partition("?")[0]
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    with httpx.Client(base_url=f"{address}/v1", headers=headers, timeout=60) as rest:
+        rest.post("/schema", json=stored["schema"] | {"class": name}).raise_for_status()
+        try:
+            for each in stored["objects"]:
+                rest.post("/objects", json=each | {"class": name}).raise_for_status()
+            check_cache(world, f"{server}{'&' if '?' in server else '?'}collection={name}", key)
+        finally:
+            rest.delete(f"/schema/{name}")
 
 
 @pytest.mark.parametrize("output", ["founded.csv", "founded.xlsx"])
