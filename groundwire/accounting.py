@@ -23,24 +23,37 @@ class Attempt(BaseModel):
 
 
 class Usage(BaseModel):
-    """Servers report nothing for a try that was hung up on, so its tokens are estimated."""
+    """Every call counts, whether or not its reply was used."""
 
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    """The part of `input_tokens` that the server read from its cache."""
+    reasoning_tokens: int = 0
+    """The part of `output_tokens` that the model spent on thinking."""
     aborted_tokens: int = 0
     """The part of `output_tokens` that was spent on dropped tries."""
+    estimated_tokens: int = 0
+    """The part of input and output that no server counted, as in a stream that was hung up on."""
+    calls: int = 0
+    """Those that the model began to answer. A server bills none that it refuses."""
+    model: str = ""
+    """The chat model's name, or several with commas between."""
     searches: int = 0
     seconds: dict[str, float] = {}
     """Time in each node."""
 
+    def add(self, other: "Usage") -> None:
+        for name, amount in other:
+            if isinstance(amount, int) and amount:
+                setattr(self, name, getattr(self, name) + amount)
+        if other.model not in ("", self.model):
+            names = [*self.model.split(", "), *other.model.split(", ")]
+            self.model = ", ".join(dict.fromkeys(filter(None, names)))
+        for node, seconds in other.seconds.items():
+            self.seconds[node] = self.seconds.get(node, 0) + seconds
+
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(
-            input_tokens=self.input_tokens + other.input_tokens,
-            output_tokens=self.output_tokens + other.output_tokens,
-            aborted_tokens=self.aborted_tokens + other.aborted_tokens,
-            searches=self.searches + other.searches,
-            seconds={
-                node: self.seconds.get(node, 0) + other.seconds.get(node, 0)
-                for node in self.seconds | other.seconds
-            },
-        )
+        total = self.model_copy(update={"seconds": dict(self.seconds)})
+        total.add(other)
+        return total

@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from groundwire.accounting import Attempt
+    from groundwire.accounting import Attempt, Usage
 
 
 # A RuntimeError, because the LangGraph server hides the message of most other types from clients.
 class GroundwireError(RuntimeError):
     """The base of every error that Groundwire raises."""
+
+    reply: str | None = None
+    """The model's last rejected reply, as far as it was read."""
+
+    @cached_property
+    def usage(self) -> Usage:
+        """What was spent before the failure."""
+        from groundwire.accounting import Usage  # The validator raises these without Pydantic.
+
+        return Usage()
 
 
 class UsageError(GroundwireError):

@@ -62,7 +62,7 @@ class Run:
         chat, sources = self.backends.chat, state["sources"]
         form = form_for(self.target, self.resources, sourced=state["route"] != "direct")
         job = Job(chat, self.settings, form, self.target, self.usage, sources, self.resources)
-        return replace(job, question=state["asked"])
+        return replace(job, question=state["asked"], lenient=self.verifier is not None)
 
     def has_unread(self, state: State) -> bool:
         """Whether the writer would read the sources, and find something in them that is new."""

@@ -78,7 +78,7 @@ class ChatVerifier:
         lines = _chosen(assertions, evidence, max(room, _CHARACTERS_PER_CLAIM * len(assertions)))
         target = target_for(_reply_schema(len(assertions), len(lines)))
         form, chat = form_for(target, {}, sourced=False), Backends(self._settings).chat
-        job = Job(chat, self._settings, form, target, usage, announced=False)
+        job = Job(chat, self._settings, form, target, usage, announced=False, patient=False)
         return job, _task(assertions, lines), lines
 
 

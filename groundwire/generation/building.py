@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from groundwire.generation.citing import Grounding
+from groundwire.generation.forms import says_nothing
 from groundwire.generation.target import Target
 from groundwire.schemas.drafts import Located
 from groundwire.schemas.resources import vacancies
@@ -30,7 +31,7 @@ def build(
     """None if the model found no answer in the sources."""
     if sources and answer == "null":
         return None
-    if sources and not quotes:
+    if sources and not quotes and not says_nothing(json.loads(answer, parse_int=str)):
         raise Rejected("", "quote", "at least one quote from the sources, or null as the answer")
     if target is None:
         return _prose(answer)

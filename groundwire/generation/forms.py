@@ -17,6 +17,11 @@ from groundwire.validator import CompiledSchema, compile_schema
 QUOTE = {"type": "string", "x-quote": True}
 _NULL = {"type": "null"}
 _TEXT = {"type": "string", "minLength": 1}
+_NOTHING = {
+    "type": ["null", "array", "object"],
+    "maxItems": 0,
+    "additionalProperties": {"$ref": "#"},
+}
 _EVIDENCE = {
     "type": "array",
     "items": QUOTE,
@@ -116,8 +121,24 @@ def _sourced(answer: CompiledSchema) -> Form:
     evidence = _EVIDENCE if answer.has_quotes else {**_EVIDENCE, "minItems": 1}
     answered = _record({"answer": answer, "evidence": evidence}, list(fields))
     unanswered = _record({"answer": _NULL, "evidence": _EVIDENCE}, ["answer"])
-    compiled = compile_schema({"anyOf": [answered, unanswered]})
+    branches = [answered, unanswered]
+    if not answer.has_quotes:  # Otherwise the first takes it already.
+        empty = {"allOf": [answer, _nothing()]}
+        branches.append(_record({"answer": empty, "evidence": _EVIDENCE}, ["answer"]))
+    compiled = compile_schema({"anyOf": branches})
     return Form(_record(fields, list(fields)) | definitions, compiled, wrapped=True)
+
+
+@cache
+def _nothing() -> CompiledSchema:
+    return compile_schema(_NOTHING)
+
+
+def says_nothing(answer: Any) -> bool:
+    """An empty list, or an object of nulls and such lists: "there are none" needs no quote."""
+    if isinstance(answer, dict):
+        return all(map(says_nothing, answer.values()))
+    return answer in (None, [])
 
 
 def _embed(answer: CompiledSchema, place: str) -> tuple[dict[str, Any], dict[str, Any]]:

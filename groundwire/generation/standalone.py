@@ -8,7 +8,7 @@ from langchain_core.messages import BaseMessage, MessageLikeRepresentation
 
 from groundwire.accounting import Usage
 from groundwire.backends import Backends
-from groundwire.errors import InputError, SchemaError
+from groundwire.errors import GroundwireError, InputError, SchemaError
 from groundwire.generation.filling import fill
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
@@ -38,9 +38,13 @@ async def agenerate(
     """`generate`, for async code."""
     prompt = _prompt(messages)
     job = await asyncio.to_thread(_job, schema, resources or {}, settings)
-    async with reporting_to(on_event), deadline(job.settings.timeout):
-        output = await job.complete(prompt)
-        await fill(output, job.resources)
+    try:
+        async with reporting_to(on_event), deadline(job.settings.timeout):
+            output = await job.complete(prompt)
+            await fill(output, job.resources)
+    except GroundwireError as error:
+        error.usage = job.usage
+        raise
     return output
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from langchain_core.messages import AIMessage, BaseMessage
 from numpy.typing import NDArray
 
+from groundwire.accounting import Usage
 from groundwire.validator import CompiledSchema
 
 Vectors = NDArray[np.float32]
@@ -34,6 +35,8 @@ class ChatRequest:
     prefix: bytes = b""
     stall_timeout: float | None = None
     retrying: bool = False
+    patient: bool = True
+    """Whether a server that fails is asked again. One that only asks for a pause always is."""
 
 
 class Count(NamedTuple):
@@ -73,6 +76,25 @@ class Meter:
             self.lost.append(replace(self, lost=[]))
         self.input_tokens = self.output_tokens = self.cached_tokens = self.reasoning_tokens = 0
         self.counted = False
+
+    def usage(self) -> Usage:
+        total = Usage()
+        for call in (*self.lost, self):
+            if not (call.input_tokens or call.output_tokens):
+                continue
+            # A lost call had the same prompt as the last, whose count may have come.
+            read = self.input_tokens if self.counted and not call.counted else call.input_tokens
+            total += Usage(
+                input_tokens=read,
+                output_tokens=call.output_tokens,
+                cached_tokens=call.cached_tokens,
+                reasoning_tokens=call.reasoning_tokens,
+                aborted_tokens=0 if call is self else call.output_tokens,
+                estimated_tokens=0 if call.counted else read + call.output_tokens,
+                calls=1,
+                model=self.model,
+            )
+        return total
 
 
 class Chat(Protocol):

@@ -1,7 +1,7 @@
 """One try at a reply, as plain JSON data."""
 
 from itertools import takewhile
-from typing import Any
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -21,6 +21,8 @@ class Draft(TypedDict):
     bytes: int
     tokens: int
     quotes: list[Located]
+    misquoted: NotRequired[list[str]]
+    """The pointers of the quotes that are in no source. `text` has a placeholder for each."""
     fault: dict[str, Any] | None
     keep: str
     """The valid start that a next try may continue from."""

@@ -16,7 +16,7 @@ from groundwire import (
     TruncationError,
     generate,
 )
-from groundwire.generation import job
+from groundwire.generation import streaming
 from groundwire.models.chat import remote
 from tests.standins.chat import Say, chat_server, failure
 from tests.standins.server import Response
@@ -87,7 +87,7 @@ def test_endless_whitespace_is_cut_off():
 
 @pytest.fixture
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(job, "_FIRST_PAUSE", 0)
+    monkeypatch.setattr(streaming, "_FIRST_PAUSE", 0)
     monkeypatch.setattr(remote, "_FIRST_WAIT", 0)
 
 
@@ -103,17 +103,17 @@ def no_pauses(monkeypatch):
     ],
 )
 def test_each_bad_ending_has_its_own_error(reply, error, calls, no_pauses):
-    silence = 0.2 if error is StreamStalledError else 60
+    silence, events = 0.1 if error is StreamStalledError else 60, []
     with chat_server(lambda _: reply) as server, pytest.raises(error):
-        generate("Go.", Note, stall_timeout=silence, **server.settings)
-    assert len(server.calls) == calls
+        generate("Go.", Note, stall_timeout=silence, on_event=events.append, **server.settings)
+    assert sum(event["type"] == "dropped" for event in events) == calls - 1
 
 
 @pytest.mark.parametrize("written", [NOTE[:-2], "I wi"])
 @pytest.mark.parametrize("ending", ["cut", "drop", "stall", "length"])
 def test_a_broken_stream_is_asked_for_again_apart_from_validation(ending, written):
     events, broken = [], Say(written, ending=ending, as_text=written[0] != "{")
-    note, _ = run(broken, NOTE, retries=0, stall_timeout=0.5, on_event=events.append)
+    note, _ = run(broken, NOTE, retries=0, stall_timeout=1, on_event=events.append)
     assert note == EXPECTED
     assert [event["value"]["kind"] for event in events if event["type"] == "dropped"] == ["stream"]
 

@@ -14,7 +14,8 @@ class Say:
     """A streamed reply: a tool call if the request offers a tool, else text.
 
     `ending` is a finish reason, or `cut` (the body just ends), `drop` (so does the connection)
-    or `stall`. `deltas` replace the ones that would be made from `content`.
+    or `stall`. `deltas` replace the ones that would be made from `content`. `at_once` sends
+    all of it in one write, as a server that is ahead of its client has.
     """
 
     content: object = ""
@@ -24,6 +25,7 @@ class Say:
     chunk_size: int = 4
     interval: float = 0.0
     delay: float = 0.0
+    at_once: bool = False
 
 
 @dataclass
@@ -81,8 +83,10 @@ class ChatServer:
             reply = self.script.pop(0) if self.script else failure(404, "The script has run out.")
         if isinstance(reply, Response):
             return reply
-        events = self._events(reply if isinstance(reply, Say) else Say(reply), call)
-        return Response(events, headers={"Content-Type": "text/event-stream"})
+        say = reply if isinstance(reply, Say) else Say(reply)
+        events = self._events(say, call)
+        body = b"".join(events) if say.at_once else events
+        return Response(body, headers={"Content-Type": "text/event-stream"})
 
     def _events(self, say, call):
         try:

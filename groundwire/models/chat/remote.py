@@ -111,7 +111,8 @@ class RemoteChat(ABC):
                 break
             except Failure as failure:
                 if failure.cause in (Cause.PASSING, Cause.UNREACHABLE):
-                    if meter.output_tokens or (pause := next(pauses, None)) is None:
+                    waits = not meter.output_tokens and (request.patient or failure.status == 429)
+                    if not waits or (pause := next(pauses, None)) is None:
                         raise
                     await asyncio.sleep(min(failure.pause or pause, _LONGEST_WAIT))
                 elif self._concede(failure, call):

@@ -1,0 +1,112 @@
+"""One reply from its first byte to its last, or to its first fault."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+
+from groundwire.accounting import Fault
+from groundwire.errors import ModelError, TruncationError
+from groundwire.generation.partials import Partials
+from groundwire.generation.reading import Reading
+from groundwire.models.protocols import Chat, ChatRequest, Meter
+from groundwire.runtime.events import emit, warn
+from groundwire.validator import Violation
+
+_EXCERPT_BYTES = 60
+_MOST_BREAKS = 3
+_FIRST_PAUSE = 0.1
+_LEAST_PATIENCE = 0.5
+_MOST_EPILOGUE_CHUNKS = 4
+
+
+@dataclass(frozen=True)
+class Stream:
+    chat: Chat
+    request: ChatRequest
+    meter: Meter
+    wrapped: bool
+    announced: bool
+    lenient: bool
+
+    async def read(self) -> tuple[Reading, Fault | None]:
+        """A stream that breaks is no fault of the model's, so it is simply asked for again."""
+        breaks: list[type[ModelError]] = []
+        while True:
+            reading = Reading(self.request.compiled, self.request.sources, self.lenient)
+            try:
+                async with aclosing(self.chat.stream(self.request, self.meter)) as chunks:
+                    await self._feed(chunks, reading)
+                return reading, _all_misquoted(reading) or self._second_answer(reading)
+            except Violation as violation:
+                return reading, _fault(*reading.first_misquote or (violation, reading.received))
+            except ModelError as error:
+                breaks.append(type(error))
+                # A reply that is truncated twice has met a real limit.
+                hopeless = len(breaks) > _MOST_BREAKS or breaks.count(TruncationError) > 1
+                if hopeless or not (error.passing and self.request.patient):
+                    error.reply = reading.received.decode(errors="replace") or None
+                    raise
+            self.meter.start_over()
+            if self.announced:
+                size = len(reading.received)
+                fault = Fault(offset=size, path="", kind="stream", expected="the rest of the reply")
+                announce_dropped("The model's stream broke off, so it is asked again", fault)
+            await asyncio.sleep(_FIRST_PAUSE * (4 ** (len(breaks) - 1) - 1))
+
+    async def _feed(self, chunks: AsyncIterator[bytes], reading: Reading) -> None:
+        partials, started = Partials(self.wrapped), time.monotonic()
+        async for chunk in chunks:
+            reading.feed(chunk)
+            if reading.reply.done:
+                # A second call takes about as long to come as the first did.
+                await _await_ending(chunks, max(time.monotonic() - started, _LEAST_PATIENCE))
+                break
+            if self.announced and not reading.first_misquote:
+                partials.update(reading.reply, len(chunk))
+        reading.finish()
+
+    def _second_answer(self, first: Reading) -> Fault | None:
+        """Of two tool calls that would each do, neither can be taken for the whole answer."""
+        others = self.meter.other_calls
+        for other in others:
+            reading = Reading(self.request.compiled, self.request.sources)
+            with suppress(Violation):
+                reading.feed(other.encode(errors="replace"))
+                reading.finish()
+                expected = "one call of the tool, with the whole answer in it"
+                return Fault(offset=len(first.received), path="", kind="calls", expected=expected)
+        if others:
+            warn("The model called its tool again with no valid reply. Its first call was taken.")
+        return None
+
+
+def announce_dropped(message: str, fault: Fault) -> None:
+    emit({"type": "dropped", "message": message, "value": fault.model_dump()})
+
+
+async def _await_ending(chunks: AsyncIterator[bytes], patience: float) -> None:
+    """A second call or the server's count may follow. They are worth a wait, but no epilogue is."""
+    with suppress(StopAsyncIteration, ModelError, TimeoutError):
+        epilogue = 0
+        while epilogue < _MOST_EPILOGUE_CHUNKS:
+            async with asyncio.timeout(patience):
+                epilogue += bool(await anext(chunks))
+
+
+def _all_misquoted(reading: Reading) -> Fault | None:
+    return (
+        _fault(*reading.first_misquote) if reading.first_misquote and not reading.quotes else None
+    )
+
+
+def _fault(violation: Violation, received: bytes) -> Fault:
+    excerpt = received[max(violation.offset - _EXCERPT_BYTES, 0) : violation.offset + 1]
+    return Fault(
+        offset=violation.offset,
+        path=violation.path,
+        kind=violation.kind,
+        expected=violation.expected,
+        excerpt=excerpt.decode(errors="replace"),
+    )
