@@ -26,8 +26,9 @@ def outcome(question: str, **settings) -> str:
     fact, metres = FACTS[question]
     search = RunnableLambda(lambda _: [Document(fact)])
     fewest = {"retrieve": "always", "subquestions": 0, "cache": "off", "reranker": "off"}
+    settings["max_tokens"] = 200
     try:
-        result = ask(question, Length, search=search, max_tokens=200, **fewest, **settings)
+        result = ask(question, Length, search=search, verifier="off", **fewest, **settings)
     except GroundwireError as error:
         return f"{type(error).__name__}: {error}"
     if result.output is None:

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from pydantic_core import from_json
 
+from groundwire.generation.reading import string_start
 from groundwire.runtime.events import emit
 from groundwire.validator import Reply
 
@@ -27,6 +28,12 @@ class Partials:
         if reply.settled_size > self._settled * _GROWTH:
             self._settled = reply.settled_size
             self._announce(reply.settled)
+        elif self._fed >= self._next_look:
+            document = reply.document
+            self._next_look = self._fed + max(_STEP_BYTES, int(self._fed * (_GROWTH - 1)))
+            unfinished = len(document) - string_start(document, len(document))
+            if unfinished > _LONG_TEXT_BYTES and reply.would_take(_ANYTHING):
+                self._announce(document)
 
     def _announce(self, document: bytes) -> None:
         with suppress(ValueError):  # Deeper or larger than the quick parser goes.

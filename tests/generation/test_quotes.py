@@ -1,6 +1,7 @@
 """What a reply may do without: a quote for nothing, and at its last try some of its quotes."""
 
 import json
+from typing import Literal
 
 import pytest
 from langchain_core.messages import HumanMessage
@@ -16,6 +17,7 @@ from groundwire.runtime.events import listening
 from groundwire.schemas.settings import load_settings
 from groundwire.validator import Violation
 from tests.standins.chat import Say, chat_server
+from tests.standins.search import page
 from tests.standins.world import QUESTION, QUOTE, URL, answer, verdicts
 
 INVENTED = 'It was "opened" by the emperor \\'
@@ -121,6 +123,26 @@ def test_only_nothing_of_the_right_type_goes_unquoted(schema, written, passes, s
     except Violation:
         assert not passes
     assert validator.done == passes
+
+
+def test_long_text_arrives_as_it_is_written_but_no_unfinished_quote_or_choice(world):
+    story, choice = 'It is "very" tall, and from 東京 it shows. ' * 20, "tall " * 30
+    passage = f"{QUOTE} " * 5
+
+    class Report(BaseModel):
+        kind: Literal[choice]
+        story: Cited[str]
+
+    events = []
+    world.search.results = [page(passage)]
+    world.say({"answer": {"kind": choice, "story": {"quote": passage, "value": story}}})
+    ask(QUESTION, Report, on_event=events.append, **world.settings())
+    partials = [event["value"] for event in events if event["type"] == "partial"]
+    assert {each["kind"] for each in partials} == {choice}
+    written = [each["story"] for each in partials if each.get("story")]
+    assert {each["quote"] for each in written} == {passage}
+    texts = [each["value"] for each in written if "value" in each]
+    assert len(texts) > 20 and texts == sorted(texts) and all(map(story.startswith, texts))
 
 
 @pytest.mark.parametrize(("refuted", "year"), [((), 2012), ((2012,), None)])
