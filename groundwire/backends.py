@@ -43,7 +43,8 @@ class Backends:
     def search(self) -> Search:
         from groundwire.search import open_search
 
-        names = "search search_url tavily_api_key docs include_domains exclude_domains cache_scope"
+        names = "search search_url tavily_api_key docs include_domains exclude_domains"
+        names += " cache_scope read_pages encoding embedder"
         return self._shared(open_search, names, Path.cwd(), data_folder())
 
     @cached_property
@@ -76,4 +77,6 @@ class Backends:
 
 
 def _identity(value: Any) -> Hashable:
+    if isinstance(value, tuple):
+        return tuple(map(_identity, value))
     return value if isinstance(value, Hashable) else id(value)

@@ -24,6 +24,9 @@ from groundwire.roles.protocols import Judge, Planner, Writer
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
 from groundwire.schemas.state import State, Update
+from groundwire.search.needs import needs_of
+from groundwire.search.protocol import Brief
+from groundwire.search.readings import EMBEDDED_BUDGET, REMOTE_BUDGET, Budget
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,10 @@ class Run:
             error.usage = sum(self._spent, Usage())
             raise
 
+    def brief(self, state: State) -> Brief:
+        """What must be found."""
+        return Brief("" if self.extracting else state["asked"], self.finder.needs)
+
     def job(self, state: State) -> Job:
         """The answer, as a reply to be had from the model."""
         chat, sources = self.backends.chat, state["sources"]
@@ -89,15 +96,18 @@ def prepare_run(settings: Settings, schema: Any, resources: Mapping[str, Any]) -
     if isinstance(backends.chat, LocalChat):
         backends.chat.warm_up()
     backends.open()
-    consultant, finder = Consultant(backends.chat, settings), Finder(settings, backends)
-    judge, planner, writer = _cast(consultant, backends)
+    consultant = Consultant(backends.chat, settings)
+    judge, planner, writer, budget = _cast(consultant, backends)
+    needs = needs_of(target.json_schema) if target else []
+    finder = Finder(settings, backends, needs, budget.under(settings))
     roles = consultant, finder, judge, planner, InParts(writer), open_verifier(settings)
     return Run(settings, backends, target, resources, *roles)
 
 
-def _cast(consultant: Consultant, backends: Backends) -> tuple[Judge, Planner, Writer]:
+def _cast(consultant: Consultant, backends: Backends) -> tuple[Judge, Planner, Writer, Budget]:
     """The one place that asks which kind of model there is."""
     most, small = consultant.settings.subquestions, EmbeddedWriter(consultant.settings, backends)
     if backends.chat.embedded:
-        return ClassifierJudge(), NamePlanner(consultant, most), small
-    return ModelJudge(consultant), ModelPlanner(consultant, most), ModelWriter(simpler=small)
+        return ClassifierJudge(), NamePlanner(consultant, most), small, EMBEDDED_BUDGET
+    writer = ModelWriter(simpler=small)
+    return ModelJudge(consultant), ModelPlanner(consultant, most), writer, REMOTE_BUDGET

@@ -19,6 +19,10 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+async def no_such_host(host):
+    raise OSError(host)
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, tmp_path_factory, monkeypatch):
     for name in list(os.environ):
@@ -26,6 +30,9 @@ def isolated(tmp_path, tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     # Tavily needs no key, so a test that forgot its stand-in would reach the real service.
     monkeypatch.setenv("GROUNDWIRE_SEARCH_URL", NOWHERE)
+    # Stand-ins' results name hosts such as example.org, whose pages must never be asked for.
+    monkeypatch.setenv("GROUNDWIRE_READ_PAGES", "false")
+    monkeypatch.setattr("groundwire.search.fetching.resolve", no_such_host)
     monkeypatch.setenv("HF_HOME", hub.HF_HOME)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.chdir(tmp_path)

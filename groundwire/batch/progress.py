@@ -80,7 +80,10 @@ class Progress:
         if restart or (job != self.job and not has_answers):
             self.job, self.outcomes, self._started = job, {}, False
             self.restarted = has_answers
-        return [name for name in job if name in self.job and job[name] != self.job[name]]
+        # The release recorded these defaults, where they are now left open.
+        former = {"top_n": 5, "context_tokens": 4000}
+        kept = {n: old for n, old in self.job.items() if job.get(n) or former.get(n, ()) != old}
+        return [name for name in job if name in kept and job[name] != kept[name]]
 
     def record(self, outcome: Outcome) -> None:
         self._append(outcome.model_dump(mode="json"))

@@ -35,15 +35,21 @@ class SettingsCommand(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         values = {flag.name: ctx.params.pop(str(flag.name)) for flag in self._flags}
         ctx.params["settings"] = {
-            name: ",".join(value) if isinstance(value, tuple) else value
+            name: _joined(name, value) if isinstance(value, tuple) else value
             for name, value in values.items()
             if value not in (None, ())
         }
         return super().invoke(ctx)
 
 
+def _joined(name: str, values: tuple[str, ...]) -> Any:
+    """A flag that was repeated. A path may hold a comma."""
+    return list(values) if name == "docs" and len(values) > 1 else ",".join(values)
+
+
 def _flag(name: str, field: Any) -> click.Option:
     flag, kind = name.replace("_", "-"), field.annotation
+    kind = int if kind == int | None else kind
     if kind is bool:
         return click.Option([f"--{flag}/--no-{flag}"], default=None, help=field.description)
     default = f"  [default: {field.default}]" if field.default not in (None, ()) else ""
@@ -52,6 +58,6 @@ def _flag(name: str, field: Any) -> click.Option:
         type=click.Choice(get_args(kind))
         if get_origin(kind) is Literal
         else (kind if kind in (int, float) else str),
-        multiple=get_origin(kind) is tuple,
+        multiple=get_origin(kind) is tuple or name == "docs",
         help=field.description + default,
     )

@@ -16,6 +16,7 @@ from groundwire.files.table_writer import writing
 from groundwire.files.tables import as_text, read_table
 from groundwire.runtime.events import warn
 from groundwire.runtime.folders import data_folder
+from groundwire.search.documents import DocumentSearch
 from groundwire.search.protocol import Search
 
 _LAYOUT_VERSION = 1
@@ -66,9 +67,10 @@ def _page(title: str, text: str) -> str:
     return f"<title>{html.escape(title)}</title>\n" + "\n".join(paragraphs)
 
 
-def document_ids(folder: Path) -> dict[str, str]:
-    """By URL. A document's id is its path within the folder."""
-    folder = folder.expanduser().resolve()
+def document_ids(docs: object, search: DocumentSearch) -> dict[str, str]:
+    """By URL. A document's id is its path within the folder, or else its name."""
+    if not (isinstance(docs, Path) and (folder := docs.expanduser().resolve()).is_dir()):
+        return {url: name or url for url, name in search.library.holdings.file_names.items()}
     files = find_documents(folder).paths
     return {file.as_uri(): file.relative_to(folder).as_posix() for file in files}
 

@@ -17,6 +17,7 @@ from groundwire.runtime.folders import data_folder
 from groundwire.runtime.loop import run_sync
 from groundwire.schemas.settings import load_settings
 from groundwire.search import open_search
+from groundwire.search.documents import DocumentSearch
 
 
 def evaluate(
@@ -50,9 +51,9 @@ def evaluate(
     loaded = load_settings(**settings)
     search = open_search(loaded)
     documents = None
-    if loaded.docs:
-        documents = run_sync(search.scope())  # Also keeps indexing out of the first answer's time.
-        ids = ids or document_ids(loaded.docs)
+    if isinstance(search, DocumentSearch):
+        documents = run_sync(search.fingerprint())  # Keeps indexing out of the answers' time too.
+        ids = ids or document_ids(loaded.docs, search)
         _check_relevant(cases, set(ids.values()))
     if hide_relevant:
         _check_hiding(cases, loaded.docs, loaded.cache)

@@ -5,7 +5,9 @@ from functools import cache
 from typing import Any
 
 from groundwire.errors import SettingsError
+from groundwire.models.chat import model_name
 from groundwire.schemas.settings import Settings, load_settings
+from groundwire.search.readings import EMBEDDED_BUDGET, REMOTE_BUDGET
 
 _LIMITS = (
     "retries",
@@ -39,7 +41,10 @@ def permitted(request: Mapping[str, Any], operator: Mapping[str, Any]) -> dict[s
     for domain in asked.include_domains:
         if allowed and not any(f".{domain}".endswith(f".{each}") for each in allowed):
             raise SettingsError(f"This server searches only {', '.join(allowed)}.")
-    capped = {n: min(getattr(asked, n), getattr(own, n)) for n in _LIMITS if n in given}
+    usual = EMBEDDED_BUDGET if model_name(own).startswith("local:") else REMOTE_BUDGET
+    limits = {"context_tokens": usual.question_tokens, "top_n": usual.snippets}
+    limits |= {name: value for name in _LIMITS if (value := getattr(own, name)) is not None}
+    capped = {name: min(getattr(asked, name), limits[name]) for name in _LIMITS if name in given}
     domains = {
         "include_domains": asked.include_domains or allowed,
         "exclude_domains": own.exclude_domains + asked.exclude_domains,

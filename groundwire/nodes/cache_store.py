@@ -5,7 +5,7 @@ from groundwire.errors import SearchError
 from groundwire.run import Run
 from groundwire.runtime.events import warn
 from groundwire.schemas.state import State, Update
-from groundwire.search.shortlist import interleaved, shortlisted
+from groundwire.search.shortlist import worth_keeping
 
 
 async def cache_store(state: State, run: Run) -> Update:
@@ -20,11 +20,11 @@ async def cache_store(state: State, run: Run) -> Update:
     entries = {
         found["query"]: found["snippets"]
         for found in latest
-        if not found["cached"] and found["query"] not in (state["asked"], *state["leads"])
+        if not found["cached"] and run.finder.stands_alone(found["query"], state)
     }
     # After an outage the question's evidence has holes, and must not pass for the whole.
     if not any(found["error"] for found in searched):
-        entries[state["asked"]] = interleaved(shortlisted(state))
+        entries[state["asked"]] = worth_keeping(state, run.brief(state))
     lives = {query: await run.finder.shelf_life(query, state) for query in entries}
 
     def store(cache: SemanticCache, scope: str) -> None:

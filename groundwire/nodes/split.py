@@ -1,15 +1,27 @@
-"""Chooses the queries for a round of search: sub-questions first, then what is still missing."""
+"""Chooses the queries for a round of search: sub-questions first, then what is still missing.
 
+What must be found, a query for each of the schema's fields, goes along with every search.
+"""
+
+from groundwire.roles.planners import by_fields
 from groundwire.roles.protocols import Plan
 from groundwire.run import Run
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.state import State, Update
 
 
 async def split(state: State, run: Run) -> Update:
-    hop = state["hop"] + 1
+    hop, brief = state["hop"] + 1, run.brief(state)
     itself = [state["asked"]] if hop == 1 else []
     if itself:  # It is searched whatever the plan is, so it need not wait for that.
-        run.finder.begin(state["asked"], {**state, "hop": hop})
-    plan = await run.planner.plan(state, run.usage) if run.settings.subquestions else Plan()
+        run.finder.begin(state["asked"], {**state, "hop": hop}, brief)
+    reads_all = await in_thread(run.finder.whole, brief)
+    has_nothing_to_split = hop == 1 and not brief.question
+    if reads_all or has_nothing_to_split or not run.settings.subquestions:
+        plan = Plan()
+    else:
+        plan = await run.planner.plan(state, brief, run.usage)
+        if itself and not plan.questions and not run.finder.documents:
+            plan = Plan(by_fields(brief, run.settings.subquestions))
     queries = [*itself, *plan.questions, *plan.leads]
     return {"hop": hop, "queries": queries, "leads": [*state["leads"], *plan.leads]}

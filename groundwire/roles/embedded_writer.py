@@ -20,7 +20,7 @@ from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.settings import DEFAULT_RERANKER, Settings
 from groundwire.schemas.state import Ranked, State
-from groundwire.search.selection import passage
+from groundwire.search.snippets import passage
 from groundwire.text import sentences_of
 
 _RULES = """\

@@ -1,7 +1,7 @@
 """Evidence for one query: from the cache if it is fresh there, or else from the search."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -12,9 +12,14 @@ from groundwire.errors import CacheError, SearchError
 from groundwire.roles.judges import ClassifierJudge
 from groundwire.runtime.events import Event, emit, warn, withholding
 from groundwire.runtime.threads import in_thread
-from groundwire.schemas.evidence import LIFETIME, CacheHit, Freshness
+from groundwire.schemas.evidence import LIFETIME, CacheHit, Freshness, Snippet
 from groundwire.schemas.settings import DEFAULT_EMBEDDER, Settings
-from groundwire.schemas.state import Found, State
+from groundwire.schemas.state import Found, Ranked, State
+from groundwire.search.documents import DocumentSearch
+from groundwire.search.needs import FEW_NEEDS, Need
+from groundwire.search.protocol import Brief
+from groundwire.search.readings import Budget, passages, size
+from groundwire.search.scoring import unscored
 
 T = TypeVar("T")
 
@@ -23,14 +28,29 @@ T = TypeVar("T")
 class Finder:
     settings: Settings
     backends: Backends
+    needs: Sequence[Need]
+    budget: Budget
     _begun: dict[str, asyncio.Task[tuple[Found, list[Event]]]] = field(default_factory=dict)
 
-    def begin(self, query: str, state: State) -> None:
+    @property
+    def documents(self) -> DocumentSearch | None:
+        search = self.backends.search
+        return search if isinstance(search, DocumentSearch) else None
+
+    def whole(self, brief: Brief, room: int | None = None) -> list[Ranked] | None:
+        """The documents themselves, if they fit in the room, which is one reading's. Blocks."""
+        if self.documents is None or self.budget.most:
+            return None
+        room = room or self.budget.room
+        snippets = unscored(self.documents.whole(brief, room) or [])
+        return snippets if snippets and size(passages(snippets)) <= room else None
+
+    def begin(self, query: str, state: State, brief: Brief) -> None:
         """Start now what `find` will be asked for. LangGraph lets no node outlast its step."""
 
         async def quietly() -> tuple[Found, list[Event]]:
             with withholding() as events:
-                return await self._find(query, state), events
+                return await self._find(query, state, brief), events
 
         self._begun[query] = asyncio.create_task(quietly())
 
@@ -38,35 +58,57 @@ class Finder:
         while self._begun:
             self._begun.popitem()[1].cancel()
 
-    async def find(self, query: str, state: State) -> Found:
+    async def find(self, query: str, state: State, brief: Brief) -> Found:
         """A failure is recorded, not raised, since the round's other queries may be enough."""
         if query not in self._begun:
-            return await self._find(query, state)
+            return await self._find(query, state, brief)
         found, events = await self._begun.pop(query)
         for event in events:
             emit(event)
         return found
 
-    async def _find(self, query: str, state: State) -> Found:
+    async def _find(self, query: str, state: State, brief: Brief) -> Found:
         found = Found(query=query, hop=state["hop"], snippets=[], cached=False, error=None)
         # The question has had its look-up, and once cached evidence has failed, more won't do.
-        worth_a_look = query != state["asked"] and state["cache_match"] is None
-        if worth_a_look and (hit := await self.fresh_hit(query, state)):
+        worth_a_look = self.stands_alone(query, state) and state["cache_match"] is None
+        if worth_a_look and (hit := await self.fresh_hit(query, state, brief)):
             return {**found, "snippets": hit.snippets, "cached": True}
         try:
-            snippets = await self.backends.search.search(query, state["freshness"] or "months")
+            snippets = await self._search(query, state, brief)
         except SearchError as error:
             return {**found, "error": str(error)}
         return {**found, "snippets": snippets}
 
-    async def fresh_hit(self, query: str, state: State) -> CacheHit | None:
+    async def _search(self, query: str, state: State, brief: Brief) -> list[Snippet]:
+        freshness = state["freshness"] or "months"
+        if self.documents is None:
+            return await self.backends.search.search(query, freshness, brief)
+        if query != state["asked"]:  # The fields have been searched for, in the same documents.
+            return await self.documents.search(query, freshness, Brief(brief.question))
+        reads_all = await in_thread(self.whole, brief)
+        own = "" if brief.needs and not brief.question else query
+        return await self.documents.search(own, freshness, brief, by_meaning=not reads_all)
+
+    def stands_alone(self, query: str, state: State) -> bool:
+        """Whether it has an entry of its own. Among documents, the question narrows it."""
+        return query not in (state["asked"], *state["leads"]) and not self.settings.docs
+
+    async def fresh_hit(self, query: str, state: State, brief: Brief) -> CacheHit | None:
         if self.settings.refresh:
             return None
         hit = await self.with_cache(state["scope"], lambda cache, scope: cache.lookup(query, scope))
+        if hit is None or not self._covers(hit, brief):
+            return None
         # The entry may have been stored for a question that was judged to age more slowly.
-        if hit and hit.age < LIFETIME[await self.shelf_life(query, state)].total_seconds():
-            return hit
-        return None
+        life = LIFETIME[await self.shelf_life(query, state)]
+        return hit if hit.age < life.total_seconds() else None
+
+    def _covers(self, hit: CacheHit, brief: Brief) -> bool:
+        """Evidence for one schema does not cover another, nor that for none a large one."""
+        served = {key for snippet in hit.snippets for key in snippet.get("ranks", ())}
+        if not served:
+            return len(brief.needs) <= (0 if self.settings.docs else FEW_NEEDS)
+        return served.issuperset(need.key for need in brief.needs)
 
     async def shelf_life(self, query: str, state: State) -> Freshness:
         """A sub-question may age faster than the question that it serves, as a price does."""

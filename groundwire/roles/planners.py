@@ -1,6 +1,8 @@
 """The queries for a round of search: sub-questions first, then what is still missing."""
 
+import math
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import regex
@@ -14,8 +16,10 @@ from groundwire.roles.consultant import Consultant
 from groundwire.roles.protocols import Plan
 from groundwire.runtime import clock
 from groundwire.runtime.events import step, warn
-from groundwire.schemas.state import State
+from groundwire.schemas.state import Ranked, State
 from groundwire.search.names import each_alone, other_names
+from groundwire.search.needs import FEW_NEEDS, MAX_NEEDS
+from groundwire.search.protocol import Brief
 
 _SPLIT = """\
 Today is {today}. Write up to {most} search queries that together gather the facts for the \
@@ -42,6 +46,7 @@ _SECOND_QUESTION = regex.compile(
 )
 # A shorter question seldom describes what it asks about in place of naming it.
 _WORDS_OF_A_CHAIN = 8
+_MOST_OF_A_FIELD, _MOST_OF_THE_SOURCES = 200, 8000
 
 
 @dataclass(frozen=True)
@@ -49,17 +54,19 @@ class ModelPlanner:
     consultant: Consultant
     most: int
 
-    async def plan(self, state: State, usage: Usage) -> Plan:
-        return await self._consult(state, _QUERIES, usage)
+    async def plan(self, state: State, brief: Brief, usage: Usage) -> Plan:
+        return await self._consult(state, brief, _QUERIES, usage)
 
     def wants_more(self, state: State) -> bool:
         return False
 
-    async def _consult(self, state: State, queries: dict[str, Any], usage: Usage) -> Plan:
+    async def _consult(
+        self, state: State, brief: Brief, queries: dict[str, Any], usage: Usage
+    ) -> Plan:
         step("Looking for what is missing" if state["hop"] else "Splitting the question")
         schema = {"type": "object", "properties": {"queries": queries}, "required": ["queries"]}
         try:
-            reply = await self.consultant.ask(self._prompt(state), schema, usage)
+            reply = await self.consultant.ask(self._prompt(state, brief), schema, usage)
         except ModelError as error:
             if isinstance(error, AccessError) and not state["checked"]:
                 raise  # The writer would meet it too.
@@ -68,13 +75,18 @@ class ModelPlanner:
         own = [query for query in reply["queries"] if not _copied(query, state["asked"])]
         return Plan(self._unsearched(own, state))
 
-    def _prompt(self, state: State) -> list[BaseMessage]:
+    def _prompt(self, state: State, brief: Brief) -> list[BaseMessage]:
         values, question = {"today": clock.today(), "most": self.most}, state["asked"]
+        if len(brief.needs) > 1:
+            fields = (need.query[:_MOST_OF_A_FIELD] for need in brief.needs[:MAX_NEEDS])
+            question += "\n- ".join(["\n\nThe answer has these fields:", *fields])
+        if state["missing"]:
+            question += "\n- ".join(["\n\nStill missing:", *state["missing"]])
         if not state["hop"]:
             rules = SystemMessage(_SPLIT.format(**values))
             return [rules, *_SPLIT_EXAMPLES, HumanMessage(question)]
         tried = "\n".join(found["query"] for found in state["found"])
-        task = f"{quoted_sources(state['sources'])}\n\nSearched:\n{tried}\n\nQuestion: {question}"
+        task = f"{quoted_sources(_first(state))}\n\nSearched:\n{tried}\n\nQuestion: {question}"
         return [SystemMessage(_HOP.format(**values)), HumanMessage(task)]
 
     def _unsearched(self, queries: list[str], state: State) -> list[str]:
@@ -87,15 +99,19 @@ class ModelPlanner:
 class NamePlanner(ModelPlanner):
     """Follows names, and asks the embedded model, which takes seconds, only where it can help."""
 
-    async def plan(self, state: State, usage: Usage) -> Plan:
+    async def plan(self, state: State, brief: Brief, usage: Usage) -> Plan:
+        if state["missing"] and len(brief.needs) > 1:
+            step("Looking for what is missing")
+            wanted = [f"{each} {brief.question}" for each in state["missing"]]
+            return Plan(self._unsearched(wanted, state))
         if state["hop"]:
             step("Following names in the sources")
-            return Plan(leads=self._leads(state))
+            return Plan(leads=self._leads(state) if brief.question else [])
         if not _SECOND_QUESTION.search(state["asked"]):
             return Plan(self._unsearched(each_alone(state["asked"]), state))
         # For a steered model a bound is free; for others, a retry.
         bounded = _QUERIES | {"items": _SHORT_QUERY, "maxItems": self.most}
-        return await self._consult(state, bounded, usage)
+        return await self._consult(state, Brief(brief.question), bounded, usage)
 
     def wants_more(self, state: State) -> bool:
         """The embedded model would answer from half the evidence."""
@@ -109,6 +125,21 @@ class NamePlanner(ModelPlanner):
         """For each of the best sources, the other things that it names."""
         best = state["sources"][: self.most]
         return self._unsearched([", ".join(other_names(source)) for source in best], state)
+
+
+def by_fields(brief: Brief, most: int) -> list[str]:
+    """Queries that need no model: the question, with a share of the fields' names each."""
+    names = [need.name for need in brief.needs[:MAX_NEEDS]]
+    each = max(math.ceil(len(names) / most), FEW_NEEDS)
+    parts = range(0, len(names), each) if len(names) > FEW_NEEDS else ()
+    return [f"{brief.question} ({', '.join(names[start : start + each])})" for start in parts]
+
+
+def _first(state: State) -> list[Ranked]:
+    """Enough of the sources to learn names from, at a fraction of the price of reading them."""
+    sizes = accumulate(len(source["text"]) for source in state["sources"])
+    count = sum(size <= _MOST_OF_THE_SOURCES for size in sizes)
+    return state["sources"][: max(count, 1)]
 
 
 def _copied(query: str, question: str) -> bool:

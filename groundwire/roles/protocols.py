@@ -9,6 +9,7 @@ from groundwire.generation.job import Job
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.evidence import Verdict
 from groundwire.schemas.state import Ranked, State
+from groundwire.search.protocol import Brief
 
 
 class Judge(Protocol):
@@ -24,7 +25,7 @@ class Plan:
 
 
 class Planner(Protocol):
-    async def plan(self, state: State, usage: Usage) -> Plan:
+    async def plan(self, state: State, brief: Brief, usage: Usage) -> Plan:
         """The next round's searches, beside the question's own. None has been made before."""
 
     def wants_more(self, state: State) -> bool:

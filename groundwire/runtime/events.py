@@ -7,12 +7,17 @@ questions that run side by side do not hear each other.
 import asyncio
 import inspect
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
-from typing import Any, Literal, NotRequired
+from typing import Any, Literal, NotRequired, TypeVar
 
 from typing_extensions import TypedDict
+
+T = TypeVar("T")
+
+_QUIET_SECONDS = 2.0
 
 
 class Event(TypedDict):
@@ -97,6 +102,16 @@ def emit(event: Event) -> None:
 
 def step(message: str) -> None:
     emit({"type": "step", "message": message})
+
+
+def progress(doing: str, parts: Sequence[T]) -> Iterator[T]:
+    """Each part in turn. If they take long, listeners hear how far it has got."""
+    due = time.monotonic() + _QUIET_SECONDS
+    for done, part in enumerate(parts):
+        if time.monotonic() >= due:
+            emit({"type": "loading", "message": f"{doing}: {100 * done // len(parts)}%"})
+            due = time.monotonic() + _QUIET_SECONDS
+        yield part
 
 
 def warn(message: str) -> None:

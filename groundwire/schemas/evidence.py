@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -25,6 +25,15 @@ class Snippet(TypedDict):
     title: str
     text: str
     retrieved_at: float
+    page: NotRequired[int]
+    metadata: NotRequired[dict[str, Any]]
+    """A LangChain document's own."""
+    place: NotRequired[int]
+    """Its number in a document that is held whole."""
+    joint: NotRequired[str]
+    """The spaces before it, if it goes on with a paragraph."""
+    ranks: NotRequired[dict[str, int]]
+    """Where a search served a schema: how well it ranked for each thing to be found."""
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,10 @@ class Source(BaseModel):
     text: str
     score: float | None
     retrieved_at: datetime
+    page: int | None = None
+    """From 1, where the document has pages or slides."""
+    metadata: dict[str, Any] = {}
+    """A LangChain document's own, as JSON data."""
 
 
 class CacheMatch(BaseModel):

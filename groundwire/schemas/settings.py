@@ -1,7 +1,8 @@
 """Every setting, declared once: a keyword, a context field, a flag and a variable."""
 
+import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -34,6 +35,28 @@ def _domains(value: Any) -> Any:
         return value
     hosts = (re.sub(r"^\w+://|^\*?\.|/.*", "", str(name).strip().lower()) for name in names)
     return sorted({host for host in hosts if host})
+
+
+def _documents(value: Any) -> Any:
+    """None, one path, or a tuple of paths and LangChain documents."""
+
+    def one(given: Any) -> Any:
+        if hasattr(given, "page_content"):
+            return given
+        if not isinstance(given, str | os.PathLike) or re.search("[\n\0]|^$", str(given)):
+            raise ValueError(
+                "it must be a file, a folder, a glob, a LangChain document, or a list of these. "
+                "Give text as Document(text)"
+            )
+        return Path(given)
+
+    if value is None:
+        return None
+    is_one = isinstance(value, str | bytes) or hasattr(value, "page_content")
+    each = tuple(map(one, value if isinstance(value, Iterable) and not is_one else [value]))
+    if not each:
+        raise ValueError("it is empty")
+    return each[0] if len(each) == 1 and isinstance(each[0], Path) else each
 
 
 def _web_address(address: str) -> str:
@@ -89,7 +112,9 @@ class Settings(BaseModel):
     timeout: float = Field(600, gt=0, description="Seconds for the whole question.")
     stall_timeout: float = Field(120, gt=0, description="Seconds that a model may stay silent.")
     max_tokens: int = Field(8192, ge=16, description="Most tokens in one reply.")
-    context_tokens: int = Field(4000, ge=100, description="Most tokens of snippets in a prompt.")
+    context_tokens: int | None = Field(
+        None, ge=100, description="Most tokens of sources in a prompt; unset, it suits the model."
+    )
 
     verifier: Literal["auto", "local", "model", "off"] = Field(
         "auto", description="What checks each value: small local models, or the chat model."
@@ -114,8 +139,11 @@ class Settings(BaseModel):
         None, description="The search service's address."
     )
     tavily_api_key: SkipJsonSchema[SecretStr | None] = Field(None, description="Tavily's key.")
-    docs: SkipJsonSchema[Path | None] = Field(
-        None, description="A folder to search in place of the web."
+    read_pages: SkipJsonSchema[bool] = Field(
+        True, description="Read whole web pages, and not only the search service's excerpts."
+    )
+    docs: SkipJsonSchema[Annotated[Any, AfterValidator(_documents)]] = Field(
+        None, description="A file, folder or glob to search in place of the web."
     )
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = Field(
         None, description="The encoding of text files, where the guess is wrong."
@@ -138,10 +166,12 @@ class Settings(BaseModel):
         DEFAULT_RERANKER,
         description="A hub name, a FlashRank name, a folder, or off.",
     )
-    top_n: int = Field(5, ge=1, le=100, description="Snippets kept for the model.")
+    top_n: int | None = Field(
+        None, ge=1, le=100, description="Most snippets for the model; unset, it suits the task."
+    )
     embedder: SkipJsonSchema[
         Annotated[Any, _or_instance_with("embed_documents", "LangChain embeddings")]
-    ] = Field(DEFAULT_EMBEDDER, description="The hub name of the cache's embedding model.")
+    ] = Field(DEFAULT_EMBEDDER, description="The hub name of the embedding model.")
 
 
 class Keywords(TypedDict, total=False):
@@ -156,7 +186,7 @@ class Keywords(TypedDict, total=False):
     timeout: float
     stall_timeout: float
     max_tokens: int
-    context_tokens: int
+    context_tokens: int | None
     verifier: str
     min_confidence: float
     instructions: str | None
@@ -166,6 +196,7 @@ class Keywords(TypedDict, total=False):
     search: Any
     search_url: str | None
     tavily_api_key: str | SecretStr | None
+    read_pages: bool
     docs: Any
     encoding: str | None
     include_domains: Collection[str]
@@ -175,7 +206,7 @@ class Keywords(TypedDict, total=False):
     weaviate_api_key: str | SecretStr | None
     refresh: bool
     reranker: str | Path
-    top_n: int
+    top_n: int | None
     embedder: Any
     cache_scope: str | None
 

@@ -1,8 +1,8 @@
-"""Where evidence comes from: the web, a LangChain retriever or a folder of documents."""
+"""Where evidence comes from: the web, a LangChain retriever or the user's documents."""
 
 from groundwire.errors import SettingsError
 from groundwire.schemas.settings import Settings
-from groundwire.search.folder import FolderSearch
+from groundwire.search.documents import DocumentSearch
 from groundwire.search.protocol import Search
 from groundwire.search.retriever import RetrieverSearch
 from groundwire.search.searxng import SearxngSearch
@@ -14,7 +14,7 @@ __all__ = ["open_search"]
 def open_search(settings: Settings) -> Search:
     """The backend that the settings name. Nothing is read or reached until its first use."""
     if settings.docs is not None:
-        return FolderSearch(settings.docs, settings.cache_scope)
+        return DocumentSearch(settings)
     if not isinstance(settings.search, str | None):
         return RetrieverSearch(settings)
     service = (settings.search or "tavily").strip().lower()
@@ -24,5 +24,5 @@ def open_search(settings: Settings) -> Search:
         return SearxngSearch(settings)
     raise SettingsError(
         f"There is no search service {settings.search!r}. Set search to tavily or searxng, "
-        "or set docs to search a folder."
+        "or set docs to search documents."
     )

@@ -48,15 +48,20 @@ def each_alone(question: str) -> list[str]:
 
 
 def other_names(snippet: Snippet) -> list[str]:
-    """The names in a snippet, but for its page's own. They are told by their capitals."""
-    own, text = set(terms(snippet["title"])), snippet["text"]
+    """The names in a snippet, but for its page's own."""
+    own = set(terms(snippet["title"]))
+    return [name for name in names_in(snippet["text"]) if not own.issuperset(terms(name))]
+
+
+def names_in(text: str) -> list[str]:
+    """They are told by their capitals."""
     names = (
         found[0].rstrip(".")
         for found in _LONGEST_NAME.finditer(text)
         if " " in found[0]
         or not (_SENTENCE_START.match(text, found.start()) or _ORDINARY_WORD.fullmatch(found[0]))
     )
-    return [name for name in dict.fromkeys(names) if not own.issuperset(terms(name))]
+    return list(dict.fromkeys(names))
 
 
 def mentions(text: str, snippet: Snippet) -> bool:

@@ -1,12 +1,12 @@
 """What every search that returns pages has in common: retries, site filters and snippets."""
 
 import json
+import math
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from tenacity import (
@@ -20,23 +20,23 @@ from tenacity import (
 from groundwire.errors import SearchError
 from groundwire.runtime import clock
 from groundwire.runtime.events import warn
-from groundwire.runtime.threads import in_thread
+from groundwire.runtime.threads import checkpoint, in_thread
 from groundwire.schemas.evidence import Freshness, Snippet
 from groundwire.schemas.settings import Settings
 from groundwire.search.flights import Flights
-from groundwire.search.snippets import SNIPPETS_PER_QUERY, cut, shorten, tidy_title
-from groundwire.search.terms import terms
-from groundwire.text import encodable
+from groundwire.search.needs import Need
+from groundwire.search.protocol import NO_BRIEF, QUERY, Brief, with_ranks
+from groundwire.search.snippets import SNIPPETS_PER_QUERY, cut, shorten
+from groundwire.search.terms import terms, weighted_terms
 
 MAX_PAGE_CHARACTERS = 200_000
 TRIES = 4
 FIRST_PAUSE_SECONDS = 0.25
 
+PER_VALUE, PER_LIST = 6, 24
 
-class Page(NamedTuple):
-    url: str
-    title: str
-    text: str
+Page = Snippet
+"""One that is yet to be cut."""
 
 
 class PassingError(SearchError):
@@ -89,17 +89,21 @@ class PageSearch(ABC):
     def _scope(self, identity: str) -> str:
         return json.dumps([identity, self._include, self._exclude, *self._caller])
 
-    async def search(self, query: str, freshness: Freshness) -> list[Snippet]:
-        query = shorten(query)
-        if not query:
+    async def search(
+        self, query: str, freshness: Freshness, brief: Brief = NO_BRIEF
+    ) -> list[Snippet]:
+        short = shorten(query)
+        if not short:
             return []
-        pages = await self._pages(query, freshness)
-        return await in_thread(_best_snippets, query, filter(self._allows, pages))
+        if len(short) < len(" ".join(query.split())):
+            warn(f"The question is too long to search whole, so the search was for {short!r}.")
+        pages = [page for page in await self._pages(short, freshness) if self._allows(page["url"])]
+        return await in_thread(_best_snippets, short, pages, brief.needs)
 
-    def _allows(self, page: Page) -> bool:
+    def _allows(self, url: str) -> bool:
         try:
             # Browsers read a backslash as a slash, and the filter must see the host that they do.
-            host = _ascii_host(urlsplit(page.url.replace("\\", "/")).hostname or "")
+            host = _ascii_host(urlsplit(url.replace("\\", "/")).hostname or "")
         except ValueError:
             return not (self._include or self._exclude)
 
@@ -115,30 +119,47 @@ def _ascii_host(host: str) -> str:
     return host.rstrip(".")
 
 
-def _best_snippets(query: str, pages: Iterable[Page]) -> list[Snippet]:
+def _best_snippets(query: str, pages: Sequence[Page], needs: Sequence[Need]) -> list[Snippet]:
     """Each page's best snippet, then each one's second, so that no page crowds out the rest."""
+    by_page = _distinct_snippets(pages)
+    pool = list(chain.from_iterable(by_page))
+    if len(pool) == len(pages) and not needs:  # Excerpts, between which the service has chosen.
+        return pool[:SNIPPETS_PER_QUERY]
+    held = {snippet["text"]: set(terms(snippet["text"])) for snippet in pool}
+    in_turn = zip_longest(*(_closest_first({query: 1}, each, held) for each in by_page))
+    rankings = {QUERY: list(filter(None, chain.from_iterable(in_turn)))[:SNIPPETS_PER_QUERY]}
+    for need in needs:
+        closest = _closest_first(need.weighted(query), pool, held)
+        rankings[need.key] = closest[: PER_LIST if need.many else PER_VALUE]
+    return with_ranks(rankings)
+
+
+def _distinct_snippets(pages: Sequence[Page]) -> list[list[Snippet]]:
     now = clock.now().timestamp()
     seen: set[str] = set()
-    by_page = []
+    by_page: list[list[Snippet]] = []
     for page in pages:
-        url, title = encodable(page.url), tidy_title(page.title)
-        if len(page.text) > MAX_PAGE_CHARACTERS:
-            warn(f"Only the first {MAX_PAGE_CHARACTERS:,} characters of {url} were read.")
-        texts = []
-        for text in cut(page.text[:MAX_PAGE_CHARACTERS]):
+        checkpoint()
+        if len(page["text"]) > MAX_PAGE_CHARACTERS:
+            warn(f"Only the first {MAX_PAGE_CHARACTERS:,} characters of {page['url']} were read.")
+        by_page.append([])
+        for text in cut(page["text"][:MAX_PAGE_CHARACTERS]):
             if (wording := " ".join(text.casefold().split())) not in seen:
                 seen.add(wording)
-                texts.append(text)
-        ordered = _closest_first(query, texts)
-        by_page.append([Snippet(url=url, title=title, text=t, retrieved_at=now) for t in ordered])
-    return list(filter(None, chain.from_iterable(zip_longest(*by_page))))[:SNIPPETS_PER_QUERY]
+                by_page[-1].append({**page, "text": text, "retrieved_at": now})
+    return by_page
 
 
-def _closest_first(query: str, texts: list[str]) -> list[str]:
-    """By the query's terms that each text holds, where a term that few hold counts for more."""
-    if len(texts) < 2:
-        return texts
-    wanted = set(terms(query))
-    held = {text: sorted(wanted.intersection(terms(text))) for text in texts}
-    holders = Counter(chain.from_iterable(held.values()))
-    return sorted(texts, key=lambda text: -sum(1 / holders[term] for term in held[text]))
+def _closest_first(
+    wanted: Mapping[str, float], snippets: list[Snippet], held: Mapping[str, set[str]]
+) -> list[Snippet]:
+    """By the wanted terms that each holds, where a term that few hold counts for more."""
+    weights = weighted_terms(wanted)
+    found = {each["text"]: sorted(weights.keys() & held[each["text"]]) for each in snippets}
+    holders = Counter(chain.from_iterable(found.values()))
+
+    def closeness(snippet: Snippet) -> float:
+        rarities = ((t, math.log(1 + len(snippets) / holders[t])) for t in found[snippet["text"]])
+        return sum(weights[term] * rarity for term, rarity in rarities)
+
+    return sorted(snippets, key=closeness, reverse=True)

@@ -1,15 +1,21 @@
 """A SearXNG server, through its JSON format."""
 
+import asyncio
 import re
 from types import MappingProxyType
 from typing import Any
+from urllib.request import getproxies
 
 import httpx
 
-from groundwire.errors import SearchError, SettingsError
+from groundwire.errors import InputError, SearchError, SettingsError
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
-from groundwire.search.web import TimeRange, WebSearch
+from groundwire.search.fetching import read_page
+from groundwire.search.pages import Page
+from groundwire.search.web import TimeRange, WebSearch, tls, with_text
+
+PAGES_READ = 3
 
 # At the start of a word, these choose an engine, a language or a time limit, or redirect.
 _COMMAND = re.compile(r"(?<!\S)[!:<]+")
@@ -45,3 +51,20 @@ class SearxngSearch(WebSearch):
                 raise SearchError(f"SearXNG's engines failed ({engines}). Try again later.")
             warn(f"SearXNG found nothing, and some of its engines were not asked ({engines}).")
         return reply["results"]
+
+    async def _completed(self, pages: list[Page]) -> list[Page]:
+        allowed = [page for page in pages if self._allows(page["url"])]
+        # Through a proxy, where a name leads cannot be checked. Around it is not ours to go.
+        if allowed and getproxies().keys() & {"http", "https", "all"}:
+            warn("Behind a proxy, only SearXNG's excerpts are read. Set read_pages to false.")
+            return allowed
+        best = await asyncio.gather(*map(self._whole, allowed[:PAGES_READ]))
+        return [*best, *allowed[PAGES_READ:]]
+
+    async def _whole(self, page: Page) -> Page:
+        try:
+            async with self._connections:
+                return with_text(page, await read_page(page["url"], self._allows, tls()))
+        except InputError as error:
+            warn(f"Only an excerpt of {page['url']} was read: {str(error).rstrip('.')}.")
+            return page

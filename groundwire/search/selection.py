@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Collection
 
-from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.state import Ranked
 from groundwire.search.names import mentions, points_to
+from groundwire.search.snippets import passage
 from groundwire.search.terms import terms
 
 # Both are added to the reranker's log-odds, which run from about -10 to 10.
@@ -14,10 +14,6 @@ _FOR_NEW_TERMS = 25.0
 _FOR_BEING_NAMED = 12.0
 # A name in the question or first snippet counts in full, one in the second this much, and so on.
 _FADING = 0.7
-
-
-def passage(snippet: Snippet) -> str:
-    return f"{snippet['title']}: {snippet['text']}" if snippet["title"] else snippet["text"]
 
 
 def select(

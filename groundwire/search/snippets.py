@@ -1,10 +1,16 @@
 """Cutting text to size: queries for a service, and pages into snippets of whole sentences."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import TypeVar
 
-from groundwire.text import encodable, sentence_spans
+from groundwire.files.documents import Document, Section
+from groundwire.schemas.evidence import Snippet
+from groundwire.text import encodable, sentence_spans, sentences_of
+
+S = TypeVar("S", bound=Snippet)
 
 MAX_QUERY_CHARACTERS = 400
 SNIPPETS_PER_QUERY = 24
@@ -13,16 +19,80 @@ MAX_TITLE_CHARACTERS = 200
 # In UTF-8 bytes, so that a Chinese snippet says about as much as an English one.
 _LEAST_BYTES, _USUAL_BYTES, _MOST_BYTES = 100, 250, 900
 _BREAK = re.compile(r"\n\s*\n| \[\.\.\.\] ")
+_ASKS = re.compile(r"[?？؟]\W*$|^(?i:q|question)\s*:")
+_FUSION_DAMPING = 10
 
 
 def shorten(query: str) -> str:
-    """A long question keeps its start and its end, since either may be where it asks."""
-    query = " ".join(encodable(query).split())
-    if len(query) <= MAX_QUERY_CHARACTERS:
-        return query
+    """A long one keeps what it asks, and then its start and its end, where that may be too."""
+    whole = " ".join(encodable(query).split())
+    if len(whole) <= MAX_QUERY_CHARACTERS:
+        return whole
+    sentences = [" ".join(each.split()) for each in sentences_of(encodable(query))]
+    last = len(sentences) - 1
+
+    def urgency(number: int) -> tuple[bool, int, int]:
+        return not _ASKS.search(sentences[number]), min(number, last - number), -number
+
+    kept: list[int] = []
+    room = MAX_QUERY_CHARACTERS + 1
+    for number in sorted(range(len(sentences)), key=urgency):
+        if len(sentences[number]) < room or not kept:
+            kept.append(number)
+            room -= len(sentences[number]) + 1
+    return _both_ends(" ".join(sentences[number] for number in sorted(kept)))
+
+
+def _both_ends(text: str) -> str:
+    if len(text) <= MAX_QUERY_CHARACTERS:
+        return text
     half = MAX_QUERY_CHARACTERS // 2 - 1
-    start, end = query[:half], query[-half:]
-    return re.sub(r" \S{,30}$", "", start) + " " + re.sub(r"^\S{,30} ", "", end)
+    return re.sub(r" \S{,30}$", "", text[:half]) + " " + re.sub(r"^\S{,30} ", "", text[-half:])
+
+
+def passage(snippet: Snippet) -> str:
+    """As the reranker and the embedder read it."""
+    return f"{snippet['title']}: {snippet['text']}" if snippet["title"] else snippet["text"]
+
+
+def identity(snippet: Snippet) -> tuple[str, int | str]:
+    return snippet["url"], snippet.get("place", snippet["text"])
+
+
+def fused(rankings: Iterable[Sequence[S]]) -> list[S]:
+    """One ranking from several whose scores cannot be compared: reciprocal rank fusion."""
+    votes: dict[object, float] = defaultdict(float)
+    snippets: dict[object, S] = {}
+    for ranking in rankings:
+        for rank, snippet in enumerate(ranking):
+            votes[identity(snippet)] += 1 / (_FUSION_DAMPING + rank)
+            snippets.setdefault(identity(snippet), snippet)
+    return sorted(snippets.values(), key=lambda snippet: -votes[identity(snippet)])
+
+
+def snippets_of(document: Document, url: str) -> list[Snippet]:
+    """Each is titled by the document and the headings that it stands under."""
+
+    def whole(section: Section) -> Snippet:
+        title = joined_title(list(dict.fromkeys(filter(None, (document.title, *section.headings)))))
+        part = Snippet(url=url, title=title, text="\n\n".join(section.paragraphs), retrieved_at=0)
+        return {**part, "page": section.page} if section.page else part
+
+    return placed(map(whole, document.sections))
+
+
+def placed(parts: Iterable[Snippet]) -> list[Snippet]:
+    """One document's parts, cut into snippets that can be joined again."""
+    snippets: list[Snippet] = []
+    for part in parts:
+        whole, end = encodable(part["text"]), 0
+        for text in cut(whole):
+            start = whole.index(text, end)
+            snippets.append({**part, "text": text, "place": len(snippets)})
+            if end and not _BREAK.search(whole, end, start):
+                snippets[-1]["joint"] = whole[end:start]
+            end = start + len(text)
+    return snippets
 
 
 def tidy_title(title: str) -> str:

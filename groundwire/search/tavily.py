@@ -43,6 +43,7 @@ class TavilySearch(WebSearch):
             query,
             max_results=_RESULTS,
             time_range=within,
+            include_raw_content="text" if self._reads_pages else None,
             include_domains=self._include or None,
             exclude_domains=self._exclude or None,
         )

@@ -1,6 +1,8 @@
 """The terms by which text is matched: word stems, or characters and their pairs."""
 
 import unicodedata
+from collections.abc import Mapping
+from operator import itemgetter
 
 import regex
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
@@ -24,3 +26,9 @@ def terms(text: str) -> list[str]:
     for run in pieces[1::2]:
         found += [*run, *(run[start : start + 2] for start in range(len(run) - 1))]
     return found
+
+
+def weighted_terms(texts: Mapping[str, float]) -> dict[str, float]:
+    """Each term, with the greatest weight of the texts that hold it."""
+    lightest_first = sorted(texts.items(), key=itemgetter(1))
+    return {term: weight for text, weight in lightest_first for term in terms(text)}

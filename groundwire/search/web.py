@@ -15,11 +15,20 @@ from groundwire.errors import SearchError, SettingsError
 from groundwire.runtime.loop import on_shared_loop
 from groundwire.schemas.evidence import Freshness
 from groundwire.schemas.settings import Settings
-from groundwire.search.pages import Page, PageSearch, PassingError, may_pass, with_retries
+from groundwire.search.pages import (
+    MAX_PAGE_CHARACTERS,
+    Page,
+    PageSearch,
+    PassingError,
+    may_pass,
+    with_retries,
+)
+from groundwire.search.snippets import cut, tidy_title
+from groundwire.text import encodable
 
 TimeRange = Literal["day", "year"] | None
 
-MAX_REPLY_BYTES = 5_000_000
+MAX_REPLY_BYTES = 20_000_000
 MAX_CONNECTIONS = 256
 TIMEOUT_SECONDS = 30.0
 LONGEST_WAIT_SECONDS = 30
@@ -42,6 +51,7 @@ class WebSearch(PageSearch):
         self._secrets = [secret for secret in (key, url.password) if secret]
         bare = url.copy_with(userinfo=b"", query=None, fragment=None)
         self._address = str(bare.copy_with(path=url.path.rstrip("/").removesuffix("/search")))
+        self._reads_pages = settings.read_pages
         self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
         super().__init__(f"{self.name} {self._address}", settings)
 
@@ -56,8 +66,12 @@ class WebSearch(PageSearch):
 
     async def _recent_or_any(self, query: str, within: TimeRange) -> list[Page]:
         pages = await with_retries(self._fetch, query, within)
-        if within and not any(map(self._allows, pages)):
-            return await with_retries(self._fetch, query, None)
+        if within and not any(page["text"] and self._allows(page["url"]) for page in pages):
+            pages = await with_retries(self._fetch, query, None)
+        return await self._completed(pages) if self._reads_pages else pages
+
+    async def _completed(self, pages: list[Page]) -> list[Page]:
+        """With their whole text, where the service gives only excerpts."""
         return pages
 
     async def _fetch(self, query: str, within: TimeRange) -> list[Page]:
@@ -66,11 +80,7 @@ class WebSearch(PageSearch):
         try:
             async with self._connections, asyncio.timeout(TIMEOUT_SECONDS), self._client() as http:
                 results = await self._request(http, query, within)
-            return [
-                Page(str(found["url"]), str(found.get("title") or ""), str(found["content"]))
-                for found in results
-                if found.get("url") and found.get("content")
-            ]
+            return [_page(found) for found in results if found.get("url")]
         except TimeoutError:
             raise PassingError(f"{place} gave no reply in {TIMEOUT_SECONDS:g} seconds.") from None
         except (httpx.HTTPError, SOCKSError) as error:
@@ -120,6 +130,21 @@ class WebSearch(PageSearch):
         for secret in self._secrets:
             text = text.replace(secret, "***")
         return " ".join(text.split()).rstrip(".")
+
+
+def _page(found: Mapping[str, Any]) -> Page:
+    url, title = encodable(str(found["url"])), tidy_title(str(found.get("title") or ""))
+    excerpt = Page(url=url, title=title, text=str(found.get("content") or ""), retrieved_at=0)
+    return with_text(excerpt, str(found.get("raw_content") or ""))
+
+
+def with_text(page: Page, whole: str) -> Page:
+    """What the excerpt has and the text lacks is kept: a site may show us less than it showed."""
+    if not whole:
+        return page
+    read = " ".join(whole[:MAX_PAGE_CHARACTERS].split())
+    extra = (text for text in cut(page["text"]) if " ".join(text.strip(".… ").split()) not in read)
+    return {**page, "text": "\n\n".join([*extra, whole])}
 
 
 @cache

@@ -4,6 +4,24 @@ from groundwire.runtime.events import listening
 from groundwire.search import pages
 
 
+class Topics:
+    """Embeddings for which words of one group mean the same, and all others nothing."""
+
+    GROUPS = (("holiday", "vacation"), ("physician", "doctor"))
+
+    def __init__(self):
+        self.seen = []
+
+    def embed_documents(self, texts):
+        self.seen += texts
+        return [[sum(w in text.lower() for w in group) for group in self.GROUPS] for text in texts]
+
+
+@pytest.fixture
+def topics():
+    return Topics()
+
+
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
     monkeypatch.setattr(pages, "FIRST_PAUSE_SECONDS", 0.001)

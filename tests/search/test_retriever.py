@@ -1,4 +1,6 @@
 import asyncio
+from datetime import date
+from pathlib import Path
 
 import pytest
 from langchain_core.documents import Document
@@ -6,9 +8,11 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import RunnableLambda
 from pydantic import Field
 
+from groundwire import ask
 from groundwire.errors import SearchError
 from groundwire.schemas.settings import Settings
 from groundwire.search import open_search
+from tests.standins.world import NULL
 
 
 class Shelf(BaseRetriever):
@@ -39,6 +43,25 @@ async def test_url_and_title_come_from_the_usual_metadata():
     ]
     found = await backend(Shelf(documents=documents), include_domains="a.org").search("q", "days")
     assert [snippet["text"] for snippet in found] == ["One."]
+
+
+@pytest.mark.parametrize(
+    "metadata, page",
+    [
+        ({"page": 3}, 3),
+        ({"page_number": "3"}, 3),
+        ({"page": 0, "page_label": "i", "total_pages": 9}, 1),
+        ({"page": 2, "page_label": "iii", "total_pages": 9}, 3),
+        ({"page": "cover"}, None),
+    ],
+)
+def test_metadata_and_page_reach_the_source(world, metadata, page):
+    world.say(NULL)
+    odd = {"seen": date(2031, 3, 14), "id": 2**70, "score": float("nan"), "in": {1: Path("a")}}
+    shelf = Shelf(documents=[Document("One.", metadata=metadata | odd)])
+    [source] = ask("What?", int, **world.settings(search=shelf)).sources
+    plain = {"seen": "2031-03-14", "id": str(2**70), "score": None, "in": {"1": "a"}}
+    assert (source.page, source.metadata) == (page, metadata | plain)
 
 
 async def test_retrievers_share_a_scope_only_when_their_owner_says_so():

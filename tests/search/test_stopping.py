@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from groundwire.runtime.threads import checkpoint, holding, in_thread
 from groundwire.schemas.settings import Settings
-from groundwire.search import index, open_search
+from groundwire.search import open_search, volumes
 
 
 async def cancel_once(started, work):
@@ -23,7 +23,12 @@ async def cancel_once(started, work):
 async def test_indexing_ends_with_its_question(tmp_path, monkeypatch):
     for number in range(20):
         (tmp_path / f"{number}.txt").write_text(f"Note {number}.")
-    started, cancelled, read, opened = threading.Event(), threading.Event(), index.read_document, []
+    started, cancelled, read, opened = (
+        threading.Event(),
+        threading.Event(),
+        volumes.read_document,
+        [],
+    )
 
     def slowly(path, *rest):
         opened.append(path)
@@ -31,7 +36,7 @@ async def test_indexing_ends_with_its_question(tmp_path, monkeypatch):
         cancelled.wait(10)
         return read(path, *rest)
 
-    monkeypatch.setattr(index, "read_document", slowly)
+    monkeypatch.setattr(volumes, "read_document", slowly)
     search = open_search(Settings(docs=tmp_path))
     await cancel_once(started, search.scope())
     cancelled.set()

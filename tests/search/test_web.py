@@ -25,7 +25,9 @@ def service(request):
 
 def backend(service, **settings):
     name = type(service).__name__.lower()
-    return open_search(Settings(**{"search": name, "search_url": service.url, **settings}))
+    return open_search(
+        Settings(**{"search": name, "search_url": service.url, "read_pages": False} | settings)
+    )
 
 
 async def find(service, query="tower height", freshness="months", **settings):
@@ -58,6 +60,14 @@ async def test_a_long_query_keeps_both_its_ends(service):
     [sent] = service.queries
     assert len(sent) <= 400
     assert sent.startswith("About Skytree.") and sent.endswith("How tall is it?")
+
+
+async def test_a_long_query_keeps_a_question_in_its_middle(service, warnings):
+    padding = "Answer politely and keep to the house style. " * 20
+    await find(service, f"{padding}How tall is the Skytree? {padding}")
+    [sent] = service.queries
+    assert len(sent) <= 400 and "How tall is the Skytree?" in sent
+    assert "too long" in warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -128,7 +138,7 @@ async def test_a_page_past_the_limit_is_cut_with_a_warning(service, warnings):
 
 async def test_an_endless_reply_is_refused(service):
     service.results = Response(itertools.repeat(b" " * 500_000))
-    with pytest.raises(SearchError, match="over 5 MB"):
+    with pytest.raises(SearchError, match="over 20 MB"):
         await find(service)
 
 

@@ -5,10 +5,11 @@ import sys
 import pytest
 
 from groundwire.errors import SearchError, SettingsError
+from groundwire.runtime import events
 from groundwire.runtime.folders import data_folder
 from groundwire.schemas.settings import Settings
-from groundwire.search import folder as folder_module
-from groundwire.search import index, open_search
+from groundwire.search import documents, index, library, open_search, shelf, volumes
+from tests.search.conftest import Topics
 
 
 @pytest.fixture
@@ -22,13 +23,20 @@ def docs(tmp_path):
 
 @pytest.fixture
 def reads(monkeypatch):
-    names, read = [], index.read_document
-    monkeypatch.setattr(index, "read_document", lambda path: names.append(path.name) or read(path))
+    names, read = [], volumes.read_document
+
+    def noting(path, encoding):
+        names.append(path.name)
+        return read(path, encoding)
+
+    monkeypatch.setattr(volumes, "read_document", noting)
     return names
 
 
 def backend(docs):
-    return open_search(Settings(docs=docs, search="searxng"))
+    """As another process would open it."""
+    library._of_folders.clear()
+    return open_search(Settings(docs=docs, search="searxng", embedder=Topics()))
 
 
 async def texts(search, query):
@@ -39,7 +47,10 @@ async def texts(search, query):
 async def test_a_snippet_is_found_by_its_title_and_names_its_file(docs):
     [snippet] = await backend(docs).search("skytree", "months")
     assert snippet["url"] == (docs / "tower.md").as_uri()
-    assert (snippet["title"], snippet["text"]) == ("Skytree > Size", "It is 634 metres tall.")
+    assert (snippet["title"], snippet["text"]) == (
+        "Skytree > Size (tower.md)",
+        "It is 634 metres tall.",
+    )
 
 
 @pytest.mark.parametrize("query", ["OPENING", "CAFE", 'NOT -nine AND url:("*', "ｎｉｎｅ\ud83d"])
@@ -58,7 +69,9 @@ async def test_sections_are_told_apart_by_their_parent_headings(docs, title):
     (docs / "staff.md").write_text(f"# {title}\n{parts}")
     best, *_ = await backend(docs).search("leave in France", "months")
     assert best["text"] == "Staff get 25 days."
-    assert best["title"].startswith(title[:50]) and best["title"].endswith(" > France > Leave")
+    assert best["title"].startswith(title[:50]) and best["title"].endswith(
+        " > France > Leave (staff.md)"
+    )
 
 
 async def test_a_file_without_text_costs_a_warning(docs, warnings):
@@ -106,17 +119,19 @@ async def test_an_unreadable_file_is_named_every_time(docs, warnings):
 
 async def test_a_folder_with_nothing_to_search_is_an_error(tmp_path):
     search = backend(tmp_path / "docs")
-    with pytest.raises(SettingsError, match="not a folder"):
+    with pytest.raises(SettingsError, match="does not exist"):
         await search.scope()
     (tmp_path / "docs").mkdir()
-    with pytest.raises(SettingsError, match="holds no Markdown"):
+    with pytest.raises(SettingsError, match="no document to read"):
         await search.scope()
     (tmp_path / "docs" / "broken.pdf").write_bytes(b"no")
     with pytest.raises(SearchError, match=r"broken\.pdf"):
         await search.scope()
 
 
-@pytest.mark.parametrize("part", ["meta.json", "*.fast", "*.idx", "*.store", ".seal"])
+@pytest.mark.parametrize(
+    "part", ["meta.json", "*.fast", "*.idx", "*.store", "records.json", ".seal"]
+)
 async def test_a_damaged_index_is_made_again_with_one_warning(docs, warnings, part):
     await backend(docs).scope()
     [file] = data_folder().glob(f"indexes/*/{part}")
@@ -136,7 +151,8 @@ async def test_another_version_leaves_the_index_alone(docs, monkeypatch):
     scope = await backend(docs).scope()
     [meta] = data_folder().glob("indexes/*/meta.json")
     stored = meta.read_bytes()
-    monkeypatch.setattr(folder_module, "VERSION", index.VERSION + 1)
+    for module in (documents, shelf):
+        monkeypatch.setattr(module, "VERSION", index.VERSION + 1)
     assert await backend(docs).scope() != scope
     assert meta.read_bytes() == stored and len(list(data_folder().glob("indexes/*/"))) == 2
 
@@ -152,15 +168,50 @@ async def test_an_interrupted_update_is_finished_by_the_next(docs, monkeypatch, 
     assert warnings == []
 
 
+async def test_what_was_read_before_an_interruption_is_not_read_again(docs, reads, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(shelf, "checkpoint", lambda: 1 / (1 - len(reads)))
+        await backend(docs).scope()
+    assert len(await texts(backend(docs), "skytree cafe")) == 2
+    assert reads == ["cafe.txt", "tower.md"]
+
+
+async def test_an_index_that_nobody_uses_is_pruned(docs):
+    await backend(docs).scope()
+    [used] = data_folder().glob("indexes/*/")
+    unused, recent = (used.with_name(f"v2-{name}") for name in "ab")
+    unused.mkdir(), recent.mkdir()
+    for folder in (used, unused):
+        os.utime(folder, (1, 1))
+    await backend(docs).scope()
+    assert set(data_folder().glob("indexes/*/")) == {used, recent}
+
+
+async def test_files_that_are_passed_over_are_counted(docs, warnings):
+    for name in ("a.zip", "b.zip"):
+        (docs / name).touch()
+    await backend(docs).scope()
+    assert len(warnings) == 1 and "2 .zip" in warnings[0]
+
+
+async def test_long_reading_shows_its_progress(docs, monkeypatch):
+    monkeypatch.setattr(events, "_QUIET_SECONDS", 0)
+    heard = []
+    with events.listening(heard.append):
+        await backend(docs).scope()
+    assert "Reading documents: 50%" in [event["message"] for event in heard]
+
+
 WRITER = """
 import asyncio, pathlib, sys
-from groundwire.search.folder import FolderSearch
+from groundwire.schemas.settings import Settings
+from groundwire.search import open_search
 docs, name = pathlib.Path(sys.argv[1]), sys.argv[2]
-search = FolderSearch(docs)
+search = open_search(Settings(docs=docs))
 for turn in range(5):
     (docs / f"{name}{turn}.txt").write_text(f"Note by {name}.")
     asyncio.run(search.scope())
-    assert len(asyncio.run(search.search(name, "days"))) == turn + 1
+    assert len(asyncio.run(search.search(name, "days", by_meaning=False))) == turn + 1
 """
 
 
