@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from email import message_from_bytes, policy
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from typing import cast
 
 from groundwire.files.html import html_parts
@@ -34,7 +34,7 @@ def _parts(message: EmailMessage, file: File) -> Iterator[Part]:
             yield from _body(attached, file)
 
 
-def _body(body: EmailMessage, file: File) -> Iterator[Part]:
+def _body(body: MIMEPart, file: File) -> Iterator[Part]:
     content = cast(bytes, body.get_payload(decode=True))
     text = decode(content, file.place, body.get_content_charset() or file.encoding)
     text = "\n".join(text.splitlines())

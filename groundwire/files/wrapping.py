@@ -22,7 +22,7 @@ def unwrap(text: str) -> str:
     if "\n" in text:
         text = _HYPHEN_AT_END.sub(lambda end: BREAK * (end[0][0] != "\xad"), text)
         text = _WRAP_IN_CJK.sub("", text)
-    return _SPACES.sub(" ", text)
+    return text if text.isprintable() and "  " not in text else _SPACES.sub(" ", text)
 
 
 class Hyphens:

@@ -38,7 +38,8 @@ def read(file: File) -> Iterator[Part]:
                 warn(f"{file.place} has formulas with no values. Open it in Excel and save it.")
             merged: list[Any] = [range_boundaries(ref.decode()) for ref in _MERGED.findall(source)]
             if tables := list(_tables(_rows(sheet, merged))):
-                yield from (Heading(1, sheet.title), *tables)
+                yield Heading(1, sheet.title)
+                yield from tables
 
 
 def _rows(sheet: Any, merged: list[tuple[int, int, int, int]]) -> Iterator[list[Cell]]:
