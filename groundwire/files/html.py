@@ -170,7 +170,9 @@ def _cell(cell: LexborNode, in_head: bool, near_top: bool, rows_left: int) -> Ce
 def _words(node: LexborNode | None) -> str:
     if node is None:
         return ""
-    if (only := node.child) and only.is_text_node and not only.next:  # As in most of a table's cells.
+    if (
+        (only := node.child) and only.is_text_node and not only.next
+    ):  # As in most of a table's cells.
         return unwrap(only.text_content or "").strip()
     pieces = (
         part.text_content or "" if part.is_text_node else " " * (part.tag in _APART)

@@ -23,18 +23,22 @@ class Strikes:
             elif kind == pdfium.FPDF_PAGEOBJ_PATH and after_text is not None:
                 pdfium.FPDFPageObj_GetBounds(drawn, *bounds)
                 rule = -(top.value + bottom.value) / 2, left.value, right.value
-                thin = top.value - bottom.value < _THICKEST < right.value - left.value
+                if not top.value - bottom.value < _THICKEST < right.value - left.value:
+                    after_text = None
+                    continue
                 pdfium.FPDFPageObj_GetBounds(after_text, *bounds)
-                if thin and bottom.value < -rule[0] < top.value and abs(right.value - rule[2]) < 6:
+                through = 0.3 < (-rule[0] - bottom.value) / (top.value - bottom.value or 1) < 0.9
+                if through and abs(right.value - rule[2]) < 6:
                     self._rules.append(rule)
         self._rules.sort()
+
+    def __bool__(self) -> bool:
+        return bool(self._rules)
 
     def across(
         self, left: float, right: float, base: float, size: float
     ) -> list[tuple[float, float]]:
         """Where those through a word start and end."""
-        if not self._rules:
-            return []
         high, low = (bisect(self._rules, (base - share * size,)) for share in (0.4, 0.14))
         return [
             (start, end) for _, start, end in self._rules[high:low] if start < right and left < end

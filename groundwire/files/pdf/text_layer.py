@@ -9,7 +9,7 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from groundwire.files.pdf.spans import Word
+from groundwire.files.pdf.spans import NARROW_GAP, Word
 from groundwire.files.pdf.strikes import Strikes
 
 _LINE_END_HYPHEN = "\x02"  # PDFium's mark, after which it leaves out the line break.
@@ -21,6 +21,7 @@ _SPELLINGS = str.maketrans(
 _HALVES = re.compile(r"[\ud800-\udbff][\udc00-\udfff]")
 _LEVEL = 0.08
 _WORD = re.compile(r"[^\s\x00\x02]+\x02?|\x02")
+_LINE = re.compile(r"[^\s\x00\x02][^\r\n\x02]*\x02?")
 _DIGIT = re.compile(r"\d")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx", re.IGNORECASE)
 _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
@@ -31,20 +32,30 @@ _FIELD_SIZE = 11.0
 
 def words_by_direction(page: Any, text_page: Any) -> list[list[Word]]:
     """The commonest direction first. A stamp up the margin is thus kept out of the lines."""
-    layer = _Layer(text_page.raw, Strikes(page.raw))
-    count = text_page.count_chars()
-    codes = (pdfium.FPDFText_GetUnicode(text_page.raw, place) for place in range(count))
-    text = _HALVES.sub(_whole, "".join(chr(min(code, 0x10FFFF)) for code in codes))
+    layer, text = _Layer(text_page.raw, Strikes(page.raw)), _characters(text_page)
     directions: dict[int, list[Word]] = {}
     sizes: Counter[int] = Counter()
-    end = 0
-    for found in _WORD.finditer(text):
-        gap, (start, end) = text[end : found.start()], found.span()
-        degrees = layer.face(start)
-        words = layer.words(found[0], start, True if gap and "\n" not in gap else None)
-        directions.setdefault(degrees, []).extend(word for word in words if word.text)
-        sizes[degrees] += end - start
+    for line in _LINE.finditer(text):
+        degrees = layer.face(line.start())
+        words = directions.setdefault(degrees, [])
+        sizes[degrees] += len(line[0])
+        for number, found in enumerate(_WORD.finditer(text, *line.span())):
+            if number and words and (longer := layer.extended(words[-1], found)):
+                words[-1] = longer
+            else:
+                pieces = layer.words(found[0], found.start(), True if number else None)
+                words += (piece for piece in pieces if piece.text)
     return [directions[degrees] for degrees, _ in sizes.most_common()]
+
+
+def _characters(text_page: Any) -> str:
+    """One for each of PDFium's places. Its own text is quicker, but leaves some places out."""
+    count = text_page.count_chars()
+    text = str(text_page.get_text_range())
+    if len(text) == count:
+        return text.replace("\ufffe", _LINE_END_HYPHEN)
+    codes = (pdfium.FPDFText_GetUnicode(text_page.raw, place) for place in range(count))
+    return _HALVES.sub(_whole, "".join(chr(min(code, 0x10FFFF)) for code in codes))
 
 
 def _whole(halves: re.Match[str]) -> str:
@@ -69,16 +80,37 @@ class _Layer:
         self._cos, self._sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
         return degrees
 
+    def extended(self, last: Word, found: re.Match[str]) -> Word | None:
+        """The last word and this one together, if it merely goes on along the line, as most do."""
+        if last.bold or self._sin or self._cos < 0 or self._strikes or found[0] == "$":
+            return None
+        handle, x, y = self._handle, self._x, self._y
+        start, end = found.span()
+        for place in range(end - 1, start - 1, -1) if _DIGIT.search(found[0]) else (end - 1, start):
+            pdfium.FPDFText_GetCharOrigin(handle, place, x, y)
+            if abs(y.value + last.base) > _LEVEL * last.size:
+                return None
+        if not -last.size < x.value - last.right < NARROW_GAP * last.size:
+            return None
+        pdfium.FPDFText_GetLooseCharBox(handle, end - 1, self._box)
+        text = f"{last.text} {found[0].translate(_SPELLINGS)}"
+        return Word(text, last.left, self._box.right, last.base, last.size, False, last.spaced)
+
     def words(self, text: str, start: int, spaced: bool | None) -> Iterator[Word]:
         """A word is cut where it leaves its baseline, leaps a gap or is struck out."""
         pdfium.FPDFText_GetFontInfo(self._handle, start, self._font, len(self._font), None)
         bold = bool(_BOLD.search(self._font.value))
+        pdfium.FPDFText_GetMatrix(self._handle, start, self._matrix)
         left, right, base = self._place(start)
         size = self._size(start)
         last = self._place(start + len(text) - 1)
         even = abs(last[2] - base) < _LEVEL * size and 0 < last[1] - left < len(text) * size
-        rules = [] if self._sin else self._strikes.across(left, last[1], base, size)
-        if even and not rules and not _DIGIT.search(text):
+        rules = (
+            self._strikes.across(left, last[1], base, size)
+            if self._strikes and not self._sin
+            else []
+        )
+        if even and not rules and (len(text) < 3 or not _DIGIT.search(text)):
             yield Word(text.translate(_SPELLINGS), left, last[1], base, size, bold, spaced)
             return
         piece = ""
