@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from groundwire.files.parts import Cell, File, Part, Table
-from groundwire.files.rows import is_figure
+from groundwire.files.rows import is_figure, preamble
 from groundwire.files.tables import split_cells
 from groundwire.runtime.events import warn
 
@@ -12,8 +12,8 @@ from groundwire.runtime.events import warn
 def read(file: File) -> Iterator[Part]:
     separator, lines = split_cells(Path(file.place), file.text())
     rows = [[Cell(" ".join(text.split())) for text in cells] for _, cells in lines]
-    start = next((n for n, row in enumerate(rows) if sum(bool(c.text) for c in row) > 1), 0)
-    yield from (cell.text for row in rows[:start] for cell in row)
+    start = preamble(rows)
+    yield from ("; ".join(cell.text for cell in row if cell.text) for row in rows[:start])
     if not rows:
         return
     header = rows[start]

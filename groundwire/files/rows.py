@@ -10,12 +10,13 @@ MAX_PLACES = 20_000_000
 
 UNITS = re.compile(
     r"\([^()]{0,60}\b(?:thousands|millions|billions|000s?)\b[^()]{0,100}\)"
-    r"|^[^.]{0,60}\bin (?:\S+ )?(?:thousands|millions|billions)\b[^.]{0,80}",
+    r"|^[^.(]{0,60}\bin (?:\S+ )?(?:thousands|millions|billions)\b[^.]{0,80}",
     re.IGNORECASE,
 )
 
 _EMPTY = Cell("")
 _MOST_HEADER_ROWS = 4
+_MOST_PREAMBLE_ROWS = 12
 _LONGEST_NAME = 120
 _FIGURE = re.compile(
     r"(?:[A-Z]{3} )?[-−–+($€£¥ ]*\d[\d.,:' ]*[)%$€£¥ ]*(?:[A-Za-z]{1,3})?(?:\^.*)?"
@@ -30,9 +31,9 @@ def is_figure(text: str) -> bool:
 
 def labelled_rows(table: Table) -> Iterator[str]:
     grid = [row for row in _grid(table.rows) if any(cell.text for cell in row)]
-    titles = next((n for n, row in enumerate(grid) if not _is_title(row)), 0)
     if table.header_rows is None:
-        yield from (_filled(row)[0].text for row in grid[:titles])
+        titles = preamble(grid)
+        yield from (_unnamed(_filled(row)) for row in grid[:titles])
         grid = grid[titles:]
     count = _header_rows(grid) if table.header_rows is None else table.header_rows
     if count >= len(grid):
@@ -86,9 +87,28 @@ def _check(places: int) -> None:
         raise OverflowError(f"a table covers over {MAX_PLACES:,} cells")
 
 
-def _is_title(row: list[Cell]) -> bool:
-    """A lone cell is a header only if it spans the columns of values."""
-    return len(_filled(row)) == 1 and (bool(row[0].text) or sum(bool(c.text) for c in row) == 1)
+def preamble(grid: list[list[Cell]]) -> int:
+    """How many rows stand above the header: titles, and notes such as "Exported: 3 May"."""
+
+    def is_title(row: list[Cell]) -> bool:
+        spans_values = not row[0].text and sum(bool(cell.text) for cell in row) > 1
+        return len(_filled(row)) < 2 and not spans_values
+
+    def is_note(row: list[Cell]) -> bool:
+        return bool(row[0].text) and sum(bool(cell.text) for cell in row) == 2
+
+    top = grid[:_MOST_PREAMBLE_ROWS]
+    wide = next((n for n, row in enumerate(top) if not is_title(row) and not is_note(row)), 0)
+    if wide and _could_name(top[wide]):
+        return wide
+    return next((n for n, row in enumerate(grid) if not is_title(row)), 0)
+
+
+def _could_name(row: list[Cell]) -> bool:
+    return not any(
+        is_figure(cell.text) or cell.text.endswith(":") or len(cell.text) > _LONGEST_NAME
+        for cell in row
+    )
 
 
 def _filled(cells: Sequence[Cell]) -> list[Cell]:
@@ -101,23 +121,19 @@ def _header_rows(grid: list[list[Cell]]) -> int:
     def marked(row: list[Cell]) -> bool:
         return len(row) > 1 and all(cell.heads for cell in _filled(row[1:]) or [_EMPTY])
 
-    def names(row: list[Cell]) -> bool:
-        return not any(
-            is_figure(cell.text) or cell.text.endswith(":") or len(cell.text) > _LONGEST_NAME
-            for cell in row
-        )
-
-    if not grid or not (marked(grid[0]) or (len(grid[0]) > 2 and names(grid[0]))):
+    if not grid or not (marked(grid[0]) or (len(grid[0]) > 2 and _could_name(grid[0]))):
         return 0
     count = 1
-    while count < min(len(grid) - 1, _MOST_HEADER_ROWS) and names(grid[count]):
+    while count < min(len(grid) - 1, _MOST_HEADER_ROWS) and _could_name(grid[count]):
         divides = any(
             upper.text and upper is beside and left is not right
             for upper, beside, left, right in zip(
                 grid[count - 1], grid[count - 1][1:], grid[count], grid[count][1:], strict=False
             )
         )
-        unlabelled = not grid[count][0].text or grid[count][0] is grid[count - 1][0]
+        corner = grid[count - 1][0]  # Merged down or across, it shows that the header goes on.
+        merged = any(corner is cell for cell in (grid[count][0], *grid[count - 1][1:2]))
+        unlabelled = merged or not grid[count][0].text
         if not (divides and unlabelled) and not (marked(grid[count]) and not marked(grid[-1])):
             break
         count += 1

@@ -82,7 +82,7 @@ def _tidy(text: str) -> str:
     def plain(found: re.Match[str]) -> str:
         return unicodedata.normalize("NFKC", found[0].strip("\xad\x00"))
 
-    return _TYPOGRAPHY.sub(plain, encodable(text)).strip()
+    return unicodedata.normalize("NFC", _TYPOGRAPHY.sub(plain, encodable(text))).strip()
 
 
 def _line(text: str) -> str:

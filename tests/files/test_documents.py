@@ -268,6 +268,11 @@ def test_csv_keeps_its_title_and_names_its_values(tmp_path, separator):
     assert read(tmp_path, "a.csv", content).text == "Menu\n\nDrink: Tea; Price: 03"
 
 
+def test_notes_above_a_header_are_not_taken_for_it(tmp_path):
+    content = "Exported,3 May\nDrink,Size,Price\nTe\u0301,S,3\n"
+    assert read(tmp_path, "a.csv", content).text.endswith("May\n\nDrink: Té; Size: S; Price: 3")
+
+
 def test_json_records_are_whole_and_numbers_are_as_written(tmp_path):
     content = '{"id": "A", "to": {"city": "Ayr"}, "lines": [{"n": 1.10, "tags": ["x", null]}]}'
     assert read(tmp_path, "a.json", content).sections == [

@@ -156,6 +156,11 @@ def test_columns_are_read_in_turn_however_they_were_drawn(read, order):
     assert read([drawn[n] for n in order]).text == " ".join(LEFT + RIGHT).replace("- ", "")
 
 
+def test_short_columns_above_a_table(read):
+    drawn = [*lines(*LEFT), *lines(*RIGHT, x=270), *table(*[("Rye", "1", "2")] * 30, top=560)]
+    assert read(drawn).text.startswith(" ".join(LEFT + RIGHT).replace("- ", "") + "\n\nRye; 1")
+
+
 def test_a_page_on_its_side_is_read_along_its_lines(read):
     turned = ["q 0 1 -1 0 700 0 cm ", *lines(*RIGHT), "Q ", at(50, 20, "Draft")]
     assert read(turned).text == " ".join(RIGHT) + "\n\nDraft"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 from pptx import Presentation
@@ -28,18 +29,15 @@ def read(file: File) -> Iterator[Part]:
             continue
         title = slide.shapes.title
         name = "" if title is None else " ".join(_lines(title.element))
-        yield from (
-            Page(number),
-            Heading(1, f"Slide {number}: {name}" if name else f"Slide {number}"),
-        )
         parts = [name, *_shapes(slide.shapes, title)]
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
             parts += [f"Notes: {line}" for line in _lines(notes.element)[:1]]
             parts += _lines(notes.element)[1:]
-        yield from parts
-        if not any(parts) and slide.element.xpath(".//p:pic"):
+        if any(parts):
+            heading = f"Slide {number}: {name}" if name else f"Slide {number}"
+            yield from [Page(number), Heading(1, heading), *parts]
+        elif slide.element.xpath(".//p:pic"):
             unread.append(str(number))
-        yield Heading(1, "")
     if unread:
         warn(f"These slides of {file.place} hold only pictures: {', '.join(unread)}.")
 
@@ -114,4 +112,6 @@ def _chart(chart: Any) -> Iterator[Table]:
                 for each in plot.series
             ),
         ]
-        yield Table([list(map(Cell, row)) for row in zip(*columns, strict=False)], caption, 1)
+        yield Table(
+            [list(map(Cell, row)) for row in zip_longest(*columns, fillvalue="")], caption, 1
+        )

@@ -6,13 +6,14 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from groundwire.files.pdf.spans import Line, Span, lines_of
+from groundwire.files.rows import is_figure
 
-_FEWEST_LINES = 3
+_FEWEST_LINES = 2
 _DEEPEST = 8
 
 
 def blocks(lines: list[Line], depth: int = 0) -> Iterator[list[Line]]:
-    runs = sorted(_gutters(lines), key=lambda run: (run[0] - run[1], run[2]))
+    runs = sorted(_gutters(lines), key=lambda run: (run[0] - run[1], run[2], run[0]))
     for start, stop, gutter in runs if depth < _DEEPEST else ():
         spans = [span for line in lines[start:stop] for span in line]
         left = [span for span in spans if span.left < gutter]
@@ -28,17 +29,24 @@ def blocks(lines: list[Line], depth: int = 0) -> Iterator[list[Line]]:
 def _gutters(lines: list[Line]) -> Iterator[tuple[int, int, float]]:
     """Each run of lines that leaves a strip clear, just before an edge where many spans start."""
     edges = Counter(round(span.left / 2) * 2 for line in lines for span in line)
-    for edge, count in edges.most_common(8):
+    for edge, count in edges.most_common(16):
         gutter = edge - 3
-        if count < _FEWEST_LINES - 1 or edge < min(edges) + 50:
+        if count < _FEWEST_LINES or edge < min(edges) + 50:
             continue
         clear = (not any(span.left < gutter < span.right for span in line) for line in lines)
         start = 0
         for is_clear, run in groupby(clear):
             stop = start + len(list(run))
-            if is_clear and stop - start >= _FEWEST_LINES:
-                yield start, stop, gutter
+            if is_clear:
+                # Short columns may stand above something else that leaves the same strip clear.
+                bands = [n for n in range(start + 1, stop) if _is_band(lines[n - 1], lines[n])]
+                runs = {(start, stop), *pairwise([start, *bands, stop])}
+                yield from ((a, b, gutter) for a, b in runs if b - a >= _FEWEST_LINES)
             start = stop
+
+
+def _is_band(upper: Line, lower: Line) -> bool:
+    return lower[0].base - upper[0].base > 1.6 * lower[0].size
 
 
 def _are_columns(left: list[Span], right: list[Span], lines: list[Line], gutter: float) -> bool:
@@ -49,14 +57,24 @@ def _are_columns(left: list[Span], right: list[Span], lines: list[Line], gutter:
     crossings = sum((a.left < gutter) != (b.left < gutter) for a, b in pairwise(drawn))
     shared = sum(line[0].left < gutter <= line[-1].left for line in lines)
     fewer = min(len(lines_of(left)), len(lines_of(right)))
-    prose = _is_prose(left) and _is_prose(right)
+    if shared > 0.7 * fewer and sum(is_figure(span.text) for span in right) > len(right) / 3:
+        return False
+    sides = _is_prose(left), _is_prose(right)
+    prose, wordy = all(sides), any(sides)
+    if (
+        len(lines) < 5 and crossings <= 2
+    ):  # One row of a table, with two wordy cells, looks the same.
+        widths = [max(span.right for span in side) - side[0].left for side in (left, right)]
+        return prose and _runs_on(right) and min(widths) > 0.9 * max(widths) > 12 * left[0].size
     if crossings <= 2 or crossings <= fewer / 4:
         heights = [[span.base for span in side] for side in (left, right)]
         abreast = max(map(min, heights)) <= min(map(max, heights))
         unequal = shared < 0.7 * fewer or (shared > 2 and shared < 0.6 * len(lines))
-        return abreast and (prose or unequal or (shared > 8 and _has_prose(left, right)))
+        return abreast and (
+            prose or (unequal and wordy and fewer > 3) or (shared > 8 and _has_prose(left, right))
+        )
     if all(a.base < b.base + b.size for a, b in pairwise(drawn)) and 6 < fewer > shared / 0.85:
-        return _is_prose(left) or _is_prose(right)  # Drawn from the top down, as OCR reads.
+        return wordy  # Drawn from the top down, as OCR reads.
     return prose and crossings >= 1.5 * shared and _runs_on(left) and _runs_on(right)
 
 

@@ -13,6 +13,7 @@ Column = tuple[float, float]
 _MOST_HEADER_LINES = 6
 _GROUP = re.compile(r".{1,80}(?::|\b(?:19|20)\d\d)")
 _RANK = re.compile(r"\d{1,3}(?:[./]\d*)*")
+_YEAR = re.compile(r"\b(?:19|20)\d\d$")
 _NIL = re.compile(r"[$€£ ]*[—–-]+ ?%?")
 
 
@@ -23,7 +24,7 @@ def extent(lines: list[Line], start: int, floor: int) -> tuple[int, int]:
         line, gap = lines[place], _gap(lines[place - 1], lines[place])
         if gap > 3.6 or place - stop > 12:
             break
-        if len(line) > 1:
+        if len(line) > 1 and not (len(line[0].text) > 80 and _overlaps(line[0], row[1])):
             if _heads_another(line, lines[max(start, place - 12) : place], lines[start], gap):
                 break
             stop, row = place + 1, line
@@ -47,7 +48,11 @@ def _over(line: Line, second: float, table: list[Line]) -> bool:
     """A lone header over the columns of values, such as "Three months ended"."""
     middle = (min(row[0].left for row in table) + max(row[-1].right for row in table)) / 2
     centred = abs((line[0].left + line[0].right) / 2 - middle) < line[0].size
-    return len(line) == 1 and line[0].left > second - 2 * line[0].size and not centred
+    return (
+        len(line) == 1
+        and second - 2 * line[0].size < line[0].left < table[0][-1].right
+        and not centred
+    )
 
 
 def _heads_another(line: Line, above: list[Line], first: Line, gap: float) -> bool:
@@ -94,8 +99,9 @@ class Tables:
     def of(self, lines: list[Line], continues: bool) -> Table | None:
         count = _header_lines(lines)
         body = lines[count:]
-        columns = _columns([line for line in body if len(line) > 1])
-        columns = _with_empty_columns(columns, lines[count - 1] if count else [])
+        # A header with more cells than any row shows columns that the rows alone would not.
+        names = [line for line in lines[:count] if len(line) > max(map(len, body), default=0)]
+        columns = _columns([line for line in (*names, *body) if len(line) > 1])
         if len(columns) < 2:
             return None
         rows = _rows(body, columns)
@@ -112,20 +118,24 @@ def _header_lines(lines: list[Line]) -> int:
     if not rows or _holds_data(top[rows[0]]) or any(s.text.endswith(":") for s in top[rows[0]][:1]):
         return 0
     first, widest = top[rows[0]], max(map(len, lines))
-    bold = next((n for n, line in enumerate(top) if not all(span.bold for span in line)), 0)
+    bold = next((n for n, line in enumerate(top) if n >= rows[0] and not line[-1].bold), 0)
     figures = next((place for place in rows if _holds_data(top[place])), 0)
     wordy = (
         n
         for n in rows[1:]
         if top[n][0].left <= first[0].right and top[n][0].order > first[-1].order
     )
-    if figures and (widest > 2 or bold or rows[0] or first[0].left > top[figures][0].right):
+    if figures and not any(
+        line[-1].right > top[figures][-1].left - 4 * line[-1].size for line in top[:figures]
+    ):
+        return 0  # Nothing stands over the last column, so these are rows that lack a figure.
+    if bold > rows[0] and bold <= (figures or bold) and not _YEAR.search(top[bold][-1].text):
+        return bold
+    if figures and (widest > 2 or rows[0] or first[0].left > top[figures][0].right):
         # A header's first column is seldom filled twice, while a row may well lack figures.
         labelled = first[0].left <= top[figures][0].right
-        figures = min(figures, next(wordy, figures)) if labelled and bold < 2 else figures
+        figures = min(figures, next(wordy, figures)) if labelled and not first[-1].bold else figures
         return max(place for place in rows if place < figures) + 1
-    if bold > rows[0]:
-        return bold
     several = sum(len(line) == widest for line in lines) > 2
     return next(wordy, 0) if len(first) == widest > 2 and several else 0
 
@@ -144,12 +154,6 @@ def _columns(lines: list[Line]) -> list[Column]:
     return sorted(columns)
 
 
-def _with_empty_columns(columns: list[Column], names: Line) -> list[Column]:
-    if len(names) <= len(columns):
-        return columns
-    return sorted(columns + [(span.left, span.right) for span in names if not _met(span, columns)])
-
-
 def _met(span: Span, columns: list[Column]) -> list[int]:
     return [n for n, (left, right) in enumerate(columns) if left < span.right and span.left < right]
 
@@ -164,9 +168,15 @@ def _rows(lines: list[Line], columns: list[Column]) -> list[list[Cell]]:
     firsts = [line[0].order for line in lines if line[0].left < columns[0][1]]
     others = [span.order for line in lines for span in line[1:]]
     by_rows = min(others, default=0) < max(firsts, default=0)
-    for above, line in zip([None, *lines], lines, strict=False):
+    for place, line in enumerate(lines):
         placed = [((_met(span, columns) or [_nearest(span, columns)])[0], span) for span in line]
-        if not (above and _same_row(rows[-1], placed, _gap(above, line), by_rows)):
+        # Beside a tall cell, its row's first cell may stand lower, though it was drawn before.
+        drawn = max(span.order for span in rows[-1].values()) if rows else -1
+        early = any(
+            drawn < below[0].order < line[0].order for below in lines[place + 1 : place + 6]
+        )
+        gap = _gap(lines[place - 1], line)
+        if not rows or (early and by_rows) or not _same_row(rows[-1], placed, gap, by_rows):
             rows.append({})
         for column, span in placed:
             if held := rows[-1].get(column):

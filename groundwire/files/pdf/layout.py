@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median_low
 
 from groundwire.files.parts import Heading, Part
@@ -22,7 +22,8 @@ _CLAUSE = re.compile(r"(?:section |§ ?)?\d+(?:\.\d+)+\.?|\d{1,2}", re.IGNORECAS
 _TRAILS = re.compile(r"[)%]+")
 _LEADER = re.compile(r"(?: ?\.){5,} ?")
 _ENDS = re.compile(r"[.:;!?。][\"”)]?$")
-_LONGEST_HEADING = 100  # For each of its lines, of which it has up to three.
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]")
+_LONGEST_HEADING = 100  # For each of its lines, of which it has up to four.
 
 
 class Layout:
@@ -40,7 +41,8 @@ class Layout:
     def parts(self, lines: list[Line]) -> list[Part]:
         parts: list[Part] = []
         for block in blocks(lines):
-            for place, part in enumerate(self._block(list(map(_cells, block)), not parts)):
+            cells = [_cells(line, block[max(n - 2, 0) : n + 3]) for n, line in enumerate(block)]
+            for place, part in enumerate(self._block(cells, not parts)):
                 if not place and parts and (whole := run_on(parts[-1], part)):
                     parts[-1] = whole
                 else:
@@ -87,7 +89,7 @@ class Layout:
 
 def _could_head(text: str) -> bool:
     lines = text.split("\n")
-    if len(lines) > 3 or max(map(len, lines)) > _LONGEST_HEADING or text.startswith("("):
+    if len(lines) > 4 or max(map(len, lines)) > _LONGEST_HEADING or text.startswith("("):
         return False
     sentence = text.endswith((",", ";")) or (text.endswith(".") and len(text.split()) > 6)
     return not sentence and bool(re.search(r"[^\W\d]{2}", text))
@@ -103,26 +105,44 @@ def run_on(before: Part, after: Part) -> str | None:
     return before[:cut] + unwrap(f"{before[cut:]}\n{after[0]}") + after[1:]
 
 
-def _cells(line: Line) -> Line:
+def _cells(line: Line, around: list[Line]) -> Line:
     """A bullet, a clause's number or a currency sign is no cell of its own."""
     cells: Line = []
     for span in line:
         if cells and span.text == cells[-1].text and abs(span.left - cells[-1].left) < 1:
             continue  # Drawn twice, to look bold.
         span = replace(span, text=_LEADER.sub(" ", span.text).strip() or "…")
-        if cells and _belongs(cells[-1], span, line):
+        if cells and _belongs(cells[-1], span, line, around):
             cells[-1] = _joined([cells[-1], span], " ")
         else:
             cells.append(span)
-    return cells
+    return [
+        cell if cell.text.isascii() else replace(cell, text=_in_order(cell.text)) for cell in cells
+    ]
 
 
-def _belongs(last: Span, span: Span, line: Line) -> bool:
+def _in_order(text: str) -> str:
+    """Words are gathered from left to right, but Arabic and Hebrew run the other way."""
+    if len(_RIGHT_TO_LEFT.findall(text)) < len(text) / 3:
+        return text
+    runs = groupby(text.split(), lambda word: bool(_RIGHT_TO_LEFT.search(word)))
+    return " ".join(reversed([" ".join([*run][:: -1 if back else 1]) for back, run in runs]))
+
+
+def _belongs(last: Span, span: Span, line: Line, around: list[Line]) -> bool:
     gap = (span.left - last.right) / min(last.size, span.size)
     if span.text == "$":
         return span.order == line[-1].order
-    if gap < NARROW_GAP or _SIGN.fullmatch(last.text) or _TRAILS.fullmatch(span.text):
+    if (
+        (gap < NARROW_GAP and not span.parted)
+        or _SIGN.fullmatch(last.text)
+        or _TRAILS.fullmatch(span.text)
+    ):
         return True
+    if gap < 1 and not is_figure(span.text):  # Justified text has wide spaces, but not in a row.
+        gaps = (pair for other in around if other is not line for pair in pairwise(other))
+        if not any(max(a.right, last.right) < min(b.left, span.left) for a, b in gaps):
+            return True
     numbers_it = len(line) == 2 and _CLAUSE.fullmatch(last.text) and gap < 5
     return (
         bool(numbers_it or _BULLET.fullmatch(last.text))

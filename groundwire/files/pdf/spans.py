@@ -26,6 +26,7 @@ class Word(NamedTuple):
     size: float
     bold: bool = False
     spaced: bool | None = None  # Whether a space comes before it. None leaves that to the gap.
+    parted: bool = False  # By a gap with no space in it, on a page whose words have spaces.
 
 
 @dataclass(slots=True)
@@ -37,6 +38,7 @@ class Span:
     size: float
     bold: bool
     order: int  # Its place among the spans as they were drawn.
+    parted: bool = False
 
 
 Line = list[Span]
@@ -45,7 +47,7 @@ Line = list[Span]
 def spans_of(words: Iterable[Word]) -> list[Span]:
     groups: list[list[Word]] = []
     for word in words:
-        if groups and _follows(groups[-1][-1], word):
+        if groups and not word.parted and _follows(groups[-1][-1], word):
             groups[-1].append(word)
         else:
             groups.append([word])
@@ -102,7 +104,7 @@ def _span(words: list[Word], order: int) -> Span:
     text = joined_runs(runs) if len(bases) > 1 else "".join(text for text, _ in runs)
     size = median(word.size for word in words) if len(bases) == 1 else main.size
     bold = all(word.bold for word in words)
-    return Span(text, words[0].left, words[-1].right, main.base, size, bold, order)
+    return Span(text, words[0].left, words[-1].right, main.base, size, bold, order, words[0].parted)
 
 
 def _shift(word: Word, main: Word) -> int:

@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -35,16 +36,24 @@ def words_by_direction(page: Any, text_page: Any) -> list[list[Word]]:
     layer, text = _Layer(text_page.raw, Strikes(page.raw)), _characters(text_page)
     directions: dict[int, list[Word]] = {}
     sizes: Counter[int] = Counter()
+    spaces = [space.start() for space in islice(re.finditer(" ", text), 40)]
+    has_spaces = sum(map(layer.is_generated, spaces)) < 0.6 * len(spaces)
     for line in _LINE.finditer(text):
         degrees = layer.face(line.start())
         words = directions.setdefault(degrees, [])
         sizes[degrees] += len(line[0])
         for number, found in enumerate(_WORD.finditer(text, *line.span())):
-            if number and words and (longer := layer.extended(words[-1], found)):
+            last = words[-1] if number and words else None
+            # A tight table's cells stand no further apart than words, but no space was typed there.
+            leaps = last and has_spaces and layer.is_generated(found.start() - 1)
+            if last and not leaps and (longer := layer.extended(last, found)):
                 words[-1] = longer
-            else:
-                pieces = layer.words(found[0], found.start(), True if number else None)
-                words += (piece for piece in pieces if piece.text)
+                continue
+            pieces = layer.words(found[0], found.start(), True)
+            for piece in (piece for piece in pieces if piece.text):
+                if leaps and last and last is words[-1] and abs(piece.base - last.base) < 0.5:
+                    piece = piece._replace(parted=piece.left - last.right > 0.15 * last.size)
+                words.append(piece)
     return [directions[degrees] for degrees, _ in sizes.most_common()]
 
 
@@ -80,6 +89,9 @@ class _Layer:
         self._cos, self._sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
         return degrees
 
+    def is_generated(self, place: int) -> bool:
+        return bool(pdfium.FPDFText_IsGenerated(self._handle, place) == 1)
+
     def extended(self, last: Word, found: re.Match[str]) -> Word | None:
         """The last word and this one together, if it merely goes on along the line, as most do."""
         if last.bold or self._sin or self._cos < 0 or self._strikes or found[0] == "$":
@@ -94,7 +106,7 @@ class _Layer:
             return None
         pdfium.FPDFText_GetLooseCharBox(handle, end - 1, self._box)
         text = f"{last.text} {found[0].translate(_SPELLINGS)}"
-        return Word(text, last.left, self._box.right, last.base, last.size, False, last.spaced)
+        return Word(text, last.left, self._box.right, *last[3:])
 
     def words(self, text: str, start: int, spaced: bool | None) -> Iterator[Word]:
         """A word is cut where it leaves its baseline, leaps a gap or is struck out."""
