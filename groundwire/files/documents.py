@@ -72,7 +72,7 @@ def reading_version() -> str:
 def read_document(path: Path, encoding: str | None = None) -> Document:
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
-        raise _no_document(path)
+        raise InputError(f"{path} is not a document. Save it as one of {', '.join(_READERS)}.")
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises where access is denied.
         raise InputError(f"{path} cannot be read: it is not a file that can be opened.")
     file = File(str(path), read_bytes(path), encoding)
@@ -101,10 +101,6 @@ def document_of(file: File, parts: Iterable[Part]) -> Document:
     if not title or _PLACEHOLDER_TITLE.fullmatch(title):
         title = name.stem if any(map(str.isalpha, name.stem)) else ""
     return Document(title, sections, tuple(dict.fromkeys(warnings)), name.name)
-
-
-def _no_document(path: Place) -> InputError:
-    return InputError(f"{path} is not a document. Save it as one of {', '.join(_READERS)}.")
 
 
 @dataclass
@@ -147,7 +143,8 @@ def _matches(place: Place, warnings: list[str]) -> list[str]:
     """A name such as `report [final].pdf` is a glob only if there is no such file."""
     path = os.path.expanduser(place)  # noqa: PTH111 - Path raises for an unknown user.
     if os.path.exists(path):  # noqa: PTH110 - Path raises where access is denied.
-        return [os.path.realpath(path)]
+        given = Path(path)  # A link to a file keeps its name, which tells its format.
+        return [str(given.resolve() if given.is_dir() else given.parent.resolve() / given.name)]
     if not re.search(r"[*?[]", path):
         raise InputError(f"{place} does not exist. Name a file, a folder or a glob.")
     matches = [Path(match) for match in glob.glob(path, recursive=True)]  # noqa: PTH207

@@ -142,7 +142,7 @@ def _header_rows(grid: list[list[Cell]]) -> int:
 
 def _unnamed(cells: list[Cell]) -> str:
     texts = [cell.text for cell in cells]
-    if len(texts) == 2 and re.search(r"[^\W\d]{2}.*(?<![:.)])$", texts[0]):
+    if len(texts) == 2 and texts[0][-1] not in ":.)" and re.search(r"[^\W\d]{2}", texts[0]):
         return ": ".join(texts)
     ends = (" " if text[-1] in ":.$€£•" else "; " for text in texts[:-1])
     return "".join(text + end for text, end in zip_longest(texts, ends, fillvalue=""))

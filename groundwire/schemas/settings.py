@@ -145,7 +145,7 @@ class Settings(BaseModel):
     docs: SkipJsonSchema[Annotated[Any, AfterValidator(_documents)]] = Field(
         None, description="A file, folder or glob to search in place of the web."
     )
-    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = Field(
+    encoding: SkipJsonSchema[Annotated[str, AfterValidator(_known_encoding)] | None] = Field(
         None, description="The encoding of text files, where the guess is wrong."
     )
     include_domains: Domains = Field((), description="Use only these sites.")

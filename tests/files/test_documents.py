@@ -228,6 +228,12 @@ def test_each_value_has_its_own_columns_name(tmp_path, table, texts):
     assert read(tmp_path, "a.html", f"<table>{table}</table>").text.split("\n\n") == texts
 
 
+def test_a_named_link_keeps_its_own_name(tmp_path):
+    (tmp_path / "blob").write_text("Text.")
+    (tmp_path / "a.txt").symlink_to("blob")
+    assert find_documents(tmp_path / "a.txt").paths == [tmp_path / "a.txt"]
+
+
 def test_a_tables_caption_and_units_are_headings(tmp_path):
     page = "<p>(In millions)<table><caption>Sales</caption><tr><th>A<th>B<tr><td>1<td>2</table>"
     assert read(tmp_path, "a.html", page).sections[1].headings == ("Sales", "(In millions)")
