@@ -1,51 +1,53 @@
 """How often the cache takes one question of a labelled pair for the other.
 
-python -m benchmarks.cache_hits PAIRS.jsonl... [--embedder NAME] [--half report|tune]
+python -m benchmarks.cache_hits PAIRS.jsonl... [--half report|tune] [--most N]
 
-A line has `a`, `b` and `same`. The rules were tuned on the first, third, ... line of each file.
+A line has `a`, `b` and `same`. The rule was tuned on the first, third, ... line of each file.
 """
 
 import argparse
 import json
-import tempfile
-import time
 from pathlib import Path
 
-from groundwire.cache import open_cache
+from groundwire.cache.rewording import same_question
+from groundwire.cache.words import wording
 from groundwire.models.embedder import open_embedder
-from groundwire.schemas.settings import Settings
+from groundwire.schemas.settings import DEFAULT_EMBEDDER
 
-PLAIN_THRESHOLD = 0.90
+RULES = ("with entailment", "without", "a cosine of 0.9")
 
 
-def verdicts(pairs, embedder_name):
-    """For each pair, whether the cache hits and whether a cosine threshold alone would."""
-    embedder = open_embedder(embedder_name)
-    with tempfile.TemporaryDirectory() as folder:
-        cache = open_cache(Settings(cache=Path(folder, "cache.db"), embedder=embedder_name))
-        evidence = [{"url": "", "title": "", "text": "x", "retrieved_at": time.time()}]
-        for scope, pair in enumerate(pairs):
-            cache.store(pair["a"], str(scope), "months", evidence)
-            cosine = embedder.embed([pair["a"]])[0] @ embedder.embed([pair["b"]])[0]
-            yield cache.lookup(pair["b"], str(scope)) is not None, cosine >= PLAIN_THRESHOLD
-        cache.close()
+def verdicts(stored, asked):
+    embedder, repeated = open_embedder(DEFAULT_EMBEDDER), wording(stored) == wording(asked)
+    cosine = float(embedder.embed([stored])[0] @ embedder.embed([asked])[0])
+    seen = cosine if embedder.reads(stored) and embedder.reads(asked) else 0
+    hits = (same_question(asked, stored, seen, by_entailment=used) for used in (True, False))
+    return *(repeated or hit for hit in hits), cosine >= 0.9
+
+
+def share(hits):
+    """With Wilson's 95% interval."""
+    count, rate, z = len(hits), sum(hits) / len(hits), 1.96
+    middle = rate + z**2 / (2 * count)
+    margin = z * (rate * (1 - rate) / count + z**2 / (4 * count**2)) ** 0.5
+    low, high = (abs(middle + side * margin) / (1 + z**2 / count) for side in (-1, 1))
+    return f"{rate:.1%} ({low:.1%} to {high:.1%})"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--embedder", default=Settings().embedder)
     parser.add_argument("--half", choices=["report", "tune"], default="report")
+    parser.add_argument("--most", type=int, help="pairs to take from each file")
     options = parser.parse_args()
     for file in options.files:
         lines = file.read_text("utf-8").splitlines()[options.half == "report" :: 2]
-        pairs = [json.loads(line) for line in lines]
-        judged = list(zip(pairs, verdicts(pairs, options.embedder), strict=True))
+        pairs = [json.loads(line) for line in lines[: options.most]]
         print(file)
         for same, label in ((True, "same"), (False, "different")):
-            hits = [hit for pair, hit in judged if pair["same"] == same]
-            cache, plain = (sum(column) / len(hits) for column in zip(*hits, strict=True))
-            print(f"  {len(hits)} {label} pairs: {cache:.1%} hit; by cosine alone {plain:.1%}")
+            rows = [verdicts(pair["a"], pair["b"]) for pair in pairs if pair["same"] == same]
+            shares = map(share, zip(*rows, strict=True))
+            print(f"  {len(rows)} {label}:", "; ".join(map("{} {}".format, RULES, shares)))
 
 
 if __name__ == "__main__":

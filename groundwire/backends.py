@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from groundwire.cache.semantic import SemanticCache
+from groundwire.models.entailment import verifies_locally
 from groundwire.models.protocols import Chat, Reranker
 from groundwire.runtime.folders import data_folder
 from groundwire.schemas.settings import Settings
@@ -52,7 +53,8 @@ class Backends:
         from groundwire.cache import open_cache
 
         names = "cache cache_size embedder weaviate_api_key"
-        return self._shared(open_cache, names, Path.cwd(), data_folder())
+        local = verifies_locally(self._settings)
+        return self._shared(open_cache, names, Path.cwd(), data_folder(), local)
 
     @cached_property
     def reranker(self) -> Reranker | None:
@@ -62,9 +64,9 @@ class Backends:
 
         return open_reranker(self._settings.reranker)
 
-    def _shared(self, build: Callable[[Settings], T], names: str, *places: Path) -> T:
+    def _shared(self, build: Callable[[Settings], T], names: str, *others: Hashable) -> T:
         values = (getattr(self._settings, name) for name in names.split())
-        key = (names, *places, *(_identity(value) for value in values))
+        key = (names, *others, *(_identity(value) for value in values))
         with _lock:
             if key not in _built:
                 # The settings are kept too, so that no id in the key passes to another object.

@@ -8,6 +8,7 @@ from groundwire.cache.sqlite import SqliteStore
 from groundwire.cache.store import Store
 from groundwire.cache.weaviate import WeaviateStore
 from groundwire.models.embedder import open_embedder
+from groundwire.models.entailment import verifies_locally
 from groundwire.runtime.folders import data_folder
 from groundwire.schemas.settings import Settings
 
@@ -24,4 +25,8 @@ def open_cache(settings: Settings) -> SemanticCache | None:
         store = WeaviateStore(parse_address(location), settings.weaviate_api_key)
     else:
         store = SqliteStore(Path(location or data_folder() / "cache.sqlite").expanduser())
-    return SemanticCache(store, open_embedder(settings.embedder), settings.cache_size)
+    # Whoever verifies in this process has the entailment model. Nobody else should download it.
+    by_entailment = verifies_locally(settings)
+    return SemanticCache(
+        store, open_embedder(settings.embedder), settings.cache_size, by_entailment
+    )

@@ -1,152 +1,85 @@
-"""What a question's words say about it: what it asks, about what, and of which time."""
+"""What code can tell of a question: its words, its names and figures, and their order."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import regex
-from py_rust_stemmers import SnowballStemmer
 
-from groundwire.cache.words import LEXICON, fold, phrases, words
+from groundwire.cache.words import fold, relative_days, words
+from groundwire.models.judge.language import is_english
+from groundwire.search.terms import terms
 
-_english = LEXICON["english"]
-_stem = SnowballStemmer("english").stem_word
-_SAME = phrases(_english["same"])
-_LONGEST_PHRASE = max(phrase.count("_") for phrase in _SAME) + 1
-_FILLERS = set(_english["fillers"].split())
-# Not by stem, or "import" would pass for "important".
-_ALWAYS_LIGHT, _LIGHT_ALONE, _LIGHT_VERBS = (
-    {word + ending for word in _english[kind].split() for ending in ("", "s")}
-    for kind in ("light", "light_alone", "light_verbs")
-)
-_LIGHT_PARTICIPLES = {
-    verb.removesuffix("e") + ending
-    for verb in _english["light_verbs"].split()
-    for ending in ("ed", "ing")
-} - _ALWAYS_LIGHT
-_LIGHT = _ALWAYS_LIGHT | _LIGHT_ALONE | _LIGHT_VERBS | _LIGHT_PARTICIPLES
-
-_ASKING = {"what", "who", "whose", "when", "where", "why", "how"}
-_NOUNS_THAT_ASK = {"way": "how", "reason": "why", "reasons": "why"}
 _TENSES = {
-    **dict.fromkeys(["am", "is", "are", "do", "does", "has"], "present"),
-    **dict.fromkeys(["was", "were", "did", "had"], "past"),
-    **dict.fromkeys(["have", "can", "could", "should", "would"], None),
-    "will": "future",
+    **dict.fromkeys(["am", "is", "are", "do", "does"], "present"),
+    **dict.fromkeys(["was", "were", "did"], "past"),
 }
-_ARTICLES = {"a", "an", "the", "my", "your", "our"}
-_ROLES = {"from": "from", "to": "to", "into": "to", "by": "by", "than": "than", "of": "of"}
-_HOW_MUCH_IT_COSTS = regex.compile(r"what amount (do|does|did|will|would) .* price\b")
-_SENTENCE_OPENING = regex.compile(r"(?<=(?:^|[.?!:])[\s\"“]{0,4})[A-Z][a-z]*\b")
-
-
-@dataclass(frozen=True)
-class Term:
-    word: str
-    stem: str
-    name: bool
-    """Or a number, a symbol, a Chinese character: whatever has no synonym."""
-    filler: bool
-    light: bool
-    role: str | None
-    """The preposition that says which end of a relation this is."""
+_LINKS = {"of", "in", "on", "at", "for", "'s", *_TENSES}
+_COURTESIES = {"i", "me", "my", "you", "please", "tell"}
+_FILLERS = {*_LINKS, *_COURTESIES, "a", "an", "the", "be", "what", "which"}
+_MOODS = {"can", "should", "must", "why", "how"}
+_LOGIC = {"and", "or"}
+_ROLES = {"to", "from", "in", "by", "about"}
+_SPELLED = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_DIGITS = {word: str(number) for number, word in enumerate(_SPELLED, 2)}
+_MEASURES = {"tall": "height", "high": "height", "long": "length", "deep": "depth", "old": "age"}
+_TURNS_OF_PHRASE = regex.compile(
+    r"^(?:can|could) you (?=tell|please)|(?<=^how) (?:to|can(?= i ))\b|^how (\L<measures>)\b",
+    regex.IGNORECASE,
+    measures=list(_MEASURES),
+)
+_SENTENCE_OPENING = regex.compile(r"(?<=(?:^|[.?!:])[\s\"“]{0,4})[A-Z](?:[a-z]+|\b)")
 
 
 @dataclass(frozen=True)
 class Reading:
-    asks: str
-    """The question word, or "whether"."""
-    tense: str | None
     english: bool
-    terms: tuple[Term, ...]
-
-    @property
-    def content(self) -> list[Term]:
-        return [term for term in self.terms if not term.filler]
+    stems: list[str]
+    content: set[str]
+    placed: list[str]
+    """The stems whose order matters."""
+    names: dict[str, str]
+    """Each word with a capital, by its stem."""
+    figures: Counter[str]
+    """Numbers, symbols, relative days, and the words of scripts that have no case."""
+    traits: dict[str, object]
+    """What two questions must agree on, if both state it."""
 
 
 @lru_cache(maxsize=1024)
 def read(question: str) -> Reading:
-    spelled = list(_plain_words(words(_SENTENCE_OPENING.sub(_lower_if_common, question))))
-    if [word for word, _ in spelled[-2:]] == ["and", "why"]:  # It needs no other evidence.
-        del spelled[-2:]
-    if _HOW_MUCH_IT_COSTS.match(" ".join(word for word, _ in spelled)):  # It asks for the price.
-        del spelled[1]
-    plain = [word for word, _ in spelled]
-    asking = next((word for word, name in spelled if word in _ASKING and not name), None)
-    opens_with_verb = bool(plain) and plain[0] in _TENSES
+    plain = _TURNS_OF_PHRASE.sub(lambda turn: _MEASURES.get((turn[1] or "").lower(), ""), question)
+    written = words(_SENTENCE_OPENING.sub(lambda opening: opening[0].lower(), plain))
+    folded = [_DIGITS.get(word, word) for word in map(fold, written)]
+    stems = {w: " ".join(terms(w)) if w.isalpha() and w.islower() else w for w in folded}
+    headline = not any(word.islower() and len(word) > 1 for word in written[1:])
+    names = {fold(word) for word in written if word[0].isupper() and word != "I" and not headline}
+    figures = [word for word in folded if not regex.fullmatch(r"[\p{Ll}\p{M}'/&]+", word)]
+    logic = [word for word in folded if word in _LOGIC]
+    content = {word for word in folded if word in names or word not in _FILLERS}
+    # A lone year may stand anywhere, and the two sides of a lone "and" may swap.
+    placed = (content | _LINKS).difference(*(kind for kind in (figures, logic) if len(kind) == 1))
+    traits: dict[str, object] = {
+        "tense": _tense(folded),
+        "mood": _MOODS.intersection(folded[:1]),
+        "logic": logic,
+        **{f"role of {w}": role for role, w in pairwise(folded) if w in names and role in _ROLES},
+    }
     return Reading(
-        asks=_meant(asking or ("whether" if opens_with_verb else "what"), plain),
-        tense=_tense(plain),
-        english=bool(asking) or opens_with_verb or "the" in plain,
-        terms=tuple(_terms(spelled, fillers=_FILLERS | {asking, "what", "when"})),
+        english=is_english(question) or not _TENSES.keys().isdisjoint(folded[:1]),
+        stems=[stems[word] for word in folded],
+        content={stems[word] for word in content},
+        placed=[stems[word] for word in folded if word in placed],
+        names={stems[word]: word for word in folded if word in names},
+        figures=Counter([*figures, *relative_days(question)]),
+        traits={trait: value for trait, value in traits.items() if value},
     )
 
 
-def _meant(asks: str, plain: Sequence[str]) -> str:
-    """To ask for the best way is to ask how, and to ask how things differ is to ask what."""
-    if asks == "what":
-        heads = (w for w in plain if w in _NOUNS_THAT_ASK or not _is_common(w))
-        return _NOUNS_THAT_ASK.get(next(heads, ""), asks)
-    if asks == "how" and "difference" in plain and not {"to", "i", "you"} & set(plain):
-        return "what"
-    return asks
-
-
-def _tense(plain: Sequence[str]) -> str | None:
-    for word in plain:
-        if word in _TENSES:
-            return _TENSES[word]
-    return "past" if any(regex.fullmatch(r"\w\w+[^e]ed", word) for word in plain) else "present"
-
-
-def _is_common(word: str) -> bool:
-    return word in _FILLERS or word in _ASKING or word in _LIGHT
-
-
-def _lower_if_common(opening: regex.Match[str]) -> str:
-    """A sentence's first word is taken for a name, unless it is known not to be one."""
-    return opening[0].lower() if _is_common(opening[0].lower()) else opening[0]
-
-
-def _plain_words(written: Sequence[str]) -> Iterator[tuple[str, bool]]:
-    """Each word in lower case with synonyms evened out, and whether it is a name."""
-    folded = list(map(fold, written))
-    headline = not any(word.islower() and len(word) > 1 for word in written[1:])
-    place = 0
-    while place < len(written):
-        for length in range(min(_LONGEST_PHRASE, len(written) - place), 0, -1):
-            if meaning := _SAME.get("_".join(folded[place : place + length])):
-                yield from ((word, word.isdigit() or word in ("usa", "uk")) for word in meaning)
-                place += length
-                break
-        else:
-            yield folded[place], _is_name(written, place, headline)
-            place += 1
-
-
-def _is_name(written: Sequence[str], place: int, headline: bool) -> bool:
-    word, before = written[place], written[place - 1] if place else ""
-    if word == "I":  # World War I
-        return place > 1 and before.istitle() and not headline
-    if word == "/":
-        return before[-1:].isdigit()
-    if word.casefold() in _FILLERS or word.casefold() in _ASKING:  # Will Smith, vitamin A, the WHO
-        return place > 0 and word[0].isupper() and not headline
-    return not regex.fullmatch("[a-z]{2,}", word)
-
-
-def _terms(spelled: Sequence[tuple[str, bool]], fillers: set[str | None]) -> Iterator[Term]:
-    padded = ["", *(word for word, _ in spelled), ""]
-    role = None
-    for (word, name), before, after in zip(spelled, padded, padded[2:], strict=False):
-        light = word in _LIGHT and not name and not _narrows(before, word, after)
-        filler = word in fillers and not name
-        yield Term(word, _stem(word), name, filler, light, "of" if after == "'s" else role)
-        if word not in _ARTICLES:
-            role = _ROLES.get(word)
-
-
-def _narrows(before: str, word: str, after: str) -> bool:
-    neighbours = [before, after] if word in _LIGHT_ALONE else [after] * (word in _LIGHT_PARTICIPLES)
-    return any(neighbour and not _is_common(neighbour) for neighbour in neighbours)
+def _tense(folded: list[str]) -> str | None:
+    if stated := next((_TENSES[word] for word in folded if word in _TENSES), None):
+        return stated
+    if folded[:1] == ["who"]:  # Who owns it, or who owned it?
+        return "past" if any(word.endswith("ed") for word in folded[:2]) else "present"
+    return None

@@ -1,137 +1,93 @@
 """Whether two questions ask the same thing.
 
 No distance between vectors settles that: Paris to Rome and Rome to Paris are all but one point. So
-the words decide what may differ, and the embedder can only object.
+code compares what models are blind to: names, numbers, times, and which word stands where. The
+rest must be the same words, or else each question must entail the other.
 """
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from itertools import combinations
+import math
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import pairwise
 
-from groundwire.cache.reading import Reading, Term, read
-from groundwire.cache.words import LEXICON, wording
+from groundwire.cache.reading import Reading, read
+from groundwire.cache.words import wording
+from groundwire.errors import ModelError
+from groundwire.models.embedder import open_embedder
+from groundwire.models.entailment import Entailment
+from groundwire.runtime.events import warn
+from groundwire.schemas.settings import DEFAULT_EMBEDDER
 
-_LEAST_SIMILARITY = 0.85
-# Comparing the order of words takes cubic time, so longer questions have to be repeated exactly.
-_MOST_WORDS = 80
-_YEAR = re.compile(r"(19|20)\d\d")
-_SUPERLATIVES = set(LEXICON["english"]["superlatives"].split())
-_LOGIC = {"and", "or"}
-_JOINERS = {*_LOGIC, "vs", "versus", "/"}
-_PIVOTS = {"of", "in", "on", "at", "for", "to", "from", "by", "with", "as", "than", "if", "'s"}
+_LEAST_SIMILARITY, _LEAST_FOR_SAME_WORDS = 0.75, 0.85
+_LEAST_ENTAILMENT = 0.02
+# A cosine must reach this, less what entailment and length earn: one word in twenty matters less
+# than one in three. Fitted by logistic regression to pairs of Quora questions.
+_BAR, _PER_LOG_ODDS, _PER_LOG_WORDS = 1.033, 0.009, 0.075
+# The models would not see the end of a long text, so it has to be repeated exactly.
+_MOST_CHARACTERS = 600
 
 
-def same_question(one: str, other: str, similarity: float) -> bool:
+def same_question(one: str, other: str, similarity: float, *, by_entailment: bool = False) -> bool:
     """`similarity` is the cosine of their vectors."""
     if similarity < _LEAST_SIMILARITY:
         return False
     if wording(one) == wording(other):
         return True
-    a, b = read(one), read(other)
-    return (
-        max(len(a.terms), len(b.terms)) <= _MOST_WORDS
-        and a.asks == b.asks
-        and len({a.tense, b.tense} - {None}) <= 1
-        and _same_names(a, b)
-        and _same_subject(a, b)
-        and _same_logic(a, b)
-        and _same_roles(a, b)
-        and _same_order(a, b)
-    )
-
-
-def _same_names(a: Reading, b: Reading) -> bool:
-    """Stems alone would take Adams for Adam, and sets 2 + 2 + 2 for 2 + 2."""
-    names_a, names_b = ({t.stem: t.word for t in one.terms if t.name} for one in (a, b))
-    marks_a, marks_b = (
-        Counter(t.word for t in one.terms if t.name and not t.word.islower()) for one in (a, b)
-    )
-    return marks_a == marks_b and all(names_b.get(s, word) == word for s, word in names_a.items())
-
-
-def _same_subject(a: Reading, b: Reading) -> bool:
-    """Only light words may differ: any other could narrow the subject, or be an opposite."""
-    shared = _shared_stems(a, b)
-    only_a, only_b = ([t for t in one.content if t.stem not in shared] for one in (a, b))
-    if not (extra := only_a + only_b):
-        return bool(shared)
-    spelled = {term.word for term in extra}
-    singles_out = spelled & _SUPERLATIVES and "way" not in spelled and not (only_a and only_b)
-    return all([shared, a.english, b.english, not singles_out, *(term.light for term in extra)])
-
-
-def _same_logic(a: Reading, b: Reading) -> bool:
-    """France and Spain is not France or Spain, and where both words occur, nothing may move."""
-    logic_a, logic_b = ([t.word for t in one.terms if t.word in _LOGIC] for one in (a, b))
-    if {*logic_a, *logic_b} != _LOGIC:
-        return True
-    order_a, order_b = (
-        [t.stem for t in one.terms if t.word in _LOGIC or not (t.filler or t.light)]
-        for one in (a, b)
-    )
-    return order_a == order_b
-
-
-def _same_roles(a: Reading, b: Reading) -> bool:
-    """From Paris is not to Paris, and the teacher's son is not the teacher of the son."""
-    shared = _shared_stems(a, b)
-    roles_a, roles_b = (
-        {(t.role, t.stem) for t in one.content if t.role and t.stem in shared} for one in (a, b)
-    )
-    lost, gained = roles_a - roles_b, roles_b - roles_a
-    names = {term.stem for term in a.terms + b.terms if term.name}
-    return not (
-        {role for role, _ in lost} & {role for role, _ in gained}
-        or {stem for role, stem in lost if role != "of"}
-        & {stem for role, stem in gained if role != "of"}
-        or any(role == "by" or (role != "of" and stem in names) for role, stem in lost | gained)
-    )
-
-
-def _same_order(a: Reading, b: Reading) -> bool:
-    """A phrase may move. Two words may not trade places, unless they are a list."""
-    places_b = _places(b)
-    shared = [(place, places_b[key]) for key, place in _places(a).items() if key in places_b]
-    return not any(
-        _traded(a.terms[x_in_a : y_in_a + 1], b.terms[y_in_b : x_in_b + 1])
-        for (x_in_a, x_in_b), (y_in_a, y_in_b) in combinations(shared, 2)
-        if y_in_b < x_in_b
-    )
-
-
-def _traded(x_to_y: Sequence[Term], y_to_x: Sequence[Term]) -> bool:
-    (x, *between, y), between_reversed = x_to_y, y_to_x[1:-1]
-    if _pivots(between) & _pivots(between_reversed):
-        return True  # Cats chase dogs; dogs chase cats.
-    if all(any(t.filler and t.word in _JOINERS for t in b) for b in (between, between_reversed)):
+    if max(len(one), len(other)) > _MOST_CHARACTERS:
         return False
-    if not (between or between_reversed):
-        return "not" not in (x.word, y.word)  # Milk chocolate; chocolate milk.
-    marked = (x.role and y.role) or (y_to_x[0].role and y_to_x[-1].role)
-    return x.name and y.name and _is_number(x) == _is_number(y) and not marked
+    a, b = read(one), read(other)
+    if not (a.content & b.content and _compatible(a, b)):
+        return False
+    if a.content == b.content and similarity >= _LEAST_FOR_SAME_WORDS:
+        return True
+    if not (by_entailment and (a.english or b.english)):
+        return False
+    try:
+        return _entail_each_other(one, other, len(a.content | b.content))
+    except ModelError as error:
+        warn(f"The cache knows a question only by its own words. {error}")
+        return False
 
 
-def _is_number(term: Term) -> bool:
-    return term.word[-1].isdigit()
+def _compatible(a: Reading, b: Reading) -> bool:
+    return (
+        a.names.keys() <= set(b.stems)
+        and b.names.keys() <= set(a.stems)
+        and _agree(a.names, b.names)
+        and a.figures == b.figures
+        and _agree(a.traits, b.traits)
+        and not _trade_places(a, b)
+    )
 
 
-def _shared_stems(a: Reading, b: Reading) -> set[str]:
-    return {term.stem for term in a.content} & {term.stem for term in b.content}
+def _agree(one: Mapping[str, object], other: Mapping[str, object]) -> bool:
+    return all(one[key] == other[key] for key in one.keys() & other.keys())
 
 
-def _places(reading: Reading) -> dict[tuple[str, int], int]:
-    """Where the first, second, ... occurrence of each word stands, if its place matters."""
-    years = [term.word for term in reading.terms if _YEAR.fullmatch(term.word)]
-    free = {"difference", *years} if len(years) == 1 else {"difference"}
-    seen: Counter[str] = Counter()
-    places = {}
-    for place, term in enumerate(reading.terms):
-        if not term.filler and term.word not in free:
-            seen[term.stem] += 1
-            places[term.stem, seen[term.stem]] = place
-    return places
+def _trade_places(a: Reading, b: Reading) -> bool:
+    """One phrase may move. But two words may not swap, side by side or around a third."""
+    bound = a.content.intersection(a.placed) - {"not"}
+    pairs_a, pairs_b = set(pairwise(a.stems)), set(pairwise(b.stems))
+    if any({x, y} <= bound and (y, x) in pairs_b for x, y in pairs_a - pairs_b):
+        return True
+    places = _places(b.placed)
+    order = [places[key] for key in _places(a.placed) if key in places]
+    return sum(x > y for x, y in pairwise(order)) > 1
 
 
-def _pivots(terms: Sequence[Term]) -> set[str]:
-    return {term.stem for term in terms if not term.filler or term.word in _PIVOTS}
+def _places(stems: list[str]) -> dict[tuple[str, int], int]:
+    """Where the first, second, ... occurrence of each word stands."""
+    return {(stem, stems[:place].count(stem)): place for place, stem in enumerate(stems)}
+
+
+@lru_cache(maxsize=1024)  # Storing asks again what the look-up asked.
+def _entail_each_other(one: str, other: str, words: int) -> bool:
+    """By the embedder that the bar was fitted with, whatever the cache's is."""
+    first, second = (open_embedder(DEFAULT_EMBEDDER).embed([text])[0] for text in (one, other))
+    if (cosine := float(first @ second)) < _LEAST_SIMILARITY:
+        return False
+    chance = min(each.entailment for each in Entailment().infer([(one, other), (other, one)]))
+    if chance < _LEAST_ENTAILMENT:
+        return False
+    odds = chance / max(1 - chance, 1e-4)
+    return cosine >= _BAR - _PER_LOG_ODDS * math.log(odds) - _PER_LOG_WORDS * math.log(words)

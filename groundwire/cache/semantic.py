@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 from hashlib import sha256
 from typing import TYPE_CHECKING, TypeVar
 
@@ -16,7 +17,7 @@ from groundwire.cache.breaker import Breaker
 from groundwire.cache.rewording import same_question
 from groundwire.cache.store import KINDS, Record, Store, record_id
 from groundwire.cache.upkeep import Upkeep
-from groundwire.cache.words import names_relative_day, wording
+from groundwire.cache.words import relative_days, wording
 from groundwire.errors import CacheError, GroundwireError
 from groundwire.runtime import clock
 from groundwire.schemas.evidence import LIFETIME, CacheHit, Freshness, Snippet
@@ -48,7 +49,8 @@ class Summary:
 class SemanticCache:
     """Evidence by question. Every method raises `CacheError` if the store cannot be used."""
 
-    def __init__(self, store: Store, embedder: Embedder, size: int) -> None:
+    def __init__(self, store: Store, embedder: Embedder, size: int, by_entailment: bool) -> None:
+        self._same = partial(same_question, by_entailment=by_entailment)
         self._store, self._embedder, self._size = store, embedder, size
         self._embedder_breaker = Breaker()
         self._upkeep = Upkeep(self._tend)
@@ -79,7 +81,7 @@ class SemanticCache:
             return []
         scope, now = self._narrow(scope), _now()
         since = now - LIFETIME[freshness].total_seconds()
-        if names_relative_day(question):
+        if relative_days(question):
             since = max(since, _day_of(now)[0])
         records = self._store.nearest("snippet", scope, vector, now=now, since=since, limit=limit)
         self._upkeep.request(scope)  # An earlier program may have left snippets unembedded.
@@ -140,7 +142,7 @@ class SemanticCache:
         forgotten = []
         for entry in self._store.entries():
             stored = self._read(_HIT, entry).question
-            if same_question(question, stored, similarity=1):
+            if self._same(question, stored, similarity=1):
                 self._store.delete([*self._snippet_ids(entry), entry.id])
                 forgotten.append(stored)
         return forgotten
@@ -178,7 +180,7 @@ class SemanticCache:
         if (vector := self._vector(question)) is None:
             return
         for entry in self._store.nearest("entry", scope, vector, now=now, since=0, limit=limit):
-            if entry.vector is not None and same_question(
+            if entry.vector is not None and self._same(
                 question, self._read(_HIT, entry).question, float(entry.vector @ vector)
             ):
                 yield entry
@@ -233,7 +235,7 @@ def _now() -> float:
 
 def _expiry(question: str, freshness: Freshness, retrieved_at: float) -> float:
     end = retrieved_at + LIFETIME[freshness].total_seconds()
-    return min(end, _day_of(retrieved_at)[1]) if names_relative_day(question) else end
+    return min(end, _day_of(retrieved_at)[1]) if relative_days(question) else end
 
 
 def _day_of(moment: float) -> tuple[float, float]:

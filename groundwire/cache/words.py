@@ -2,22 +2,11 @@
 
 import tomllib
 import unicodedata
-from collections.abc import Mapping
 from importlib.resources import files
 
 import regex
 
 LEXICON = tomllib.loads((files(__package__) / "lexicon.toml").read_text("utf-8"))
-
-
-def phrases(same: Mapping[str, str]) -> dict[str, list[str]]:
-    """A `same` table of the lexicon, from each variant to the words that it is read as."""
-    return {
-        variant: meaning.split("_")
-        for meaning, variants in same.items()
-        for variant in variants.split()
-    }
-
 
 _chinese = LEXICON["chinese"]
 _MOVABLE = set(_chinese["movable"].split())
@@ -26,7 +15,11 @@ _CHINESE = {
     for variant, meaning in {
         **{filler: [] for filler in _chinese["fillers"].split()},
         **{word: [word] for word in [*_chinese["whole"].split(), *_MOVABLE]},
-        **phrases(_chinese["same"]),
+        **{
+            variant: meaning.split("_")
+            for meaning, variants in _chinese["same"].items()
+            for variant in variants.split()
+        },
     }.items()
 }
 _CONTRACTIONS = [
@@ -64,7 +57,7 @@ _WORD = regex.compile(
 )
 _THOUSANDS = regex.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _english = LEXICON["english"]
-_COMMON = {*_english["fillers"].split(), *_english["two_letters"].split()}
+_COMMON = set(_english["two_letters"].split())
 _CASED = regex.compile(r"[-%\\].*|[A-Z][a-z]")
 _RELATIVE_DAY = regex.compile(
     r"\b(?:\L<days>|(?:this|last|next)\s+\L<periods>)\b|\L<chinese>",
@@ -103,5 +96,5 @@ def fold(word: str) -> str:
     return word if _CASED.fullmatch(word) and folded not in _COMMON else folded
 
 
-def names_relative_day(question: str) -> bool:
-    return bool(_RELATIVE_DAY.search(unicodedata.normalize("NFKC", question).casefold()))
+def relative_days(question: str) -> list[str]:
+    return _RELATIVE_DAY.findall(unicodedata.normalize("NFKC", question).casefold())

@@ -6,7 +6,7 @@ from typing import Protocol
 from groundwire.accounting import Usage
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.evidence import Sources
-from groundwire.models.chat import model_name
+from groundwire.models.entailment import verifies_locally
 from groundwire.runtime.events import warn
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.settings import DEFAULT_MIN_CONFIDENCE, Settings
@@ -23,8 +23,7 @@ def open_verifier(settings: Settings) -> Verifier | None:
     """None if it is off. No model is loaded until a claim needs it."""
     if settings.verifier == "off":
         return None
-    embedded = model_name(settings).startswith("local:")
-    if settings.verifier == "local" or (settings.verifier == "auto" and embedded):
+    if verifies_locally(settings):
         from groundwire.claims.local import LocalVerifier
 
         return LocalVerifier()

@@ -5,9 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from groundwire.models.chat import model_name
 from groundwire.models.encoder import open_encoder
+from groundwire.schemas.settings import Settings
 
 ENTAILMENT = "cross-encoder/nli-deberta-v3-small"
+
+
+def verifies_locally(settings: Settings) -> bool:
+    embedded = model_name(settings).startswith("local:")
+    return settings.verifier == "local" or (settings.verifier == "auto" and embedded)
 
 
 class Inference(NamedTuple):

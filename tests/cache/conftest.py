@@ -53,7 +53,7 @@ def opened(embeddings):
 
     def open_one(location, **settings):
         key = os.environ.get("GROUNDWIRE_TEST_WEAVIATE_KEY")
-        usual = {"embedder": embeddings, "weaviate_api_key": key}
+        usual = {"embedder": embeddings, "weaviate_api_key": key, "verifier": "off"}
         caches.append(open_cache(Settings(cache=location, **usual | settings)))
         return caches[-1]
 

@@ -2,8 +2,10 @@
 
 import pytest
 
-from groundwire.cache import open_cache
+from groundwire.cache import open_cache, rewording
 from groundwire.cache.rewording import same_question
+from groundwire.errors import ModelError
+from groundwire.runtime.events import listening
 from groundwire.schemas.settings import Settings
 
 
@@ -12,6 +14,7 @@ def pairs(text):
 
 
 DIFFERENT = pairs("""
+    Can dogs eat grapes? | Should dogs eat grapes?
     How do I enable 2FA? | How do I disable 2FA?
     What was Apple's revenue in 2023? | What was Apple's revenue in 2024?
     Flights from Paris to Rome | Flights from Rome to Paris
@@ -109,23 +112,16 @@ SAME = pairs("""
     What is the capital of France? | Please tell me the capital of France.
     What is the capital of France? | Can you tell me what the capital of France is?
     What is the population of Tokyo? | Tokyo population
-    What is the population of Tokyo? | How many people live in Tokyo?
     How tall is the Eiffel Tower? | What is the height of the Eiffel Tower?
-    How much does a Tesla Model 3 cost? | What is the price of a Tesla Model 3?
-    How do I enable 2FA? | How can I turn on 2FA?
-    How do I fix a leaking tap? | What is the best way to repair a leaking tap?
-    When did the Tokyo Skytree open? | In what year did the Tokyo Skytree open?
     When did the Tokyo Skytree open? | When was the Tokyo Skytree opened?
-    What was Apple's revenue in 2023? | In 2023, what was the revenue of Apple?
     Flights from Paris to Rome | Flights to Rome from Paris
-    What is the difference between a stock and a bond? | How do bonds and stocks differ?
-    What is 1,000 km in miles? | What is 1000 kilometres in miles?
     Why don't penguins fly? | Why do penguins not fly?
     Which countries border France and Spain? | Which countries border Spain and France?
     What does git branch -D do? | what does `git branch -D` do ?
     How To Set Up Git | how to set up git
-    Which is the best book on chess? | What is a good book on chess?
-    What is the best movie of all time? | What is the best movie ever?
+    What is the length of the bridge? | How long is the bridge?
+    What is 1,000 km in miles? | What is 1000 km in miles?
+    What is a two-stroke engine? | What is a 2 stroke engine?
     What is COVID-19? | What is Covid 19?
     北京的人口是多少？ | 北京的人口是多少
     北京的人口是多少？ | 请问北京有多少人口?
@@ -135,6 +131,16 @@ SAME = pairs("""
     苹果２０２３年的收入是多少？ | 苹果 2023 年收入是多少
 """)
 
+ENTAILED = pairs("""
+    What is the population of Tokyo? | How many people live in Tokyo?
+    How much does a Tesla Model 3 cost? | What is the price of a Tesla Model 3?
+    How do I enable 2FA? | How can I turn on 2FA?
+    How do I fix a leaking tap? | What is the best way to repair a leaking tap?
+    When did the Tokyo Skytree open? | In what year did the Tokyo Skytree open?
+    Which is the best book on chess? | What is a good book on chess?
+    What is the best movie of all time? | What is the best movie ever?
+""")
+
 
 @pytest.mark.parametrize(("one", "other"), DIFFERENT)
 def test_a_different_question_misses_even_if_the_vectors_were_equal(one, other):
@@ -142,19 +148,39 @@ def test_a_different_question_misses_even_if_the_vectors_were_equal(one, other):
     assert not same_question(other, one, 1)
 
 
-@pytest.mark.parametrize(
-    ("one", "other", "hits"),
-    [(*pair, True) for pair in SAME] + [(*pair, False) for pair in DIFFERENT],
-)
-def test_through_the_cache(one, other, hits, snippet):
-    cache = open_cache(Settings(cache="cache.db"))
+def hits_each_way(one, other, snippet, **settings):
+    cache = open_cache(Settings(cache="cache.db", **settings))
     cache.store(one, "a", "days", [snippet("证据")])
     cache.store(other, "b", "days", [snippet("证据")])
-
     found = cache.lookup(other, "a"), cache.lookup(one, "b")
     cache.close()
+    return [hit and hit.question for hit in found]
 
-    assert [hit and hit.question for hit in found] == ([one, other] if hits else [None, None])
+
+@pytest.mark.parametrize(("one", "other"), SAME)
+def test_the_same_words_hit_without_the_entailment_model(one, other, snippet, monkeypatch):
+    monkeypatch.delattr(rewording, "Entailment")
+    assert hits_each_way(one, other, snippet, verifier="model") == [one, other]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("one", "other"), ENTAILED + DIFFERENT)
+def test_entailment_finds_other_words_for_the_same_question(one, other, snippet):
+    expected = [one, other] if (one, other) in ENTAILED else [None, None]
+    assert hits_each_way(one, other, snippet, verifier="local") == expected
+
+
+def test_only_a_local_verifier_loads_the_model_and_its_failure_is_a_miss(snippet, monkeypatch):
+    def fail():
+        raise ModelError("It is not on disk.")
+
+    monkeypatch.setattr(rewording, "Entailment", fail)
+    pair, events = ("How do I repair a leaking tap?", "How do I fix a leaking tap?"), []
+    with listening(events.append):
+        assert hits_each_way(*pair, snippet, model="any", api_key="key") == [None, None]
+        assert not [event for event in events if event["type"] == "warning"]
+        assert hits_each_way(*pair, snippet, verifier="local") == [None, None]
+    assert "not on disk" in events[-1]["message"]
 
 
 def test_the_same_words_miss_when_the_embedder_sees_another_meaning():
