@@ -13,7 +13,10 @@ from scripts import train_judge
         ("Is it raining in Porto right now?", "minutes"),
         ("What is the exchange rate from won to dollars?", "minutes"),
         ("What is the latest release of Django?", "days"),
-        ("How tall is the Tokyo Skytree?", "months"),
+        ("How many races has Oscar Piastri won?", "days"),
+        ("Which podcast has the most listeners?", "days"),
+        ("How many operas did Verdi write?", "months"),
+        ("How tall is the Eiffel Tower?", "months"),
         ("Are Oslo and Bergen both ports?", "months"),
         ("Which setting limits the number of snippets?", "months"),
         ("东京晴空塔有多高？", "days"),
@@ -47,8 +50,9 @@ def test_tasks_that_bring_their_own_facts_are_not(question):
     assert not EmbeddedJudge().judge(question).retrieve
 
 
-def test_doubt_retrieves_and_takes_the_middle_freshness():
-    assert classifier.verdict(np.array([0.55, 0.2, 0.05, 0.2])) == Verdict(True, "days")
+@pytest.mark.parametrize("chances", [[0.55, 0.2, 0.05, 0.2], [0, 0.05, 0.25, 0.7]])
+def test_doubt_retrieves_and_takes_the_middle_freshness(chances):
+    assert classifier.verdict(np.array(chances)) == Verdict(True, "days")
 
 
 @pytest.mark.slow
@@ -59,7 +63,7 @@ def test_the_shipped_weights_are_what_the_examples_give():
 
 
 def test_weights_of_another_version_are_refused(monkeypatch):
-    monkeypatch.setattr(classifier, "VERSION", 2)
+    monkeypatch.setattr(classifier, "VERSION", 3)
     classifier._weights.cache_clear()
-    with pytest.raises(ModelError, match="version 1, not 2"):
+    with pytest.raises(ModelError, match="version 2, not 3"):
         EmbeddedJudge().judge("How tall is it?")

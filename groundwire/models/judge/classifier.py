@@ -14,13 +14,15 @@ from groundwire.models.embedder import open_embedder
 from groundwire.models.judge.language import is_english
 from groundwire.schemas.evidence import Freshness, Verdict
 
-VERSION = 1
+VERSION = 2
 WEIGHTS = Path(__file__).with_name("weights.json")
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 LABELS = ("direct", "minutes", "days", "months")
 
 # A needless search costs a second; a skipped one costs the evidence.
 _SURE_OF_DIRECT = 0.6
+# Likewise, too short a life costs a search, while a stale hit passes every later check.
+_SURE_OF_MONTHS = 0.75
 
 # A sentence vector says what a text is about, and little of its form or its tense.
 _CUES = [
@@ -31,6 +33,10 @@ _CUES = [
         r"\b(current(ly)?|at present|this (week(end)?|month|season|year))\b",
         r"\b(1\d|20)\d\d\b",
         r"\b(was|were|did)\b",
+        r"\b(has|have|holds?)\b",
+        r"\b(most|best|top|record|rank(s|ed|ing)?|\w{3,}est)\b",
+        r"\b(how (tall|high|deep|wide)|(height|depth|width|length) of)\b",
+        r"\b(first|debut|born|original(ly)?)\b",
         r"^\W*(who|what|when|where|which|why|how|is|are|was|were|do|does|did|has|have|can)\b",
         r"\w\w[.:!]\s+\S",
         r"\d\D+\s\W?\d",
@@ -38,7 +44,7 @@ _CUES = [
         r"\b(this|these|following|given|below)\b[^?]*[:.]\s",
     )
 ]
-_CUE_WEIGHT = 0.25
+_CUE_WEIGHT = 0.5
 _LIVE_IN_OTHER_LANGUAGES = re.compile(
     "天[气氣]|[气氣][温溫]|下雨|[汇匯]率|股[价價]|比分|路[况況]|[实實][时時]|[现現]在.{,9}(多少[钱錢]|[价價])"
     r"|\b(wetter|(wechsel|aktien)kurs|m[ée]t[ée]o|quel temps|taux de change|le cours d[eu]"
@@ -72,12 +78,12 @@ def probabilities(rows: NDArray[np.float64], weights: NDArray[np.float64]) -> ND
 
 
 def verdict(chances: NDArray[np.float64]) -> Verdict:
-    """The freshness is the median, so doubt between two extremes gives the one in the middle."""
+    """In doubt, the freshness is the one in the middle."""
     direct, minutes, days, months = chances
     freshness: Freshness = "days"
     if minutes > days + months:
         freshness = "minutes"
-    elif months > minutes + days:
+    elif months > _SURE_OF_MONTHS * (minutes + days + months):
         freshness = "months"
     return Verdict(bool(direct < _SURE_OF_DIRECT), freshness)
 
