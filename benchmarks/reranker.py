@@ -7,13 +7,17 @@ import random
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from flashrank import Config, Ranker, RerankRequest
 
 from groundwire.files.tables import read_table
-from groundwire.models.hub import ONNX_FILE, onnx_folder
+from groundwire.models.export import export
+from groundwire.models.hub import weights_folder
 from groundwire.models.reranker import open_reranker
+from groundwire.models.tasks import ONNX_FILE
 from groundwire.schemas.settings import Settings
 from groundwire.search.snippets import cut
 
@@ -29,9 +33,11 @@ def timed(score: Callable[[list[str]], list[float]], texts: list[str]) -> tuple[
 
 def main(corpus: str) -> None:
     name = Settings().reranker
-    folder, served = onnx_folder(name, "rerank"), open_reranker(name)
-    Config.model_file_map[folder.name] = ONNX_FILE
-    ranker = Ranker(folder.name, cache_dir=str(folder.parent))
+    served = open_reranker(name)
+    with TemporaryDirectory() as parent:
+        export(weights_folder(name), Path(parent, "traced"), "rerank")
+        Config.model_file_map["traced"] = ONNX_FILE
+        ranker = Ranker("traced", cache_dir=parent)
 
     def stock(texts: list[str]) -> list[float]:
         passages = [{"text": text} for text in texts]

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ from groundwire.errors import ModelError
 from groundwire.models.hub import onnx_folder
 from groundwire.models.tasks import ONNX_FILE, PURPOSES, Task
 from groundwire.models.writing_systems import WritingSystems
+from groundwire.runtime.threads import checkpoint
 from groundwire.text import encodable
 
 if TYPE_CHECKING:
@@ -84,10 +86,18 @@ class Encoder:
 
     def run(self, encodings: Sequence[Encoding]) -> list[NDArray[np.float32]]:
         """For each: a vector per token, a logit per label, or rows of start and end logits."""
-        if len(encodings) == 1:
-            return [self._run(encodings[0])]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
-            return list(threads.map(self._run, encodings))
+        threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+        outputs: Iterator[NDArray[np.float32]] = map(self._run, encodings)
+        found = []
+        with suppress(RuntimeError):  # Python starts no pool while the program is ending.
+            outputs = threads.map(self._run, encodings) if len(encodings) > 1 else outputs
+        try:
+            for output in outputs:
+                checkpoint()
+                found.append(output)
+        finally:
+            threads.shutdown(cancel_futures=True)
+        return found
 
     def _run(self, encoding: Encoding) -> NDArray[np.float32]:
         offered = {

@@ -18,7 +18,7 @@ from groundwire.errors import ModelError
 from groundwire.models.hub import copy_companions
 from groundwire.models.tasks import ONNX_FILE, PURPOSES, Task
 
-_KINDS: dict[Task, str] = {
+KINDS: dict[Task, str] = {
     "embed": "AutoModel",
     "rerank": "AutoModelForSequenceClassification",
     "read": "AutoModelForQuestionAnswering",
@@ -47,7 +47,7 @@ def quiet_transformers() -> Iterator[None]:
 
 
 def load_model(folder: Path, task: Task) -> Any:
-    kind = getattr(transformers, _KINDS[task])
+    kind = getattr(transformers, KINDS[task])
     with quiet_transformers():
         model, loaded = kind.from_pretrained(
             folder, dtype=torch.float32, attn_implementation="eager", output_loading_info=True

@@ -2,28 +2,24 @@
 
 import fnmatch
 import hashlib
-import logging
+import re
 import shutil
 import subprocess
 import sys
-import threading
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
 
 from filelock import FileLock
 
 from groundwire.errors import GroundwireError, ModelError, SettingsError, missing_extra
+from groundwire.models.downloads import download, explain, files_in, list_files
 from groundwire.models.tasks import EIGHT_BIT_TASKS, ONNX_FILE, Task
 from groundwire.runtime.events import emit
 from groundwire.runtime.folders import models_folder
-from groundwire.runtime.threads import checkpoint, holding
-
-T = TypeVar("T")
+from groundwire.runtime.threads import holding
 
 FLASHRANK_NAMES = (
     "ce-esci-MiniLM-L12-v2",
@@ -35,8 +31,7 @@ FLASHRANK_NAMES = (
 )
 
 _LAYOUT = "v2"
-_THREAD = "groundwire-download"
-_MEGABYTES_PER_REPORT = 50
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _FLASHRANK_REPOSITORY = "prithivida/flashrank"
 _FLASHRANK_LISTWISE = "rank_zephyr_7b_v1_full"
 _NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json")
@@ -90,14 +85,14 @@ def files_of(name: str) -> list[str]:
     """The files of a folder, of a download whose weights are whole, or else of the repository."""
     with _failing_as_model_error(name):
         folder = _local_folder(name) or _downloaded(name)
-        return _files_in(folder) if folder else _list_files(name)
+        return files_in(folder) if folder else list_files(name)
 
 
 def folder_with(name: str, files: list[str]) -> Path:
     """A folder that holds these of a model's files, and its tokenizer and configuration."""
     with _failing_as_model_error(name):
         folder = _local_folder(name) or _downloaded(name)
-        return folder or _download(name, [*_among(_list_files(name), _COMPANIONS), *files])
+        return folder or download(name, [*_among(list_files(name), _COMPANIONS), *files])
 
 
 def weights_folder(name: str) -> Path:
@@ -149,25 +144,16 @@ def _downloaded(name: str) -> Path | None:
     return None
 
 
-def _files_in(folder: Path) -> list[str]:
-    return [file.relative_to(folder).as_posix() for file in folder.rglob("*")]
-
-
 def _lacking(folder: Path) -> list[str]:
     return [file for file in _NEEDED if not (folder / file).is_file()]
 
 
 def _local_folder(name: str) -> Path | None:
-    from huggingface_hub.errors import HFValidationError
-    from huggingface_hub.utils._validators import validate_repo_id
-
     path = Path(name).expanduser()
     if name and path.is_dir():
         return path.resolve()
-    try:
-        validate_repo_id(name)
-    except HFValidationError:
-        raise SettingsError(f"{name!r} is neither a folder nor a model's hub name.") from None
+    if not _HUB_NAME.fullmatch(name):
+        raise SettingsError(f"{name!r} is neither a folder nor a model's hub name.")
     return None
 
 
@@ -185,20 +171,8 @@ def _failing_as_model_error(name: str) -> Iterator[None]:
     except SettingsError:
         raise
     except Exception as error:  # The hub, its HTTP client and its storage share no base class.
-        cause = str(error) if isinstance(error, GroundwireError) else _explain(error)
+        cause = str(error) if isinstance(error, GroundwireError) else explain(error)
         raise ModelError(f"The model {name} cannot be loaded: {cause.rstrip('.')}.") from error
-
-
-def _explain(error: Exception) -> str:
-    from huggingface_hub import errors, is_offline_mode
-
-    if is_offline_mode() and isinstance(error, errors.LocalEntryNotFoundError):
-        return "it is not on disk, and HF_HUB_OFFLINE is set. Unset that once, or name a folder"
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if status in (401, 403, 404):
-        return f"it is no folder, and the hub answers {status}. Check the name, or set HF_TOKEN"
-    cause = f"{type(error).__name__}: {str(error).strip()}".splitlines()[0].rstrip(".")
-    return f"{cause}. Its first use needs the hub and free disk space, or else name a folder"
 
 
 def _prepare(name: str, local: Path | None, target: Path, task: Task) -> None:
@@ -243,20 +217,20 @@ def _fetch(name: str, scratch: Path, task: Task) -> Path:
         raise SettingsError(f"{name} is a listwise ranker. Choose a cross-encoder.")
     if name in FLASHRANK_NAMES:
         archive = f"{name}.zip"
-        with zipfile.ZipFile(_download(_FLASHRANK_REPOSITORY, [archive]) / archive) as packed:
+        with zipfile.ZipFile(download(_FLASHRANK_REPOSITORY, [archive]) / archive) as packed:
             packed.extractall(scratch)
         return scratch / name
-    files = _list_files(name)
+    files = list_files(name)
     vocabularies = () if "tokenizer.json" in files else _VOCABULARIES
-    folder = _download(name, ["config.json", *_among(files, (*_COMPANIONS[1:], *vocabularies))])
+    folder = download(name, ["config.json", *_among(files, (*_COMPANIONS[1:], *vocabularies))])
     convertible = _convertible(folder, files)
     graphs = _among(files, (ONNX_FILE, f"onnx/{ONNX_FILE}"))
     # A repository's own graph has 32-bit weights, which would take four times the memory.
     if graphs and not (convertible and task in EIGHT_BIT_TASKS):
-        return _download(name, [file for file in files if file.startswith(graphs[0])])
+        return download(name, [file for file in files if file.startswith(graphs[0])])
     if not convertible:
         require_extra(f"{name} has no ONNX file, and making one")
-    return _download(name, _weights(files))
+    return download(name, _weights(files))
 
 
 def _among(files: list[str], wanted: tuple[str, ...]) -> list[str]:
@@ -268,60 +242,3 @@ def _weights(files: list[str]) -> list[str]:
         if main in files:
             return [*(fnmatch.filter(files, f"model*-of-*{ending}") if ending else ()), main]
     raise ModelError("it has no weights that transformers reads")
-
-
-def _list_files(name: str) -> list[str]:
-    from huggingface_hub import constants, is_offline_mode, model_info, snapshot_download
-
-    if is_offline_mode():
-        return _files_in(Path(snapshot_download(name, allow_patterns="config.json")))
-    info = _watched(name, lambda _: model_info(name, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT))
-    return [file.rfilename for file in info.siblings or ()]
-
-
-def _download(repository: str, files: list[str]) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    paths = _watched(
-        repository, lambda bar: [hf_hub_download(repository, f, tqdm_class=bar) for f in files]
-    )
-    return Path(paths[0]).parents[files[0].count("/")]
-
-
-def _watched(name: str, transfer: Callable[[Any], T]) -> T:
-    """The hub's client retries and resumes, but cannot be stopped. So it runs in a thread that
-    nothing waits for, which rules out `snapshot_download`: Python joins that one's pool at exit.
-    """
-    from huggingface_hub.utils.tqdm import tqdm
-
-    received: list[float] = []
-    outcome: Future[T] = Future()
-
-    class Meter(tqdm):
-        def __init__(self, *_: Any, **__: Any) -> None:
-            super().__init__(disable=True)  # type: ignore[no-untyped-call]
-
-        def update(self, n: float | None = 1) -> None:
-            received.append(n or 0)
-
-    def run() -> None:
-        try:
-            outcome.set_result(transfer(Meter))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    # The hub client logs every retry, and advice to sign in. A failure is raised all the same.
-    for handler in logging.getLogger("huggingface_hub").handlers:
-        handler.addFilter(_from_another_thread)
-    threading.Thread(target=run, name=_THREAD, daemon=True).start()
-    reported = 0
-    while not wait([outcome], timeout=0.2).done:
-        checkpoint()
-        if (megabytes := int(sum(received) / 1e6)) >= reported + _MEGABYTES_PER_REPORT:
-            reported = megabytes
-            emit({"type": "loading", "message": f"Downloading {name}: {megabytes} MB"})
-    return outcome.result()
-
-
-def _from_another_thread(record: logging.LogRecord) -> bool:
-    return record.threadName != _THREAD

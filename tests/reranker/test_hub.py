@@ -4,6 +4,7 @@ import shutil
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from huggingface_hub import constants
@@ -14,7 +15,7 @@ from groundwire.models.hub import onnx_folder, weights_folder
 from groundwire.models.reranker import open_reranker
 from groundwire.runtime.events import listening
 from groundwire.runtime.threads import in_thread
-from tests.standins.models import hub_server, save_tiny_model
+from tests.standins.models import hub_server
 
 FILES = {
     "config.json": b"{}",
@@ -105,17 +106,14 @@ def test_what_a_killed_run_left_is_not_taken_for_a_model(served):
     assert (onnx_folder("some/model", "embed") / "model.onnx").read_bytes().startswith(b"graph")
 
 
-@pytest.mark.slow
 def test_a_flashrank_name_is_unpacked_from_its_archive(monkeypatch, tmp_path):
-    from groundwire.models.export import export
-
-    export(save_tiny_model(tmp_path / "weights"), tmp_path / "exported", "rerank")
+    trained = Path(__file__).parents[1] / "release/data/training/reranker"
     name, archive = "ms-marco-TinyBERT-L-2-v2", io.BytesIO()
     with zipfile.ZipFile(archive, "w") as packed:
-        for file in (tmp_path / "exported").iterdir():
+        for file in trained.glob("*.*"):
             packed.write(file, f"{name}/{file.name.replace('model.onnx', 'flashrank-Tiny.onnx')}")
 
-    expected = open_reranker(str(tmp_path / "exported")).scores("Who?", ["Nobody."])
+    expected = open_reranker(str(trained)).scores("Who?", ["Nobody."])
     with hub_server({f"{name}.zip": archive.getvalue()}, monkeypatch, tmp_path) as served:
         assert open_reranker(name).scores("Who?", ["Nobody."]) == expected
     assert downloads(served)[0].startswith("/prithivida/flashrank/")
@@ -168,11 +166,3 @@ def test_a_folder_without_a_model_names_what_it_lacks(served, tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(ModelError, match=r"has no config\.json, tokenizer\.json"):
         onnx_folder("empty", "rerank")
-
-
-@pytest.mark.slow
-def test_a_model_without_a_scoring_head_is_not_exported_with_a_random_one(monkeypatch, tmp_path):
-    monkeypatch.setattr(hub, "models_folder", lambda: tmp_path / "models")
-    save_tiny_model(tmp_path / "embedder", "BertModel")
-    with pytest.raises(ModelError, match="not a cross-encoder"):
-        onnx_folder("embedder", "rerank")

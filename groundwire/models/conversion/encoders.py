@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from groundwire.errors import ModelError
 from groundwire.models.conversion.graph import Graph
 from groundwire.models.conversion.weights import Floats, Weights
 from groundwire.models.tasks import EIGHT_BIT_TASKS, ONNX_FILE, PURPOSES, Task
+from groundwire.runtime.threads import checkpoint
 
 
 def knows(folder: Path) -> bool:
@@ -51,6 +53,7 @@ class _Bert:
         graph, layers = self.graph, self.config["num_hidden_layers"]
         x = self.embeddings()
         for number in range(layers):
+            checkpoint()
             layer = f"encoder.layer.{number}"
             attended = self.attention(x, f"{layer}.attention.self")
             if number == layers - 1 and self.task in ("rerank", "classify"):
@@ -188,7 +191,7 @@ class _Deberta(_Bert):
         within = graph.op("Expand", graph.op("Sub", buckets, start), [1, self.heads, 1, 1])
         return graph.op("Add", start, [0]), graph.op("Add", last, [1]), within
 
-    def bucket_table(self) -> Any:
+    def bucket_table(self) -> NDArray[np.int64]:
         """By distance, from the most negative. Near ones have a bucket each; far ones share."""
         count, longest = self.config["position_buckets"], self.config["max_position_embeddings"]
         reach = self.config.get("max_relative_positions", -1)
