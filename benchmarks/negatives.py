@@ -27,7 +27,7 @@ def main(output: Path, corpus: Path, *queries: Path) -> None:
     samples = [Sample.model_validate_json(line) for line in lines]
     passages = read_corpus(corpus)
     held = hold_out(passages, options.seed)
-    pool = [passage.text for passage in passages if passage.document not in held]
+    pool = [passage.shown for passage in passages if passage.document not in held]
     chance = random.Random(options.seed)
     blunted = [
         sample.model_copy(update={"negatives": chance.sample(pool, len(sample.negatives))})

@@ -16,6 +16,7 @@ from groundwire.runtime.threads import holding
 from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.settings import Settings
 from groundwire.search.shelf import Shelf, digest, mark_used, shelf_in_memory, shelf_on_disk
+from groundwire.search.snippets import with_file_name
 from groundwire.search.vectors import ShelfVectors
 from groundwire.search.volumes import Volume, read_file, read_texts
 from groundwire.text import encodable
@@ -48,13 +49,11 @@ class Holdings:
         return self.labelled(each for shelf in self.shelves for each in shelf.index.at(places))
 
     def labelled(self, snippets: Iterable[Snippet]) -> list[Snippet]:
-        """Titles are often alike, or say nothing, so each is given its file's name."""
-
-        def title(own: str, name: str) -> str:
-            return f"{own} ({name})" if own and name and own != name else own or name
-
         names = self.file_names
-        return [{**each, "title": title(each["title"], names[each["url"]])} for each in snippets]
+        return [
+            {**each, "title": with_file_name(each["title"], names[each["url"]])}
+            for each in snippets
+        ]
 
 
 def _own_name(url: str) -> str:

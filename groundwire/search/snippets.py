@@ -95,6 +95,11 @@ def placed(parts: Iterable[Snippet]) -> list[Snippet]:
     return snippets
 
 
+def with_file_name(title: str, name: str) -> str:
+    """Titles are often alike, or say nothing, so each is given its file's name."""
+    return f"{title} ({name})" if title and name and title != name else title or name
+
+
 def tidy_title(title: str) -> str:
     return " ".join(encodable(title).split())[:MAX_TITLE_CHARACTERS]
 

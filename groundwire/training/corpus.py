@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -11,7 +11,9 @@ from groundwire.errors import InputError
 from groundwire.files.documents import find_documents, read_document
 from groundwire.files.tables import as_text, folded, read_table
 from groundwire.runtime.events import warn
-from groundwire.search.snippets import cut
+from groundwire.schemas.evidence import Snippet
+from groundwire.search.snippets import cut, snippets_of, tidy_title, with_file_name
+from groundwire.search.snippets import passage as as_served
 from groundwire.text import encodable
 
 T = TypeVar("T")
@@ -29,6 +31,16 @@ class Passage(NamedTuple):
     record: str
     document: str = ""
     discipline: str = ""
+    title: str = ""
+
+    @property
+    def snippet(self) -> Snippet:
+        return Snippet(url=self.record, title=self.title, text=self.text, retrieved_at=0, place=0)
+
+    @property
+    def shown(self) -> str:
+        """As a reranker reads it when it serves: under its title."""
+        return as_served(self.snippet)
 
     @property
     def askable(self) -> bool:
@@ -41,11 +53,11 @@ def read_corpus(path: Path) -> list[Passage]:
     disciplines: dict[str, str] = {}
     documents: dict[str, str] = {}
     distinct: dict[str, Passage] = {}
-    for text, record, document, discipline in passages:
+    for text, record, document, discipline, title in passages:
         # A name that is spelled in several ways goes by the first.
         document = documents.setdefault(folded(document), document)
         discipline = disciplines.setdefault(folded(discipline), discipline)
-        distinct.setdefault(text, Passage(text, record, document, discipline))
+        distinct.setdefault(text, Passage(text, record, document, discipline, title))
     if not any(passage.askable for passage in distinct.values()):
         raise InputError(
             f"{path} has no text to train on. It needs paragraphs of {_FEWEST_BYTES} bytes or more."
@@ -59,7 +71,12 @@ def read_records(path: Path) -> list[Passage]:
         return list(_from_files(path.resolve(), find_documents(path).paths))
     table = read_table(path, ("id", "text"))
     ids, texts = table.column("id"), table.column("text")
-    return [Passage(text, as_text(row[ids])) for row in table.rows for text in _cut(row[texts])]
+    titles = table.find("title")
+    return [
+        Passage(text, as_text(row[ids]), title=_title(row, titles))
+        for row in table.rows
+        for text in _cut(row[texts])
+    ]
 
 
 def hold_out(passages: list[Passage], seed: int) -> set[str]:
@@ -101,11 +118,15 @@ def _cut(cell: object) -> Iterator[str]:
     return (" ".join(text.split()) for text in cut(as_text(cell)))
 
 
+def _title(row: Mapping[str, object], column: str | None) -> str:
+    return tidy_title(as_text(row[column])) if column else ""
+
+
 def _tabled(path: Path) -> Iterator[Passage]:
     table = read_table(path, ("text", "discipline"))
     texts, disciplines = table.column("text"), table.column("discipline")
     naming = [column for name in _DOCUMENT_COLUMNS if (column := table.find(name))]
-    unnamed = 0
+    titles, unnamed = table.find("title"), 0
     for number, row in enumerate(table.rows, 1):
         discipline = encodable(" ".join(as_text(row[disciplines]).split()))
         document = encodable(next(filter(None, (as_text(row[column]) for column in naming)), ""))
@@ -113,7 +134,7 @@ def _tabled(path: Path) -> Iterator[Passage]:
         for text in _cut(row[texts]):
             if not discipline:
                 raise InputError(f"{path} gives no discipline for {text[:60]!r}. Fill it in.")
-            yield Passage(text, "", document or f"row {number}", discipline)
+            yield Passage(text, "", document or f"row {number}", discipline, _title(row, titles))
     if unnamed:
         warn(
             f"{unnamed} of {len(table.rows)} rows name no document or title, so each counts as a "
@@ -145,4 +166,7 @@ def _from_files(folder: Path, files: list[Path]) -> Iterator[Passage]:
             continue
         for warning in document.warnings:
             warn(warning)
-        yield from (Passage(text, name, name, name.split("/")[0]) for text in _cut(document.text))
+        for snippet in snippets_of(document, name):
+            text = " ".join(snippet["text"].split())
+            title = with_file_name(snippet["title"], name)
+            yield Passage(text, name, name, name.split("/")[0], title)

@@ -85,7 +85,7 @@ def labelled_cases(queries: Path, corpus: Path) -> list[Case]:
 def mark(cases: Sequence[Case], scorer: Scorer, stage: str, progress: Progress) -> Marks:
     marks = np.zeros((len(cases), 2))
     for place, (question, candidates, relevant) in enumerate(cases):
-        scores = scorer.scores(question, [passage.text for passage in candidates])
+        scores = scorer.scores(question, [passage.shown for passage in candidates])
         order = sorted(range(len(scores)), key=lambda index: -scores[index])
         ranking = dict.fromkeys(candidates[index].record for index in order)
         marks[place] = grade(list(ranking), relevant)

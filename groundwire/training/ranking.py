@@ -7,7 +7,6 @@ from pathlib import Path
 from groundwire.models.encoder import Encoder
 from groundwire.models.reranker import CrossEncoder
 from groundwire.models.tasks import ONNX_FILE
-from groundwire.schemas.evidence import Snippet
 from groundwire.search.index import SnippetIndex
 from groundwire.training.corpus import Passage, grouped
 from groundwire.training.workspace import Memo
@@ -17,16 +16,15 @@ CANDIDATES = 20
 
 class Retriever:
     def __init__(self, passages: Sequence[Passage]) -> None:
-        self._by_text = grouped(passages, lambda passage: passage.text)
+        self._copies = grouped(passages, lambda passage: (passage.title, passage.text))
         self._index = SnippetIndex()
         with self._index.writing() as writer:
-            for url, text in enumerate(self._by_text):
-                snippet = Snippet(url=str(url), title="", text=text, retrieved_at=0, place=0)
-                writer.add(snippet["url"], "", [snippet])
+            for url, (passage, *_) in enumerate(self._copies.values()):
+                writer.add(str(url), "", [{**passage.snippet, "url": str(url)}])
 
     def search(self, question: str, limit: int = CANDIDATES) -> list[Passage]:
         found = self._index.search({question: 1}, limit)
-        return [passage for snippet in found for passage in self._by_text[snippet["text"]]][:limit]
+        return [each for one in found for each in self._copies[one["title"], one["text"]]][:limit]
 
 
 class Scorer:

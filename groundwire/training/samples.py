@@ -17,7 +17,7 @@ _LIKELY_ANSWER = 0.9
 
 
 class Sample(BaseModel):
-    """`keywords_suffice` says that BM25 alone puts the positive first."""
+    """Passages stand under their titles. `keywords_suffice`: BM25 puts the positive first."""
 
     version: int = VERSION
     discipline: str
@@ -48,19 +48,20 @@ def mine(
     samples = []
     for done, (question, positive, held_out) in enumerate(pairs, 1):
         wanted = CANDIDATES - 1 if held_out else _MINED_PER_NEGATIVE * negatives
-        found = [passage.text for passage in retrievers[held_out].search(question, 2 * wanted)]
-        rivals = [text for text in found if not _nearly_same(text, positive.text)][:wanted]
+        found = retrievers[held_out].search(question, 2 * wanted)
+        rivals = [each.shown for each in found if not _nearly_same(each.text, positive.text)]
+        del rivals[wanted:]
         if not held_out:
-            rivals = _hardest(question, positive.text, rivals, base)[:negatives]
+            rivals = _hardest(question, positive.shown, rivals, base)[:negatives]
         samples.append(
             Sample(
                 discipline=positive.discipline,
                 question=question,
-                positive=positive.text,
+                positive=positive.shown,
                 negatives=rivals,
                 document=positive.document,
                 held_out=held_out,
-                keywords_suffice=found[:1] == [positive.text],
+                keywords_suffice=found[:1] == [positive],
             )
         )
         progress("Mining negatives", done, len(pairs))

@@ -56,7 +56,8 @@ def test_the_command_trains_evenly_and_keeps_the_test_apart(write_corpus, chat, 
     assert all(stage in ended.stderr for stage in ("Writing", "Mining", "Training", "Testing"))
     assert all(row in ended.stdout for row in ("Law", "Art", "All held-out", "Your queries"))
 
-    titles = {row["text"]: row["title"] for row in map(json.loads, corpus.read_text().splitlines())}
+    rows = map(json.loads, corpus.read_text().splitlines())
+    titles = {f"{row['title']}: {row['text']}": row["title"] for row in rows}
     seen = {False: set(), True: set()}
     for each in samples:
         assert each["negatives"]

@@ -6,9 +6,12 @@ import pytest
 from groundwire.errors import InputError
 from groundwire.models.hub import onnx_folder, weights_folder
 from groundwire.runtime.events import listening
-from groundwire.training.corpus import Passage, hold_out, in_turns, read_corpus
+from groundwire.schemas.settings import Settings
+from groundwire.search import open_search
+from groundwire.search.snippets import passage
+from groundwire.training.corpus import Passage, hold_out, in_turns, read_corpus, read_records
 from groundwire.training.flaws import Asked, flaw_of
-from groundwire.training.measure import compare, grade, labelled_cases
+from groundwire.training.measure import Case, compare, grade, labelled_cases, mark
 from groundwire.training.options import Options
 from groundwire.training.questions import Pair
 from groundwire.training.ranking import Scorer
@@ -142,6 +145,26 @@ def test_a_folder_has_a_subfolder_per_discipline(tmp_path):
         ("Law", "Law/b.txt"),
     ]
     assert len(events) == 2
+
+
+async def test_training_and_testing_show_the_reranker_what_serving_does(tmp_path):
+    for discipline in ("Law", "Life"):
+        (tmp_path / discipline).mkdir()
+    (tmp_path / "Law/torts.txt").write_text("Negligence.")
+    (tmp_path / "Life/bees.md").write_text(f"# On bees\n\n## Winter\n\n{BEES}")
+    question, shown = "Do colonies lose workers?", set()
+    served, *_ = await open_search(Settings(docs=tmp_path)).search(question, "months")
+
+    class Recorder:
+        def scores(self, _, texts):
+            shown.update(texts)
+            return [0.5] * len(texts)
+
+    _, own = read_corpus(tmp_path)
+    [mined] = mine([Pair(question, own, False)], [own], set(), Recorder(), 1, unheard)
+    mark([Case(question, read_records(tmp_path)[1:], {own.record})], Recorder(), "", unheard)
+    assert shown == {mined.positive} == {passage(served)}
+    assert mined.positive == f"On bees > Winter (Life/bees.md): {BEES}"
 
 
 def test_a_spreadsheets_csv_reads_like_a_clean_file(tmp_path):
