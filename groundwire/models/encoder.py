@@ -79,10 +79,10 @@ class Encoder:
         """Whether the model knows the text's script."""
         return self._writing_systems.cover(text)
 
-    def encode(self, *texts: str) -> Encoding:
+    def encode(self, text: str, second: str | None = None) -> Encoding:
         """The tokens of one text or a pair. Past `max_tokens`, the longer text loses its end."""
         limit = _CHARACTERS_PER_TOKEN * self.max_tokens
-        return self.tokenizer.encode(*(encodable(text[:limit]) for text in texts))
+        return self.tokenizer.encode(encodable(text[:limit]), second and encodable(second[:limit]))
 
     def run(self, encodings: Sequence[Encoding]) -> list[NDArray[np.float32]]:
         """For each: a vector per token, a logit per label, or rows of start and end logits."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groundwire.errors import ModelError
-from groundwire.models.conversion.graph import Graph
+from groundwire.models.conversion.graph import Graph, Shape
 from groundwire.models.conversion.weights import Floats, Weights
 from groundwire.models.tasks import EIGHT_BIT_TASKS, ONNX_FILE, PURPOSES, Task
 from groundwire.runtime.threads import checkpoint
@@ -91,7 +91,7 @@ class _Bert:
     def head(self, x: str) -> None:
         graph = self.graph
         if self.task == "embed":
-            shape = [1, "tokens", self.config["hidden_size"]]
+            shape: Shape = [1, "tokens", self.config["hidden_size"]]
             graph.output("last_hidden_state", x, np.float32, shape)
         elif self.task == "read":
             both = graph.linear(x, *self.parameters("qa_outputs"))
@@ -199,8 +199,8 @@ class _Deberta(_Bert):
         distance = np.arange(-longest, longest)
         growth = np.log(np.maximum(abs(distance), near) / near) / np.log((reach - 1) / near)
         far = (np.ceil(growth * (near - 1)) + near) * np.sign(distance)
-        buckets = np.where(abs(distance) <= near, distance, far).astype(np.int64)
-        return (buckets + count).clip(0, 2 * count - 1)
+        buckets = np.where(abs(distance) <= near, distance, far) + count
+        return np.asarray(buckets.clip(0, 2 * count - 1), np.int64)
 
 
 _FAMILIES: dict[str, type[_Bert]] = {

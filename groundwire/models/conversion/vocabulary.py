@@ -16,8 +16,8 @@ def write_tokenizer(source: Path, file: Path) -> None:
         pieces = ByteLevelBPETokenizer(
             str(source / "vocab.json"), str(source / "merges.txt"), add_prefix_space=spaced
         )
-        ends = [(token, pieces.token_to_id(token)) for token in ("</s>", "<s>")]
-        pieces.post_processor = RobertaProcessing(*ends, add_prefix_space=spaced)
+        end, start = [(token, pieces.token_to_id(token)) for token in ("</s>", "<s>")]
+        pieces.post_processor = RobertaProcessing(end, start, add_prefix_space=spaced)
         pieces.save(str(file), pretty=False)
     elif kind == "bert" and (source / "vocab.txt").is_file():
         lower = options.get("do_lower_case", True)
