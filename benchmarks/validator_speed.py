@@ -1,10 +1,10 @@
-"""CPU time per 4-byte chunk, beside llguidance and the parsers that start again at each chunk.
+"""CPU time per 4-byte chunk through `Reply`, beside llguidance and the parsers that start again.
 
 python -m benchmarks.validator_speed [--plot FILE.svg]
 
 Needs the `bench` dependency group. The documents are generated from a seed. Compiling is not
-timed. Each figure is the best of several rounds, in which the contenders take turns, and every
-round reads a new document, so the machine cannot have seen it before.
+timed, but preparing the sources is. Each figure is the best of several rounds, in which the
+contenders take turns. Every round reads a new document and prepares its sources anew.
 """
 
 import argparse
@@ -23,7 +23,11 @@ from langchain_core.output_parsers import JsonOutputParser
 from langchain_core.outputs import Generation
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from groundwire.validator import Reply, compile_schema
+from groundwire import Cited
+from groundwire.generation.forms import form_for
+from groundwire.generation.target import Target
+from groundwire.validator import CompiledSchema, Reply
+from groundwire.validator.sources import prepared
 
 CHUNK = 4
 SIZES = (1_000, 10_000, 100_000, 500_000)
@@ -48,6 +52,11 @@ class QuotedClaim(Claim):
     statement: str = Field(json_schema_extra={"x-quote": True})
 
 
+class Finding(BaseModel):
+    name: str
+    year: Cited[int]
+
+
 class Figure(BaseModel):
     statement: str
     amount: float
@@ -61,7 +70,7 @@ class Doubt(BaseModel):
 
 def report_of(item):
     class Report(BaseModel):
-        claims: list[item]
+        answer: list[item]
 
     return Report
 
@@ -91,17 +100,23 @@ def quoted_claim(rng):
     return claim(rng) | {"statement": " ".join(words[start : start + rng.randint(6, 16)])}
 
 
+def finding(rng):
+    year = {"quote": quoted_claim(rng)["statement"], "value": rng.randint(1900, 2030)}
+    return {"name": prose(rng, 3), "year": year}
+
+
 def any_of_three(rng):
     figure = {"statement": prose(rng, 10), "amount": round(rng.random() * 1e3, 1), "unit": "kg"}
     return rng.choice([claim(rng), figure, {"statement": prose(rng, 10), "reason": prose(rng, 5)}])
 
 
 WORKLOADS = {
-    "claims": (report_of(Claim), claim),
-    "CJK text": (report_of(Claim), lambda rng: claim(rng, cjk=True)),
-    "lengths and patterns": (report_of(BoundedClaim), claim),
-    "union of three": (report_of(Claim | Figure | Doubt), any_of_three),
-    "quotes": (report_of(QuotedClaim), quoted_claim),
+    "claims with quotes": (QuotedClaim, quoted_claim),
+    "Cited values": (Finding, finding),
+    "no quotes": (Claim, claim),
+    "CJK text": (Claim, lambda rng: claim(rng, cjk=True)),
+    "lengths and patterns": (BoundedClaim, claim),
+    "union of three": (Claim | Figure | Doubt, any_of_three),
 }
 
 
@@ -110,7 +125,7 @@ def document(make_item, size, seed):
     while written < size:
         items.append(make_item(rng))
         written += len(json.dumps(items[-1], ensure_ascii=False).encode()) + 2
-    return json.dumps({"claims": items}, ensure_ascii=False).encode()
+    return json.dumps({"answer": items}, ensure_ascii=False).encode()
 
 
 def chunked(text):
@@ -124,14 +139,25 @@ def per_call(function, arguments):
     return (time.process_time() - began) / len(arguments) * 1e6
 
 
-def groundwire(model, start=lambda compiled: compiled.validator(SOURCES), cold=False):
-    shared = compile_schema(model)
+def as_asked(model):
+    """With quotes, the schema that `ask` checks: the answer, or null if the sources have none."""
+    target = Target(model.model_fields["answer"].annotation)
+    return form_for(target, {}, sourced=target.has_quotes).compiled
+
+
+def groundwire(model, start=Reply, cold=False):
+    shared = as_asked(model)
 
     def measure(text):
-        reader = start(compile_schema(model) if cold else shared)
-        microseconds = per_call(reader.feed, chunked(text))
+        compiled, chunks = as_asked(model) if cold else shared, chunked(text)
+        prepared.cache_clear()
+        began = time.process_time()
+        reader = start(compiled, SOURCES)
+        feed = reader.feed
+        for chunk in chunks:
+            feed(chunk)
         reader.finish()
-        return microseconds
+        return (time.process_time() - began) / len(chunks) * 1e6
 
     return measure
 
@@ -190,7 +216,7 @@ STREAMING = {
     "Groundwire": groundwire,
     "llguidance": guidance,
     "Groundwire, first document": lambda model: groundwire(model, cold=True),
-    "Groundwire, through Reply": lambda model: groundwire(model, lambda c: Reply(c, SOURCES)),
+    "Groundwire, bare Validator": lambda model: groundwire(model, CompiledSchema.validator),
 }
 REPARSING = {
     "Pydantic partial": pydantic_partial,
@@ -202,7 +228,7 @@ REPARSING = {
 def contest(contenders, cases, rounds):
     """For each case, a workload and a size, each contender's best time."""
     measures = {
-        (case, name): prepare(WORKLOADS[workload][0])
+        (case, name): prepare(report_of(WORKLOADS[workload][0]))
         for case, (workload, _) in cases.items()
         for name, prepare in contenders.items()
     }
@@ -240,7 +266,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
-    sizes = {f"{size // 1000} KB": ("claims", size) for size in SIZES}
+    sizes = {f"{size // 1000} KB": ("claims with quotes", size) for size in SIZES}
     streaming, reparsing = contest(STREAMING, sizes, 10), contest(REPARSING, sizes, 2)
     by_size = {size: streaming[size] | reparsing[size] for size in sizes}
     table(by_size)
