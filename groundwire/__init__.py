@@ -24,7 +24,7 @@ from groundwire.errors import (
 )
 
 if TYPE_CHECKING:
-    from groundwire.batch import fill_table
+    from groundwire.batch import extract_table, fill_table
     from groundwire.claims.standalone import averify, verify
     from groundwire.evaluation import evaluate
     from groundwire.generation.standalone import agenerate, generate
@@ -56,6 +56,7 @@ _HOMES = {
     "as_tool": "graph.tool",
     "extract": "graph.asking",
     "evaluate": "evaluation",
+    "extract_table": "batch",
     "fill_table": "batch",
     "generate": "generation.standalone",
     "train_reranker": "training",
@@ -92,6 +93,7 @@ __all__ = [
     "averify",
     "evaluate",
     "extract",
+    "extract_table",
     "fill_table",
     "generate",
     "train_reranker",

@@ -1,5 +1,6 @@
-"""One question for each row of a table."""
+"""One question for each row of a table, or one row for each file."""
 
-from groundwire.batch.fill import FilledTable, fill_table
+from groundwire.batch.fill import extract_table, fill_table
+from groundwire.batch.filled import FilledTable
 
-__all__ = ["FilledTable", "fill_table"]
+__all__ = ["FilledTable", "extract_table", "fill_table"]

@@ -1,95 +1,75 @@
-"""How a result is spread over the columns that are added to a table."""
+"""How results are spread over the columns that are added to a table."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
-from groundwire.files.tables import Row, folded, unused_name
+from groundwire.batch.answers import UNKNOWN_TIME
+from groundwire.files.tables import Row, names_beside
 from groundwire.schemas.results import Result
 
-_WHOLE_ANSWER = "answer"
-_ABOUT = ("status", "sources", "quotes", "error")
+# The first four are all that version 1 of the progress file knew.
+ABOUT = ("status", "sources", "quotes", "error", "reason", "searched", "retrieved", "warnings")
 
 
-def without_quotes(result: Result[Any]) -> Any:
-    """An output that is JSON data, with each `Cited` reduced to its value."""
-    cited = [citation.url for citation in result.citations]
+@dataclass(frozen=True)
+class Answer:
+    """All that is known of one row. `cells` has the fields' values, as JSON data."""
 
-    def reduced(part: Any) -> Any:
-        if not isinstance(part, dict):
-            return [reduced(inner) for inner in part] if isinstance(part, list) else part
-        # A user's own object may have the same fields, but code gave it no URL.
-        if part.keys() - {"page"} == {"quote", "value", "url"} and part["url"] in cited:
-            return reduced(part["value"])
-        return {name: reduced(inner) for name, inner in part.items()}
-
-    return reduced(result.output)
+    status: str
+    error: str | None = None
+    result: Result[Any] | None = None
+    cells: dict[str, Any] = field(default_factory=dict)
 
 
 class AddedColumns:
-    """One for each top-level field, then those about the answer. None replaces another."""
+    """One for each top-level field, then those about the answer. None replaces another.
+
+    With `lists`, what a row has several of is a list, and else one to a line.
+    """
 
     def __init__(
-        self, existing: Sequence[str], schema: dict[str, Any] | None, results: Iterable[Result[Any]]
+        self, inputs: Sequence[str], keys: Iterable[str], theirs: Sequence[str], lists: bool
     ) -> None:
-        # The schema gives the order, and the outputs add computed fields and free keys.
-        declared = _declared_fields(schema or {})
-        self._spread = bool(declared)
-        fields = dict.fromkeys(declared or [_WHOLE_ANSWER])
-        for result in results:
-            fields.update(dict.fromkeys(self._cells(result)))
-        taken = set(map(folded, existing))
+        self._lists = lists
+        self.fields = names_beside(keys, inputs)  # A new field takes over their column of its name.
+        about = (*ABOUT, "edited", *["claims"] * lists)
+        self.about = names_beside(about, [*inputs, *self.fields.values(), *theirs])
+        self.names = [*self.fields.values(), *self.about.values()]
+        wishes = zip([*self.fields, *self.about], self.names, strict=True)
+        self.renamed = [(wish, name) for wish, name in wishes if wish != name]
 
-        def claim(name: str) -> str:
-            name = unused_name(name, taken)
-            taken.add(folded(name))
-            return name
+    def several(self, texts: Iterable[str]) -> list[str] | str:
+        distinct = list(dict.fromkeys(texts))
+        return distinct if self._lists else "\n".join(distinct)
 
-        self._fields = {field: claim(field) for field in fields}
-        self._about = [claim(name) for name in _ABOUT]
-        self.names = [*self._fields.values(), *self._about]
-        self.renamed = [
-            (wish, name)
-            for wish, name in zip([*fields, *_ABOUT], self.names, strict=True)
-            if wish != name
+    def row(self, answer: Answer) -> Row:
+        result = answer.result
+        claims = result.claims if result else []
+        # Without an output there are no citations, but those of the claims that fill the cells.
+        citations = (result.citations if result else []) or [
+            citation for claim in claims if not claim.withheld for citation in claim.citations
         ]
-
-    def row(self, status: str, result: Result[Any] | None, error: str | None, lists: bool) -> Row:
-        """Sources and quotes are lists, or for a spreadsheet one to a line."""
-        cells = self._cells(result) if result else {}
-        citations = result.citations if result else []
-        evidence = (
-            list(dict.fromkeys(citation.url for citation in citations)),
-            list(dict.fromkeys(citation.quote for citation in citations)),
-        )
-        about = (status, *(texts if lists else "\n".join(texts) for texts in evidence), error)
-        values = [*map(cells.get, self._fields), *about]
-        return dict(zip(self.names, values, strict=True))
-
-    def _cells(self, result: Result[Any]) -> dict[str, Any]:
-        plain = without_quotes(result)
-        if plain is None:
-            return {}
-        return plain if self._spread and isinstance(plain, dict) else {_WHOLE_ANSWER: plain}
+        withheld = "withheld" if any(claim.withheld for claim in claims) else None
+        about = {
+            "status": answer.status,
+            "sources": self.several(citation.url for citation in citations),
+            "quotes": self.several(citation.quote for citation in citations),
+            "error": answer.error,
+            "reason": (result.reason if result else None) or withheld,
+            "searched": self.several(result.queries if result else ()),
+            "retrieved": _oldest(result) if result else None,
+            "warnings": self.several(result.warnings if result else ()),
+            "edited": self.several(()),
+            "claims": [claim.model_dump(mode="json") for claim in claims if self._lists],
+        }
+        cells = {column: answer.cells.get(key) for key, column in self.fields.items()}
+        return cells | {column: about[name] for name, column in self.about.items()}
 
 
-def _declared_fields(schema: dict[str, Any]) -> list[str]:
-    """Of an object, or of each object that it combines, where it may stand behind a `$ref`."""
-    defined = {
-        f"#/{place}/{name}": part
-        for place in ("$defs", "definitions")
-        for name, part in schema.get(place, {}).items()
-    }
-    branches = (part for key in ("anyOf", "oneOf", "allOf") for part in schema.get(key, []))
-    fields: list[str] = []
-    for branch in (schema, *branches):
-        part = defined.get(branch.get("$ref", ""), branch) if isinstance(branch, dict) else branch
-        properties = part.get("properties", {}) if isinstance(part, dict) else {}
-        if not _is_cited(properties):
-            fields += properties
-    return fields
-
-
-def _is_cited(properties: dict[str, Any]) -> bool:
-    quote = properties.get("quote")
-    is_quote = isinstance(quote, dict) and "x-quote" in quote
-    return is_quote and properties.keys() == {"quote", "value"}
+def _oldest(result: Result[Any]) -> str | None:
+    """In UTC, without saying so, since a spreadsheet has no time with a zone."""
+    times: list[datetime] = [source.retrieved_at for source in result.sources]
+    oldest = min(times, default=UNKNOWN_TIME)
+    return None if oldest == UNKNOWN_TIME else f"{oldest:%Y-%m-%d %H:%M:%S}"

@@ -1,109 +1,150 @@
 """Filling a table, and taking up where an earlier run stopped."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from groundwire.accounting import Usage
-from groundwire.batch.columns import AddedColumns
-from groundwire.batch.progress import Progress, describe_job, open_progress
-from groundwire.batch.runner import OnProgress, answer_all, count_warnings
-from groundwire.batch.template import Template
-from groundwire.errors import InputError
-from groundwire.files.table_writer import (
-    check_table_name,
-    encode_table,
-    keep_earlier,
-    replace_file,
-    writing,
-)
-from groundwire.files.tables import Row, Table, as_text, read_table
-from groundwire.graph.asking import aask
+from groundwire.batch.answers import with_evidence
+from groundwire.batch.asking import Asker
+from groundwire.batch.choosing import Again, checked_limits, chosen_keys
+from groundwire.batch.fields import Fields, output_keys
+from groundwire.batch.filled import FilledTable, Filling
+from groundwire.batch.output import Output, files_of
+from groundwire.batch.progress import Job, Progress, describe_job, open_progress
+from groundwire.batch.requests import Request, file_work, is_per_row, table_work
+from groundwire.batch.runner import OnProgress, answer_all
+from groundwire.errors import InputError, SchemaError, SettingsError
+from groundwire.files.documents import Place
+from groundwire.files.table_writer import check_table_name
 from groundwire.runtime.events import warn
 from groundwire.runtime.loop import run_sync
-from groundwire.schemas.results import Result
 from groundwire.schemas.settings import load_settings
 
 
-@dataclass(frozen=True)
-class FilledTable:
-    """`rows` are the output's. `statuses`, `errors` and `warnings` count how often each arose."""
-
-    rows: list[Row]
-    statuses: dict[str, int]
-    errors: dict[str, int]
-    warnings: dict[str, int]
-    usage: Usage
-    resumed: int
-
-
 def fill_table(
-    table: str | Path,
+    table: Any,
     question: str,
     schema: Any = None,
     *,
-    output: str | Path,
+    output: str | Path | None = None,
     restart: bool = False,
     overwrite: bool = False,
     concurrency: int = 4,
+    limit: int | None = None,
+    again: Again = (),
+    token_cap: int | None = None,
+    search_cap: int | None = None,
     resources: Mapping[str, Any] | None = None,
     on_progress: OnProgress | None = None,
     **settings: Any,
 ) -> FilledTable:
     """Ask `question` of each row, with the row's cells in place of the `{column}` names.
 
-    Progress is kept beside `output`, so the same call again does only what is left.
+    `table` is a file, a list of dicts or a DataFrame. `docs` may name columns too, to give each
+    row documents of its own. Progress is kept beside `output`, so the same call again does only
+    what is left. `limit` asks only of the first rows, and `again` asks anew of some: their
+    numbers, a cell that names them, "no_evidence" or "withheld". A cap ends the run early.
     `on_progress` is called with the number of distinct questions done and their total.
     """
-    output, template = Path(output), Template(question)
-    check_table_name(output)
-    source = read_table(table, template.columns)
-    if output.exists() and output.samefile(source.path):
-        raise InputError(f"The output would replace the input, {output}. Give it another name.")
-    questions = template.questions(source)
-    job = {"question": question} | describe_job(schema, load_settings(**settings))
+    path = _output_path(output)
+    docs = str(settings.pop("docs")) if is_per_row(settings.get("docs")) else None
+    loaded = load_settings(**settings)
+    if isinstance(table, Files):
+        work = file_work(table.places, question or None, path)
+    else:
+        work = table_work(table, question, docs, path, loaded.encoding)
+    _check_is_not_input(path, table)
+    job = {"question": question} | describe_job(schema, loaded) | ({"docs": docs} if docs else {})
+    limits = checked_limits(limit=limit, token_cap=token_cap, search_cap=search_cap)
 
-    async def ask(question: str) -> Result[Any]:
-        result = await aask(question, schema, resources=resources, **settings)
-        return result.model_copy(update={"sources": []})  # Bulky, and the citations say enough.
+    with _opened(path) as progress:
+        afresh = progress.job.get("question", question) != question
+        fields = _take_up(progress, job, schema, restart)
+        files = path and Output(path, work, fields, progress, overwrite, afresh)
+        if files:
+            files.check()
+        chosen = chosen_keys(again, work, progress)
+        asker = Asker(schema, fields, progress, chosen, {"resources": resources, **settings})
+        requests = [each for each in work.requests[:limit] if isinstance(each, Request)]
+        asks = {request.key: partial(asker.ask, request) for request in requests}
+        resumed = sum(progress.is_done(each.key) and each.key not in chosen for each in requests)
 
-    with open_progress(output.with_name(f"{output.name}.progress"), output) as progress:
-        _check_changes(progress.take_up(job, restart), progress.path)
-        if not overwrite:
-            _check_is_ours(output, progress)
-        asking = {text: partial(ask, text) for text in questions if isinstance(text, str)}
-        resumed = sum(text in asking and progress.result(text) is not None for text in questions)
+        def save(capped: bool) -> FilledTable:
+            filling = files.write() if files else Filling(work, fields, progress, True, {})
+            for wish, name in filling.added.renamed:
+                warn(f"There is a column {wish!r} already, so the new one is {name!r}.")
+            return filling.finished(resumed, capped)
 
-        def save() -> FilledTable:
-            columns, filled = _filled(source, questions, progress, output, resumed)
-            content = encode_table(output, columns, filled.rows)
-            if not overwrite:
-                _check_is_ours(output, progress)  # It may have been edited in the meantime.
-            if not progress.restarted and _loses_rows(output, source, progress):
-                keep_earlier(f"{output} holds what this run does not.", *progress.files)
-            progress.record_output(sha256(content).hexdigest())
-            replace_file(output, content)
-            return filled
+        def is_capped() -> bool:
+            return limits.are_reached(progress.spent)
 
-        before = dict(progress.outcomes)
         try:
-            run_sync(answer_all(asking, progress, concurrency, on_progress))
+            left = run_sync(answer_all(asks, progress, concurrency, on_progress, chosen, is_capped))
         except BaseException:
-            if progress.outcomes != before:
-                save()
+            if progress.has_news:
+                save(capped=False)
             raise
-        return save()
+        if left:
+            warn(f"The cap is reached. The same run again goes on with the {left:,} left to ask.")
+        return save(capped=bool(left))
 
 
-def _check_changes(changed: Sequence[str], path: Path) -> None:
+@dataclass(frozen=True)
+class Files:
+    """In place of a table: a row for each document."""
+
+    places: Place | Iterable[Place]
+
+
+def extract_table(
+    paths: Place | Iterable[Place], schema: Any, question: str | None = None, **options: Any
+) -> FilledTable:
+    """`extract` for each document in the files, folders or globs, as a row of a table.
+
+    The keywords are those of `fill_table`.
+    """
+    if schema is None:
+        raise SchemaError("extract needs a schema, whose fields become the columns.")
+    if options.get("docs") or options.get("retrieve") == "never":
+        raise SettingsError(
+            "extract reads the files that it is given. Leave out docs and retrieve."
+        )
+    return fill_table(Files(paths), question or "", schema, **options | {"retrieve": "always"})
+
+
+def _output_path(output: str | Path | None) -> Path | None:
+    if output is None:
+        return None
+    check_table_name(Path(output))
+    return Path(output)
+
+
+def _check_is_not_input(output: Path | None, table: Any) -> None:
+    for file in files_of(output) if output and isinstance(table, str | os.PathLike) else ():
+        if file.exists() and file.samefile(table):
+            raise InputError(f"The output would replace the input, {file}. Give it another name.")
+
+
+def _opened(output: Path | None) -> AbstractContextManager[Progress]:
+    if output is None:
+        return nullcontext(Progress())
+    return open_progress(output.with_name(f"{output.name}.progress"), *files_of(output))
+
+
+def _take_up(progress: Progress, job: Job, schema: Any, restart: bool) -> Fields:
     """Other settings are allowed, since they are the usual cure for the rows that failed."""
+    keys = output_keys(schema)
+    fields, earlier = Fields(job["schema"], keys), Fields(progress.job.get("schema"), keys)
+    changed = progress.take_up(job, restart)
+    if "schema" in changed and fields.grew_from(earlier):
+        changed.remove("schema")
     if basic := [name for name in changed if name in ("question", "schema")]:
         raise InputError(
-            f"{path} holds answers for another {' and '.join(basic)}. "
+            f"{progress.path} holds answers for another {' and '.join(basic)}. "
             "Name another output, or restart to set them aside."
         )
     if changed:
@@ -111,68 +152,8 @@ def _check_changes(changed: Sequence[str], path: Path) -> None:
             f"This table was begun with another {' and '.join(changed)}. The rows that are done "
             "stay as they are, unless you restart."
         )
-
-
-def _check_is_ours(output: Path, progress: Progress) -> None:
-    with writing(output):
-        content = output.read_bytes() if output.exists() else b""
-    if content and sha256(content).hexdigest() not in progress.outputs:
-        why = "has been changed since it was filled" if progress.outputs else "already exists"
-        raise InputError(f"{output} {why}. Move it, or allow it to be overwritten.")
-
-
-def _loses_rows(output: Path, source: Table, progress: Progress) -> bool:
-    if not output.exists() or not output.stat().st_size:
-        return False
-    if sha256(output.read_bytes()).hexdigest() not in progress.outputs:
-        return True
-    try:
-        earlier = read_table(output, source.columns)
-    except InputError:
-        return True
-
-    def counted(table: Table) -> Counter[tuple[str, ...]]:
-        columns = [table.column(name) for name in source.columns]
-        return Counter(
-            tuple(as_text(row[name]).removeprefix("'") for name in columns) for row in table.rows
-        )
-
-    return bool(counted(earlier) - counted(source))
-
-
-def _filled(
-    source: Table,
-    questions: Sequence[str | InputError],
-    progress: Progress,
-    output: Path,
-    resumed: int,
-) -> tuple[list[str], FilledTable]:
-    asked = dict.fromkeys(text for text in questions if isinstance(text, str))
-    results = list(filter(None, map(progress.result, asked)))
-    added = AddedColumns(source.columns, progress.job["schema"], results)
-    for wish, name in added.renamed:
-        warn(f"There is a column {wish!r} already, so the new one is {name!r}.")
-    states = [_state(question, progress) for question in questions]
-    lists = output.suffix.lower() == ".jsonl"
-    return [*source.columns, *added.names], FilledTable(
-        rows=[
-            row | added.row(*state, lists) for row, state in zip(source.rows, states, strict=True)
-        ],
-        statuses=dict(Counter(status for status, _, _ in states)),
-        errors=dict(Counter(error for _, _, error in states if error).most_common()),
-        warnings=count_warnings(results),
-        usage=sum((result.usage for result in results), Usage()),
-        resumed=resumed,
-    )
-
-
-def _state(
-    question: str | InputError, progress: Progress
-) -> tuple[str, Result[Any] | None, str | None]:
-    """A row's status, result and error."""
-    if isinstance(question, InputError):
-        return "skipped", None, str(question)
-    outcome = progress.outcomes.get(question)
-    if outcome is None:
-        return "pending", None, None
-    return outcome.result.status if outcome.result else "failed", outcome.result, outcome.error
+    for outcome in progress.outcomes.values():
+        if progress.version == 1 and outcome.result:
+            outcome.result, outcome.fields = with_evidence(outcome.result, earlier), earlier.digests
+    progress.job["schema"], progress.fields = job["schema"], fields.digests
+    return fields

@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
+from groundwire.accounting import Usage
 from groundwire.errors import InputError
 from groundwire.files.journal import append, held, replay
 from groundwire.files.table_writer import json_line, keep_earlier, replace_file, writing
@@ -17,19 +19,40 @@ from groundwire.models.chat import model_name
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import Settings
 
-FORMAT, VERSION = "groundwire-progress", 1
+FORMAT, VERSION = "groundwire-progress", 2
+
+# Version 1 recorded these defaults, where they are now left open.
+_FORMER_DEFAULTS = {"top_n": 5, "context_tokens": 4000}
 
 Job = dict[str, Any]
 """What the answers depend on, as JSON data."""
 
 
 class Outcome(BaseModel):
-    """How one question ended: with a result, whose output is JSON data, or with an error."""
+    """How a question's last try ended. With an `error`, `result` is that of an earlier try.
+
+    The result's output is JSON data, and `fields` has a digest of each field that it answers.
+    `spent` covers every try.
+    """
 
     key: str
     result: Result[Any] | None = None
     error: str | None = None
     seconds: float
+    spent: Usage = Usage()
+    fields: dict[str, str] = {}
+
+
+class Written(BaseModel):
+    """A table as it was written, before a person's edits were put in: to tell those from ours.
+
+    A cell that is None is not compared. `digest` is the file's, if it held no edit.
+    """
+
+    columns: list[str]
+    status_column: str
+    rows: list[list[str | None]]
+    digest: str | None = None
 
 
 def describe_job(schema: Any, settings: Settings) -> Job:
@@ -53,7 +76,7 @@ def _describe(value: Any) -> Any:
         value = re.sub(r"(?<=://)[^/]*@", "", value)
         return value.partition("?")[0] if value.startswith(("http://", "https://")) else value
     if isinstance(value, tuple):
-        return list(value)
+        return list(map(_describe, value))
     if isinstance(value, int | float | None):
         return value
     name = getattr(value, "model_name", None) or getattr(value, "model", None)
@@ -61,81 +84,138 @@ def _describe(value: Any) -> Any:
 
 
 class Progress:
-    """`outputs` holds the digest of each table that was written from it."""
+    """With no path, it is kept in memory only.
 
-    def __init__(self, path: Path, *tables: Path) -> None:
-        self.path, self.files = path, (*tables, path)
-        self.restarted = False
+    `fields` are those that an answer must cover. `outputs` has the digest of each file written.
+    """
+
+    def __init__(self, path: Path | None = None, *tables: Path) -> None:
+        self.path, self.files = path, (*tables, path) if path else ()
+        self.version = VERSION
         self.job: Job = {}
+        self.fields: dict[str, str] = {}
         self.outcomes: dict[str, Outcome] = {}
         self.outputs: set[str] = set()
-        self._started = False
+        self.written: Written | None = None
+        self.spent = Usage()
+        """Since it was opened."""
+        self.restarted = self.has_news = False
+        self._must_set_aside = False
+        self._header_on_disk: dict[str, Any] = {}
 
     def result(self, key: str) -> Result[Any] | None:
         return self.outcomes[key].result if key in self.outcomes else None
 
+    def is_done(self, key: str) -> bool:
+        outcome = self.outcomes.get(key)
+        return bool(outcome and not outcome.error and self.fields.items() <= outcome.fields.items())
+
+    def total(self) -> Usage:
+        return sum((outcome.spent for outcome in self.outcomes.values()), Usage())
+
     def take_up(self, job: Job, restart: bool) -> list[str]:
         """Go on with `job`. Returns the names of its parts that the kept answers did not share."""
         has_answers = any(outcome.result for outcome in self.outcomes.values())
-        if restart or (job != self.job and not has_answers):
-            self.job, self.outcomes, self._started = job, {}, False
-            self.restarted = has_answers
-        # The release recorded these defaults, where they are now left open.
-        former = {"top_n": 5, "context_tokens": 4000}
-        kept = {n: old for n, old in self.job.items() if job.get(n) or former.get(n, ()) != old}
-        return [name for name in job if name in kept and job[name] != kept[name]]
+        changed = differences(self.job, job, self.version)
+        if restart or (changed and not has_answers):
+            self.outcomes, self._header_on_disk, changed = {}, {}, []
+            self.restarted = self._must_set_aside = has_answers
+        self.job = job | {name: self.job[name] for name in changed}
+        return changed
 
     def record(self, outcome: Outcome) -> None:
+        self.spent += outcome.spent
+        self.has_news = True
+        earlier = self.outcomes.get(outcome.key) or Outcome(key=outcome.key, seconds=0)
+        outcome.spent += earlier.spent
+        outcome.fields = self.fields if outcome.result else earlier.fields
+        outcome.result = outcome.result or earlier.result
         self._append(outcome.model_dump(mode="json"))
         self.outcomes[outcome.key] = outcome
 
     def record_output(self, digest: str) -> None:
-        if digest not in self.outputs:
-            self._append({"output": digest})
-            self.outputs.add(digest)
+        self._append({"output": digest})
+        self.outputs.add(digest)
+
+    def record_written(self, written: Written) -> None:
+        self._append({"written": vars(written)})
+        outdated, self.written = self.written, written
+        if outdated:
+            self._rewrite()
 
     def _append(self, entry: dict[str, Any]) -> None:
         # The old file stands until there is something new, so a mistyped restart loses nothing.
-        if not self._started:
-            if self.restarted:
-                keep_earlier("The answers so far are set aside.", *self.files)
-            header = {"format": FORMAT, "version": VERSION, "job": self.job}
-            lines: list[dict[str, Any]] = [header, *({"output": digest} for digest in self.outputs)]
-            replace_file(self.path, b"".join(map(json_line, lines)))
-            self._started = True
-        append(self.path, entry)
+        if self._must_set_aside:
+            keep_earlier("The answers so far are set aside.", *self.files)
+            self._must_set_aside = False
+        if self._header_on_disk != self._header():
+            self._rewrite()
+        if self.path:
+            append(self.path, entry)
 
-    def load(self) -> None:
-        with writing(self.path), self.path.open("rb") as file:
-            self.job = self._job_in(file.readline(10**7))
-        replay(self.path, self._take)
-        self._started = True
+    def _header(self) -> dict[str, Any]:
+        return {"format": FORMAT, "version": VERSION, "job": self.job}
+
+    def _rewrite(self) -> None:
+        entries = chain(
+            [self._header()],
+            (outcome.model_dump(mode="json") for outcome in self.outcomes.values()),
+            ({"output": digest} for digest in self.outputs),
+            [{"written": vars(self.written)}] if self.written else [],
+        )
+        if self.path:
+            replace_file(self.path, b"".join(map(json_line, entries)))
+        self._header_on_disk = self._header()
+
+    def load(self, path: Path) -> None:
+        self._header_on_disk = header = read_header(path)
+        self.version, self.job = header["version"], dict(header.get("job", {}))
+        replay(path, self._take)
 
     def _take(self, entry: dict[str, Any]) -> None:
         if "output" in entry:
             self.outputs.add(entry["output"])
+        elif "written" in entry:
+            self.written = Written(**entry["written"])
         elif "format" not in entry:
-            self.outcomes[entry["key"]] = Outcome(**entry)
+            self.outcomes[entry["key"]] = outcome = Outcome(**entry)
+            if self.version == 1 and outcome.result:
+                outcome.spent = outcome.result.usage
 
-    def _job_in(self, line: bytes) -> Job:
-        try:
-            header = json.loads(line)
-        except ValueError:
-            header = None
-        if not isinstance(header, dict) or header.get("format") != FORMAT:
-            raise InputError(f"{self.path} is not a progress file. Move it, or use another name.")
-        if header.get("version") != VERSION:
-            raise InputError(
-                f"{self.path} has version {header.get('version')}, and this Groundwire reads "
-                f"version {VERSION}. Upgrade Groundwire, or use another name."
-            )
-        return dict(header.get("job", {}))
+
+def differences(earlier: Job, job: Job, version: int) -> list[str]:
+    """A setting that did not exist yet is no difference, nor is a fingerprint of another kind."""
+
+    def differs(name: str, old: Any, new: Any) -> bool:
+        if name == "documents" and old and new:
+            return old != new and old.split()[:-1] == new.split()[:-1]
+        left_open = version == 1 and new is None and old == _FORMER_DEFAULTS.get(name)
+        return old != new and not left_open
+
+    return [name for name in job if name in earlier and differs(name, earlier[name], job[name])]
+
+
+def read_header(path: Path) -> dict[str, Any]:
+    try:
+        with writing(path), path.open("rb") as file:
+            header = json.loads(file.readline(10**7))
+    except ValueError:
+        header = None
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise InputError(f"{path} is not a progress file. Move it, or use another name.")
+    if header.get("version") not in (1, VERSION):
+        raise InputError(
+            f"{path} has version {header.get('version')}, and this Groundwire reads up to "
+            f"version {VERSION}. Upgrade Groundwire, or use another name."
+        )
+    return header
 
 
 @contextmanager
 def open_progress(path: Path, *tables: Path) -> Iterator[Progress]:
+    """`tables` are the files that are made from it, and are set aside with it."""
     with held(path, Path(f"{path}.lock")):
         progress = Progress(path, *tables)
         if path.exists() and path.stat().st_size:
-            progress.load()
+            progress.load(path)
         yield progress

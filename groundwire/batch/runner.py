@@ -3,9 +3,11 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from itertools import takewhile
 from typing import Any
 
+from groundwire.accounting import Usage
 from groundwire.batch.progress import Outcome, Progress
 from groundwire.errors import (
     AccessError,
@@ -26,7 +28,12 @@ MAX_OUTAGE = 10
 Ask = Callable[[], Awaitable[Result[Any]]]
 OnProgress = Callable[[int, int], None]
 
-_PARTICULAR_TO_A_QUESTION = (RetriesExhaustedError, RefusalError, TruncationError)
+
+class DocumentError(GroundwireError):
+    """One row's own document cannot be read, which says nothing of the other rows'."""
+
+
+_PARTICULAR_TO_A_QUESTION = (DocumentError, RetriesExhaustedError, RefusalError, TruncationError)
 
 
 async def answer_all(
@@ -34,15 +41,17 @@ async def answer_all(
     progress: Progress,
     concurrency: int,
     on_progress: OnProgress | None,
-) -> None:
-    """Ask each question whose key has no result yet."""
+    again: Collection[str] = (),
+    is_capped: Callable[[], bool] = lambda: False,
+) -> int:
+    """Ask each question that is not done, and those in `again`. Returns how many a cap left."""
     if not 1 <= concurrency <= MAX_CONCURRENCY:
         raise SettingsError(f"The concurrency must be from 1 to {MAX_CONCURRENCY}.")
     on_progress = on_progress or (lambda *_: None)
+    left = [key for key in questions if key in again or not progress.is_done(key)]
     # Earlier failures go last, so that they cannot keep new questions from being asked.
-    left = [key for key in questions if progress.result(key) is None]
     left.sort(key=progress.outcomes.__contains__)
-    queue, done = iter(left), len(questions) - len(left)
+    queue, done = takewhile(lambda _: not is_capped(), left), len(questions) - len(left)
     streak: list[str | None] = []
 
     async def work() -> None:
@@ -68,6 +77,7 @@ async def answer_all(
     except ExceptionGroup as errors:
         first = errors.exceptions[0]
         raise first from first.__cause__
+    return len(questions) - done
 
 
 async def _answer(key: str, ask: Ask) -> tuple[Outcome, bool]:
@@ -81,9 +91,11 @@ async def _answer(key: str, ask: Ask) -> tuple[Outcome, bool]:
         if isinstance(error, UsageError | AccessError) and not looked_up:
             raise
         message = str(error) if isinstance(error, GroundwireError) else repr(error)
-        failure = Outcome(key=key, error=message, seconds=time.monotonic() - start)
+        spent = getattr(error, "usage", None) or Usage()
+        failure = Outcome(key=key, error=message, seconds=time.monotonic() - start, spent=spent)
         return failure, not isinstance(error, _PARTICULAR_TO_A_QUESTION)
-    return Outcome(key=key, result=result, seconds=time.monotonic() - start), False
+    seconds = time.monotonic() - start
+    return Outcome(key=key, result=result, seconds=seconds, spent=result.usage), False
 
 
 def count_warnings(results: Iterable[Result[Any]]) -> dict[str, int]:

@@ -1,40 +1,48 @@
-"""A question with a column's name in braces wherever a row's cell goes."""
+"""A question or a path, with a column's name in braces wherever a row's cell goes."""
 
 import re
+from collections.abc import Callable
 
 from groundwire.errors import InputError
 from groundwire.files.tables import Row, Table, as_text
-from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
 
 # Not str.format, which would read the dots and colons of a column's name as code.
 _PLACE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 _SHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
+_HOW = (
+    'Name columns in braces, as in "When was {company} founded?". '
+    "Write {{ or }} for a brace itself."
+)
 
 
 class Template:
-    def __init__(self, question: str) -> None:
-        self._question = question
-        places = [place for place in _PLACE.finditer(question) if place[0] not in ("{{", "}}")]
-        self.columns = list(dict.fromkeys(place[1] or "" for place in places))
-        if not self.columns or not all(map(str.strip, self.columns)):
-            raise InputError(
-                'The question must name columns in braces, as in "When was {company} founded?". '
-                "Write {{ or }} for a brace itself."
-            )
+    """The cell for `{name?}` may be empty, unless the question mark is part of a column's name."""
 
-    def questions(self, table: Table) -> list[str | InputError]:
-        """For each row, its question or why it has none."""
-        spellings = {name: table.column(name) for name in self.columns}
-        return [self._fill(row, spellings) for row in table.rows]
+    def __init__(self, text: str, required: bool = True) -> None:
+        self.text = text
+        places = [place for place in _PLACE.finditer(text) if place[0] not in ("{{", "}}")]
+        self._names = list(dict.fromkeys(place[1] or "" for place in places))
+        if (required and not places) or not all(map(str.strip, self._names)):
+            raise InputError(_HOW)
+        self.required = [name for name in self._names if not name.endswith("?")]
 
-    def _fill(self, row: Row, spellings: dict[str, str]) -> str | InputError:
-        cells = {name: as_text(row[column]) for name, column in spellings.items()}
-        for name, cell in cells.items():
-            if not cell or cell in _SHEET_ERRORS:
-                return InputError(
-                    f"The cell in the column {spellings[name]!r} is {cell or 'empty'}."
-                )
-        question = _PLACE.sub(lambda place: cells.get(place[1], place[0][0]), self._question)
-        if len(question) > MAX_QUESTION_CHARACTERS:
-            return InputError(f"The question is over {MAX_QUESTION_CHARACTERS:,} characters.")
-        return question
+    def columns(self, table: Table) -> dict[str, str]:
+        """For each name in braces, the table's own spelling."""
+        return {
+            name: table.find(name) or table.column(name.removesuffix("?")) for name in self._names
+        }
+
+    def fill(self, row: Row, columns: dict[str, str], escape: Callable[[str], str] = str) -> str:
+        cells = {}
+        for name, column in columns.items():
+            cell = cells[name] = as_text(row[column])
+            optional = name.endswith("?") and not column.endswith("?")
+            if optional and cell in _SHEET_ERRORS:
+                cells[name] = ""
+            elif not optional and (not cell or cell in _SHEET_ERRORS):
+                raise InputError(f"The cell in the column {column!r} is {cell or 'empty'}.")
+        if cells and not any(cells.values()):
+            raise InputError(f"The cells in {', '.join(map(repr, columns.values()))} are empty.")
+        return _PLACE.sub(
+            lambda place: escape(cells[place[1]]) if place[1] else place[0][0], self.text
+        )

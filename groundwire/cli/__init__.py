@@ -15,6 +15,7 @@ _MODULES = {
     "batch": "batch",
     "cache": "cache",
     "eval": "evaluate",
+    "extract": "extract",
     "train-reranker": "train",
 }
 

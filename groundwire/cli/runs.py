@@ -58,7 +58,16 @@ def note_each(counts: Mapping[str, int], label: str, colour: str) -> None:
 
 
 def usage_line(usage: Usage) -> str:
+    def of_which(*parts: tuple[int, str]) -> str:
+        named = ", ".join(f"{count:,} {name}" for count, name in parts if count)
+        return f" ({named})" if named else ""
+
+    cached = of_which((usage.cached_tokens, "cached"))
+    unseen = of_which(
+        (usage.reasoning_tokens, "reasoning"), (usage.aborted_tokens, "in dropped tries")
+    )
     return (
-        f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out "
-        f"({usage.aborted_tokens:,} in dropped tries), {usage.searches:,} searches"
+        f"{usage.input_tokens:,} tokens in{cached}, {usage.output_tokens:,} out{unseen}, "
+        f"{usage.searches:,} searches{f', with {usage.model}' if usage.model else ''}"
+        + (f"; {usage.estimated_tokens:,} tokens are estimated" if usage.estimated_tokens else "")
     )

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from groundwire.accounting import Usage
-from groundwire.batch.columns import without_quotes
+from groundwire.batch.answers import without_quotes
 from groundwire.batch.progress import Outcome
 from groundwire.batch.runner import count_warnings
 from groundwire.evaluation.cases import Case
@@ -70,7 +70,7 @@ class Report(BaseModel):
     all_relevant_found: Share | None
     median_answer_length: float | None = Field(description="In characters")
     median_seconds: float
-    usage: Usage = Field(description="Summed over the questions that did not fail")
+    usage: Usage = Field(description="Summed over all questions, failed tries included")
     warnings: dict[str, int]
     resumed: int = Field(description="Questions whose result came from an earlier run")
     progress_file: Path
@@ -131,7 +131,7 @@ def summarise(
         all_relevant_found=_share(recall == 1 for recall in recalls),
         median_answer_length=median(lengths) if lengths else None,
         median_seconds=median(one.seconds for one in graded),
-        usage=sum((result.usage for result in results), Usage()),
+        usage=sum((outcome.spent for outcome in outcomes), Usage()),
         warnings=count_warnings(results),
         resumed=resumed,
         progress_file=progress_file,

@@ -1,12 +1,13 @@
 """Asking the questions, and taking up where an earlier run stopped."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from groundwire.batch.progress import describe_job, open_progress
+from groundwire.batch.progress import Job, describe_job, differences, open_progress, read_header
 from groundwire.batch.runner import Ask, OnProgress, answer_all
 from groundwire.errors import InputError, SettingsError
 from groundwire.evaluation.cases import Case, read_cases, sample
@@ -73,20 +74,36 @@ def evaluate(
         return partial(aask, case.question, schema, resources=resources, **given)
 
     job = describe_job(schema, loaded) | {"documents": documents, "hide_relevant": hide_relevant}
-    name = sha256(ascii((Path(questions).resolve(), job)).encode()).hexdigest()[:16]
-    path = Path(progress_file or data_folder() / "evaluations" / f"{name}.jsonl")
+    path = Path(progress_file or _own_progress_file(Path(questions), job))
     with open_progress(path) as progress:
         if changed := progress.take_up(job, restart):
             raise InputError(
                 f"{path} holds answers that were made with another {' and '.join(changed)}. "
                 "Name a new progress file, or restart to set them aside."
             )
-        resumed = sum(progress.result(key(case)) is not None for case in cases)
+        resumed = sum(progress.is_done(key(case)) for case in cases)
         asks = {key(case): asking(case) for case in cases}
         run_sync(answer_all(asks, progress, concurrency, on_progress))
     outcomes = {key(case): progress.outcomes[key(case)] for case in cases}
     graded = [grade(case, outcomes[key(case)], ids or {}, texts, hide_relevant) for case in cases]
     return summarise(graded, list(outcomes.values()), resumed, path)
+
+
+def _own_progress_file(questions: Path, job: Job) -> Path:
+    """It is named after the job, which an earlier version described with fewer settings."""
+
+    def named(job: Job) -> Path:
+        name = sha256(ascii((questions.resolve(), job)).encode()).hexdigest()[:16]
+        return data_folder() / "evaluations" / f"{name}.jsonl"
+
+    own = named(job)
+    for path in () if own.exists() else own.parent.glob("*.jsonl"):
+        with suppress(InputError):
+            header = read_header(path)
+            earlier = header.get("job", {})
+            if path == named(earlier) and not differences(earlier, job, header["version"]):
+                return path.rename(own)
+    return own
 
 
 def _check_relevant(cases: Sequence[Case], known: set[str]) -> None:

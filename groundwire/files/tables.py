@@ -61,18 +61,18 @@ class Table:
         return found
 
 
-def read_table(path: str | Path, columns: Iterable[str] = ()) -> Table:
+def read_table(path: str | Path, columns: Iterable[str] = (), encoding: str | None = None) -> Table:
     """The rows that are not empty. `columns` must be there, and tell the header from a title."""
     path, required = Path(path), list(columns)
     suffix = path.suffix.lower()
     if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
         raise InputError(f"{suffix} files cannot be read. Save {path} as .xlsx or CSV.")
     if suffix in JSON_SUFFIXES:
-        header, body = _json_lines(path)
+        header, body = _json_lines(path, encoding)
     elif suffix in WORKBOOK_SUFFIXES:
         header, body = _workbook(path, required)
     else:
-        header, body = _delimited(path, required)
+        header, body = _delimited(path, required, encoding)
     table = _table(path, header, body)
     for name in required:
         table.column(name)
@@ -149,6 +149,15 @@ def unused_name(name: str, taken: set[str]) -> str:
     return candidate
 
 
+def names_beside(wishes: Iterable[str], others: Iterable[str]) -> dict[str, str]:
+    """For each wish, a name that neither the others nor an earlier wish has."""
+    taken, names = set(map(folded, others)), {}
+    for wish in wishes:
+        names[wish] = unused_name(wish, taken)
+        taken.add(folded(names[wish]))
+    return names
+
+
 def _check_size(path: Path | str, rows: int, columns: int) -> None:
     for size, limit, what in (
         (rows, MAX_ROWS, "rows"),
@@ -200,8 +209,10 @@ def split_cells(
     return separator, lines
 
 
-def _delimited(path: Path, required: Sequence[str]) -> tuple[_Cells, list[_Cells]]:
-    separator, lines = split_cells(path, read_text(path), required)
+def _delimited(
+    path: Path, required: Sequence[str], encoding: str | None
+) -> tuple[_Cells, list[_Cells]]:
+    separator, lines = split_cells(path, read_text(path, encoding), required)
     if not lines:
         return [], []
     start = _header_place([row for _, row in lines[:_TOP_ROWS]], required)
@@ -342,8 +353,8 @@ def _sheet_value(cell: Any) -> Any:
     return "" if value is None else value
 
 
-def _json_lines(path: Path) -> tuple[_Cells, list[_Cells]]:
-    text = read_text(path)
+def _json_lines(path: Path, encoding: str | None) -> tuple[_Cells, list[_Cells]]:
+    text = read_text(path, encoding)
     if text.count("{") > MAX_ROWS:  # Counted first, so that a refusal holds none in memory.
         _check_size(path, sum(1 for _ in islice(_objects(path, text), MAX_ROWS + 1)), 1)
     return _aligned(path, filter(None, _objects(path, text)))

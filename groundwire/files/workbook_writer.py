@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from groundwire.files.tables import Row, as_text, folded, unused_name
@@ -63,23 +64,28 @@ def _lay_out(page: Any, sheet: Sheet) -> None:
 
 
 def _lines(page: Any, sheet: Sheet, places: range) -> Iterator[list[Any]]:
-    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell import Cell, WriteOnlyCell
     from openpyxl.styles import Font, PatternFill
+
+    @cache
+    def coloured(colour: str) -> Any:
+        """Setting a fill compares it with all others, which would take most of the time."""
+        model: Any = WriteOnlyCell(page)
+        model.fill = PatternFill("solid", fgColor=colour)
+        return model._style
 
     def cell(given: Any, colour: str | None, linked: bool = False) -> Any:
         value = _storable(given)
         risky = isinstance(value, str) and (FORMULA.match(value) or value.startswith("#"))
         if not (risky or colour or linked or isinstance(value, Decimal)):
             return value
-        styled: Any = WriteOnlyCell(page, value)
+        styled: Any = Cell(page, 1, 1, value, coloured(colour) if colour else None)
         if risky:
             styled.data_type, styled.quotePrefix = "s", True  # It stays text when edited, too.
         elif isinstance(value, Decimal) and (decimals := f"{value:f}".partition(".")[2]):
             styled.number_format = "0." + "0" * len(decimals)
         elif linked and _LIVE_LINK.fullmatch(as_text(value)):
             styled.hyperlink = value
-        if colour:
-            styled.fill = PatternFill("solid", fgColor=colour)
         return styled
 
     header = [cell(name, _HEADER_COLOUR) for name in sheet.columns]

@@ -92,10 +92,18 @@ def test_each_row_gets_its_fields_status_sources_and_quotes(chat):
 
     chat.script = reply
     with Tavily(pages) as web:
-        search = {"retrieve": "always", "search_url": web.url, "subquestions": 0, "hops": 1}
+        search = {
+            "verifier": "off",
+            "retrieve": "always",
+            "search_url": web.url,
+            "subquestions": 0,
+            "hops": 1,
+        }
         filled = fill(chat, schema=Founding, **search)
         fill(chat, schema=Founding, output="out.jsonl", **search)
-    assert Path("out.csv").read_text("utf-8-sig").splitlines() == [
+    lines = Path("out.csv").read_text("utf-8-sig").splitlines()
+    assert lines[0].endswith(",error,reason,searched,retrieved,warnings,edited")
+    assert [",".join(line.split(",")[:8]) for line in lines] == [
         "Company,n,year,tags,status,sources,quotes,error",
         'Firm0,0,1900,"[""old""]",answered,https://a.org/Firm0,began in 1900,',
         "Firm1,1,,,no_evidence,,,",
@@ -145,7 +153,9 @@ def test_only_new_questions_of_a_changed_table_are_asked_and_each_once(chat):
     assert column("error")[2] == "The cell in the column 'COMPANY' is empty."
 
 
-@pytest.mark.parametrize("change", [{"question": "{company}?"}, {"schema": YEAR | {"title": "B"}}])
+@pytest.mark.parametrize(
+    "change", [{"question": "{company}?"}, {"schema": YEAR | {"minProperties": 1}}]
+)
 def test_another_question_or_schema_needs_a_restart(chat, change):
     fill(chat)
     with pytest.raises(InputError, match=f"answers for another {next(iter(change))}"):
@@ -243,7 +253,12 @@ def test_rows_that_always_fail_do_not_hold_up_the_others_for_good(chat):
     with pytest.raises(GroundwireError, match="failures in a row"):
         fill(chat, concurrency=1)
     assert fill(chat, concurrency=1).statuses == {"failed": MAX_OUTAGE, "answered": 1}
-    assert {path.name for path in Path().iterdir()} == {"in.csv", "out.csv", "out.csv.progress"}
+    assert {path.name for path in Path().iterdir()} == {
+        "in.csv",
+        "out.csv",
+        "out.evidence.csv",
+        "out.csv.progress",
+    }
 
 
 def test_a_refused_key_stops_the_run_at_once(chat):
@@ -339,6 +354,17 @@ def test_no_column_replaces_another(chat):
         ("big", True),
         ("status (2)", "answered"),
     ]
+
+
+def test_a_field_has_one_column_under_the_name_that_it_is_dumped_with(chat):
+    class Aliased(BaseModel):
+        staff: int = Field(serialization_alias="headCount")
+        year: int = Field(validation_alias="founded")
+        note: str = Field(exclude=True)
+
+    chat.script = lambda _: {"staff": 10, "founded": 1900, "note": "Hidden"}
+    row = fill(chat, schema=Aliased).rows[0]
+    assert list(row.items())[2:5] == [("headCount", 10), ("year", 1900), ("status", "answered")]
 
 
 def test_a_workbook_keeps_types_and_gains_no_formula(chat):

@@ -1,0 +1,61 @@
+"""Asking for one row no more than it lacks."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from groundwire.batch.answers import cited_only, extended, limited_to
+from groundwire.batch.fields import Fields
+from groundwire.batch.progress import Progress
+from groundwire.batch.requests import Request
+from groundwire.batch.runner import DocumentError
+from groundwire.errors import InputError
+from groundwire.generation.subsets import only_fields
+from groundwire.graph.asking import answer
+from groundwire.roles.judges import JudgeOnce
+from groundwire.run import Run
+from groundwire.schemas.results import Result
+
+
+@dataclass
+class Asker:
+    """`again` has the keys that are asked anew, whole and past the cache."""
+
+    schema: Any
+    fields: Fields
+    progress: Progress
+    again: Collection[str]
+    options: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        self._shared: dict[str, JudgeOnce] = {}
+        self._subsets: dict[tuple[str, ...], Any] = {}
+
+    async def ask(self, request: Request) -> Result[Any]:
+        earlier, digests = self.progress.outcomes.get(request.key), self.fields.digests
+        valid = [key for key in digests if earlier and earlier.fields.get(key) == digests[key]]
+        lacking = tuple(name for key, name in self.fields.names.items() if key not in valid)
+        if request.key in self.again or not (earlier and earlier.result and valid and lacking):
+            return cited_only(await self._answer(request, self.schema))
+        if lacking not in self._subsets:  # One type for all rows, so that it is compiled once.
+            self._subsets[lacking] = only_fields(self.schema, lacking)
+        later = await self._answer(request, self._subsets[lacking])
+        return extended(limited_to(earlier.result, valid, self.fields), later, self.fields)
+
+    async def _answer(self, request: Request, schema: Any) -> Result[Any]:
+        options = dict(self.options)
+        if request.docs:
+            options["docs"] = request.docs
+        if request.key in self.again:
+            options["refresh"] = True
+        try:
+            result = await answer(request.question, schema, self._judging_once, **options)
+        except InputError as error:
+            if request.docs:
+                raise DocumentError(str(error)) from error
+            raise
+        return Result[Any](**result.model_dump(mode="json"))
+
+    def _judging_once(self, run: Run) -> Run:
+        # Runs are prepared in threads, and setdefault is one step.
+        return replace(run, judge=self._shared.setdefault("judge", JudgeOnce(run.judge)))

@@ -1,0 +1,140 @@
+"""The filled table: the input, the answers, and a person's edits over both."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from groundwire.accounting import Usage
+from groundwire.batch.answers import cells_of, limited_to
+from groundwire.batch.columns import AddedColumns, Answer
+from groundwire.batch.edits import key_of
+from groundwire.batch.fields import Fields
+from groundwire.batch.progress import Progress
+from groundwire.batch.requests import Request, Work
+from groundwire.batch.runner import count_warnings
+from groundwire.errors import InputError
+from groundwire.files.tables import Row, as_text
+from groundwire.schemas.claims import Claim
+from groundwire.schemas.results import Result
+
+SURE = 0.8
+"""A value that is kept with less confidence than this is marked as doubtful."""
+
+Mark = Literal["doubtful", "withheld", "edited"]
+
+
+@dataclass(frozen=True)
+class FilledTable:
+    """`rows` are the output's. `statuses`, `errors` and `warnings` count how often each arose.
+
+    For each row, `results` has the result with its claims and the sources that they cite, and
+    `marks` has the columns to be looked at. `usage` covers all runs, and `spent` only this one.
+    `capped` says that a cap ended the run early.
+    """
+
+    rows: list[Row]
+    statuses: dict[str, int]
+    errors: dict[str, int]
+    warnings: dict[str, int]
+    usage: Usage
+    resumed: int
+    columns: list[str]
+    results: list[Result[Any] | None]
+    marks: list[dict[str, Mark]]
+    spent: Usage
+    capped: bool
+
+
+class Filling:
+    """The table as the answers so far fill it. `theirs` are the columns that a person added."""
+
+    def __init__(
+        self,
+        work: Work,
+        fields: Fields,
+        progress: Progress,
+        lists: bool,
+        theirs: Mapping[str, str | None],
+    ) -> None:
+        self.work, self.fields, self._progress = work, fields, progress
+        self._checks = progress.job.get("verifier") != "off"
+        self.answers = [answer_to(request, progress, fields) for request in work.requests]
+        # The schema gives the order, and the outputs add computed fields and free keys.
+        keys = dict.fromkeys([*fields.digests, *(key for a in self.answers for key in a.cells)])
+        self.added = AddedColumns(work.table.columns, keys, list(theirs), lists)
+        self.columns = [*work.table.columns, *self.added.names]
+        pairs = zip(work.table.rows, self.answers, strict=True)
+        self.rows = [row | self.added.row(answer) for row, answer in pairs]
+        self.marks = [self._marks(answer) for answer in self.answers]
+
+    def mark(self, claim: Claim) -> Mark | None:
+        if claim.withheld:
+            return "withheld"
+        if claim.confidence is None:
+            return "doubtful" if self._checks and claim.reason else None
+        return "doubtful" if claim.verdict != "supported" or claim.confidence < SURE else None
+
+    def _marks(self, answer: Answer) -> dict[str, Mark]:
+        marks: dict[str, Mark] = {}
+        for claim in answer.result.claims if answer.result else ():
+            if mark := self.mark(claim):
+                column = self.added.fields.get(str(self.fields.steps(claim.path)[0]))
+                if column and marks.get(column) != "withheld":
+                    marks[column] = mark
+        return marks
+
+    def put_in(self, columns: Mapping[str, str | None], cells: Mapping[int, Row]) -> bool:
+        """Add a person's columns and cells. Returns whether each of the cells found a place."""
+        names = {key_of(name): name for name in self.columns}
+        for name, left in columns.items():
+            if key_of(name) not in names:
+                neighbour = names.get(key_of(left), self.columns[-1]) if left else None
+                self.columns.insert(self.columns.index(neighbour) + 1 if neighbour else 0, name)
+                names[key_of(name)] = name
+        if columns:
+            self.rows = [{name: row.get(name) for name in self.columns} for row in self.rows]
+        for place, changes in cells.items():
+            row = self.rows[place]
+            edited = {
+                names[key]: None if cell == "" else cell
+                for key, cell in changes.items()
+                if key in names and as_text(cell) != as_text(row[names[key]])
+            }
+            row |= edited | {self.added.about["edited"]: self.added.several(edited)}
+            self.marks[place] |= dict.fromkeys(edited, "edited")
+        return all(key in names for changes in cells.values() for key in changes)
+
+    def finished(self, resumed: int, capped: bool) -> FilledTable:
+        results = [answer.result for answer in self.answers]
+        asked = zip(self.work.requests, results, strict=True)
+        distinct = {request: result for request, result in asked if result}
+        return FilledTable(
+            rows=self.rows,
+            statuses=dict(Counter(answer.status for answer in self.answers)),
+            errors=dict(Counter(a.error for a in self.answers if a.error).most_common()),
+            warnings=count_warnings(distinct.values()),
+            usage=self._progress.total(),
+            resumed=resumed,
+            columns=self.columns,
+            results=results,
+            marks=self.marks,
+            spent=self._progress.spent,
+            capped=capped,
+        )
+
+
+def answer_to(request: Request | InputError, progress: Progress, fields: Fields) -> Answer:
+    """What a row shows. An answer to a field that has since changed or gone is left out."""
+    if isinstance(request, InputError):
+        return Answer("skipped", str(request))
+    outcome = progress.outcomes.get(request.key)
+    if outcome is None or outcome.result is None:
+        return Answer("failed", outcome.error) if outcome else Answer("pending")
+    result = outcome.result
+    if not outcome.fields.items() <= fields.digests.items():
+        valid = [key for key, digest in outcome.fields.items() if fields.digests.get(key) == digest]
+        result = limited_to(result, valid, fields)
+    unfinished = "failed" if outcome.error else "pending"
+    status = result.status if progress.is_done(request.key) else unfinished
+    return Answer(status, outcome.error, result, cells_of(result, fields))

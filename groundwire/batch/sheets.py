@@ -1,0 +1,117 @@
+"""A filled table for a spreadsheet: typed and marked, with its evidence and its lists beside it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from groundwire.batch.filled import Filling, Mark
+from groundwire.files.tables import Row, names_beside
+from groundwire.files.workbook_writer import Sheet
+from groundwire.schemas.claims import Claim
+
+_COLOURS: dict[Mark, str] = {"doubtful": "FFEB9C", "withheld": "FFC7CE", "edited": "BDD7EE"}
+_OF_A_CLAIM = (
+    "field",
+    "value",
+    "verdict",
+    "confidence",
+    "quote",
+    "link",
+    "page",
+    "withheld",
+    "why",
+)
+
+
+def table_sheet(filling: Filling) -> Sheet:
+    retrieved = filling.added.about["retrieved"]
+
+    def typed(row: Row, marks: dict[str, Mark]) -> Row:
+        cells = {
+            column: filling.fields.typed((key,), row[column])
+            for key, column in filling.added.fields.items()
+        }
+        if row[retrieved] and retrieved not in marks:
+            cells[retrieved] = datetime.fromisoformat(row[retrieved])
+        return row | cells
+
+    colours = {
+        place: {column: _COLOURS[mark] for column, mark in marks.items()}
+        for place, marks in enumerate(filling.marks)
+        if marks
+    }
+    rows = list(map(typed, filling.rows, filling.marks))
+    return Sheet("Table", filling.columns, rows, colours)
+
+
+def evidence_sheet(filling: Filling) -> Sheet:
+    """A line for each claim, and for each field that a person has edited."""
+    naming = names_beside(filling.work.naming, ["row", *_OF_A_CLAIM])
+    lines: list[Row] = []
+    colours: dict[int, dict[str, str]] = {}
+    for place, row in enumerate(filling.rows):
+        whose = {"row": place + 1} | {name: row[column] for column, name in naming.items()}
+        for line, mark in _evidence(filling, place):
+            if mark:
+                colours[len(lines)] = dict.fromkeys(("value", "verdict"), _COLOURS[mark])
+            lines.append(dict.fromkeys(_OF_A_CLAIM) | whose | line)
+    return Sheet("Evidence", ["row", *naming.values(), *_OF_A_CLAIM], lines, colours, "link")
+
+
+def _evidence(filling: Filling, place: int) -> Iterator[tuple[Row, Mark | None]]:
+    result, columns = filling.answers[place].result, filling.added.fields
+    for claim in result.claims if result else ():
+        key, *way = steps = filling.fields.steps(claim.path)
+        inner = (f" #{step + 1}" if isinstance(step, int) else f", {step}" for step in way)
+        field = "".join([columns.get(str(key), str(key)), *inner])
+        value = filling.fields.typed(steps, claim.value)
+        yield {"field": field, "value": value} | _grounds(claim), filling.mark(claim)
+    for column in columns.values():
+        if filling.marks[place].get(column) == "edited":
+            value = filling.rows[place][column]
+            yield {"field": column, "value": value, "verdict": "edited"}, "edited"
+
+
+def _grounds(claim: Claim) -> Row:
+    def each(part: str) -> Any:
+        found = [one for one in dict.fromkeys(getattr(c, part) for c in claim.citations) if one]
+        return found[0] if len(found) == 1 else "\n".join(map(str, found))
+
+    return {
+        "verdict": claim.verdict,
+        "confidence": claim.confidence and round(claim.confidence, 3),
+        "quote": each("quote"),
+        "link": each("url"),
+        "page": each("page"),
+        "withheld": "yes" if claim.withheld else None,
+        "why": claim.reason,
+    }
+
+
+def list_sheets(filling: Filling) -> Iterator[Sheet]:
+    """One for each field that is a list of objects, with a line for each object."""
+    for key, column in filling.added.fields.items():
+        items = [
+            (place, index, item)
+            for place, row in enumerate(filling.rows)
+            if isinstance(row[column], list)
+            for index, item in enumerate(row[column])
+            if isinstance(item, dict)
+        ]
+        if not items:
+            continue
+        naming = names_beside(filling.work.naming, ["row", "#"])
+        leading = ["row", *naming.values(), "#"]
+        own = names_beside(
+            list(dict.fromkeys(part for *_, item in items for part in item)), leading
+        )
+        lines = [
+            {"row": place + 1, "#": index + 1}
+            | {name: filling.rows[place][source] for source, name in naming.items()}
+            | {
+                name: filling.fields.typed((key, index, part), item.get(part))
+                for part, name in own.items()
+            }
+            for place, index, item in items
+        ]
+        yield Sheet(column, [*leading, *own.values()], lines)

@@ -1,0 +1,102 @@
+"""A row for each file, and a file for each row."""
+
+import json
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from groundwire import InputError, fill_table
+from groundwire.cli import main
+from tests.batch.office import Deal, contract, read_csv
+from tests.release.scene import FOUNDING, TEMPLATE, flags, know_firms
+
+
+def command(office, *more):
+    given = ["--schema", "tests.batch.office:Deal", *flags(office.settings()), *more]
+    return CliRunner().invoke(main, ["extract", *given], catch_exceptions=False)
+
+
+def test_each_file_gets_a_row_and_a_damaged_one_costs_only_its_own(office):
+    for number in range(12):  # More in a row than would pass for an outage.
+        Path(f"contracts/0{number}.pdf").write_text("Not a PDF")
+    ended = command(office, "contracts", "-o", "out.csv")
+    assert (ended.exit_code, ended.stdout.splitlines()[0]) == (1, "out.csv: 3 answered, 12 failed")
+    rows = read_csv("out.csv")
+    assert "00.pdf" in rows[0]["error"]
+    assert [(row["file"], row["party"]) for row in rows[12:]] == [
+        (f"contracts/{number}.txt", f"Buyer{number}") for number in (1, 2, 3)
+    ]
+    assert office.buyers() == ["Buyer1", "Buyer2", "Buyer3"]
+
+
+def test_without_an_output_rows_are_printed_and_nothing_is_left_behind(office):
+    ended = command(office, "contracts/1.txt", "contracts/[2].txt")
+    rows = [json.loads(line) for line in ended.stdout.splitlines()]
+    assert (ended.exit_code, [row["party"] for row in rows]) == (0, ["Buyer1", "Buyer2"])
+    assert [path.name for path in Path().iterdir()] == ["contracts"]
+
+
+def test_only_a_file_whose_content_changed_is_read_again(office, monkeypatch):
+    office.extract("contracts/out.csv")
+    office.asked()
+    contract(2, fee="99")
+    os.utime("contracts/1.txt", (0, 0))
+    monkeypatch.chdir("contracts")
+    filled = office.extract("out.csv", paths=".")
+    assert office.buyers() == ["Buyer2"]
+    assert [(row["file"], row["fee"]) for row in filled.rows] == [
+        ("1.txt", "10.50"),
+        ("2.txt", "99"),
+        ("3.txt", "10.50"),
+    ]
+
+
+@pytest.mark.parametrize("more", [["nowhere"], ["contracts/*.pdf"], ["contracts", "--docs=."]])
+def test_wrong_usage_of_extract_asks_nothing(office, more):
+    assert (command(office, *more).exit_code, office.asked()) == (2, [])
+
+
+@pytest.mark.parametrize("docs", ["contracts/{id}.txt", "contracts/{id}.*"])
+def test_no_row_sees_the_document_of_another(office, docs):
+    rows = [{"id": name} for name in (2, 1, "*", "[13]", "", 9, "../contracts/3")]
+    filled = fill_table(rows, "Who buys?", Deal, **office.settings(docs=docs, cache="c.sqlite"))
+    assert [row["party"] for row in filled.rows[:2]] == ["Buyer2", "Buyer1"]
+    assert filled.statuses == {"answered": 2, "skipped": 5}
+    assert office.buyers() == ["Buyer1", "Buyer2"]
+
+
+@pytest.mark.parametrize("docs", ["contracts/{file}", "{file}"])
+def test_a_cell_cannot_name_the_whole_folder(office, docs):
+    rows = [{"file": name} for name in (".", "..", "./", "/")]
+    assert fill_table(rows, "Who?", Deal, **office.settings(docs=docs)).statuses == {"skipped": 4}
+
+
+def test_a_dataframe_keeps_its_rows_and_their_places(world):
+    know_firms(world)
+    frame = pd.DataFrame({"company": ["Firm2", None, "Firm0"], 7: [1.5, float("nan"), 2]})
+    frame["seen"] = pd.to_datetime(["2031-03-14T12:00Z", None, None])
+    filled = fill_table(frame, TEMPLATE, FOUNDING, output="out.xlsx", **world.settings())
+    assert [(row["7"], row["year"]) for row in filled.rows] == [
+        (1.5, 1902),
+        (None, None),
+        (2, 1900),
+    ]
+    assert list(pd.DataFrame(filled.rows)["status"]) == ["answered", "skipped", "answered"]
+
+
+@pytest.mark.parametrize(("table", "message"), [([1], "list of dicts"), ([{"a": 1}], "no column")])
+def test_rows_in_memory_are_checked(world, table, message):
+    with pytest.raises(InputError, match=message):
+        fill_table(table, TEMPLATE, **world.settings())
+
+
+def test_a_placeholder_can_be_optional(world):
+    know_firms(world)
+    rows = [{"company": "Firm0", "city": "Oslo", "old?": "y"}, {"company": "Firm2", "old?": "n"}]
+    rows.append({"company": "Firm3", "city": "Rome"})
+    filled = fill_table(rows, "{company} {city?} {old?}", FOUNDING, **world.settings())
+    assert sorted(world.search.queries) == ["Firm0 Oslo y", "Firm2 n"]
+    assert filled.rows[2]["status"] == "skipped"
