@@ -107,8 +107,12 @@ async def test_a_model_that_is_not_for_chat_is_refused(chat, tiny_model):
 
 
 @pytest.mark.slow
-async def test_another_architecture_runs_on_torch(tiny_model, own_models):
-    save_tiny_decoder(tiny_model, model_type="granite")
+@pytest.mark.parametrize(("kind", "gpu"), [("granite", False), ("llama", True)])
+async def test_torch_runs_other_architectures_and_any_on_a_gpu(
+    tiny_model, own_models, monkeypatch, kind, gpu
+):
+    monkeypatch.setattr(loading, "_has_gpu", lambda: gpu)
+    save_tiny_decoder(tiny_model, model_type=kind)
     assert 1000 <= (await reply(LocalChat(str(tiny_model)), request(YEAR)))["year"] <= 2999
     assert not list(own_models.rglob("*.onnx"))
 

@@ -90,6 +90,7 @@ def test_a_refusal_comes_before_the_weights(
         {"rope_parameters": {"rope_type": "dynamic", "factor": 4}},
         {"model_type": "qwen2", "use_sliding_window": True},
         {"hidden_act": "gelu"},
+        {"head_dim": 100},
         {"quantization_config": {"quant_method": "fp8"}},
     ],
 )

@@ -23,6 +23,7 @@ _NO_WINDOW = -1
 def convertible(config: Config) -> bool:
     return (
         config.get("model_type") in _FAMILY
+        and _head_size(config) % 8 == 0  # The attention kernel takes no other.
         and config.get("hidden_act", "silu") == "silu"
         and _rope(config)["rope_type"] in ("default", "linear", "llama3")
         and not config.get("use_sliding_window")
@@ -49,7 +50,7 @@ class _Decoder:
         self._products = Int8Products(graph)
         self._heads = config["num_attention_heads"]
         self._key_heads = config.get("num_key_value_heads") or self._heads
-        self._features = len(weights["model.layers.0.self_attn.q_proj.weight"]) // self._heads
+        self._features = _head_size(config)
         op = graph.op
         self._tokens = op("Reshape", graph.input("input_ids", np.int64, [1, "tokens"]), [-1])
         positions = graph.input("position_ids", np.int64, [1, "tokens"])
@@ -130,6 +131,10 @@ class _Decoder:
     def _stacked(self, names: tuple[str, ...], kind: str) -> Floats:
         parts = [self._weights[f"{name}.{kind}"] for name in names]
         return np.concatenate(parts) if len(parts) > 1 else parts[0]
+
+
+def _head_size(config: Config) -> int:
+    return int(config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"])
 
 
 def _window(config: Config) -> int:

@@ -17,7 +17,7 @@ from groundwire.models.embedded.template import ChatTemplate
 _LAYOUT = "chat-v1"
 GRAPH = f"groundwire-{_LAYOUT}.onnx"
 """A repository that holds this file needs no conversion, and its weights are not downloaded."""
-# Those that others rounded to 8 bits have one scale for a whole input, which ruins a decoder.
+# Not `model_int8.onnx` and its like: they round a whole input by one scale, outliers and all.
 _EXPORTS = ("model.onnx", "onnx/model.onnx", "onnx/model_q4.onnx")
 _GPU_DEVICES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
 _GPU_TOOLS = ("nvidia-smi", "rocm-smi", "xpu-smi")
