@@ -63,9 +63,9 @@ def with_evidence(result: Result[Any], fields: Fields) -> Result[Any]:
     ]
     for each in citations:
         value: Any = cells
-        with suppress(LookupError):
+        with suppress(LookupError, TypeError):
             for step in fields.steps(each.path):
-                value = value[step] if isinstance(value, dict | list) else value
+                value = value if isinstance(value, str) else value[step]  # Prose is one cell.
         claim = Claim(path=each.path, value=value, verdict="unchecked")
         claims.setdefault(each.path, claim).citations.append(each)
         sources.append(

@@ -9,7 +9,7 @@ from groundwire.batch.fields import Fields
 from groundwire.batch.progress import Progress
 from groundwire.batch.requests import Request
 from groundwire.batch.runner import DocumentError
-from groundwire.errors import InputError
+from groundwire.errors import GroundwireError, InputError
 from groundwire.generation.subsets import only_fields
 from groundwire.graph.asking import answer
 from groundwire.roles.judges import JudgeOnce
@@ -48,14 +48,24 @@ class Asker:
             options["docs"] = request.docs
         if request.key in self.again:
             options["refresh"] = True
+        runs: list[Run] = []
+
+        def judging_once(run: Run) -> Run:
+            runs.append(run)
+            # Runs are prepared in threads, and setdefault is one step.
+            return replace(run, judge=self._shared.setdefault("judge", JudgeOnce(run.judge)))
+
         try:
-            result = await answer(request.question, schema, self._judging_once, **options)
+            result = await answer(request.question, schema, judging_once, **options)
         except InputError as error:
             if request.docs:
                 raise DocumentError(str(error)) from error
             raise
+        except Exception as error:
+            if isinstance(error, GroundwireError) or not runs:
+                raise
+            with runs[0].billed():  # The caller's own validator raised, after the model was paid.
+                raise GroundwireError(repr(error)) from error
+        if request.question is None:  # A document that is read whole is not searched.
+            result.queries = [query for query in result.queries if query != result.question]
         return Result[Any](**result.model_dump(mode="json"))
-
-    def _judging_once(self, run: Run) -> Run:
-        # Runs are prepared in threads, and setdefault is one step.
-        return replace(run, judge=self._shared.setdefault("judge", JudgeOnce(run.judge)))

@@ -113,7 +113,8 @@ def extract_table(
         raise SettingsError(
             "extract reads the files that it is given. Leave out docs and retrieve."
         )
-    return fill_table(Files(paths), question or "", schema, **options | {"retrieve": "always"})
+    options["retrieve"] = "always"
+    return fill_table(Files(paths), question or "", schema, **options)
 
 
 def _output_path(output: str | Path | None) -> Path | None:

@@ -28,9 +28,9 @@ Mark = Literal["doubtful", "withheld", "edited"]
 class FilledTable:
     """`rows` are the output's. `statuses`, `errors` and `warnings` count how often each arose.
 
-    For each row, `results` has the result with its claims and the sources that they cite, and
-    `marks` has the columns to be looked at. `usage` covers all runs, and `spent` only this one.
-    `capped` says that a cap ended the run early.
+    For each row, `results` has the result with its claims and the sources that they cite,
+    `claims` has those by column, and `marks` has the columns to be looked at. `usage` covers all
+    runs, and `spent` only this one. `capped` says that a cap ended the run early.
     """
 
     rows: list[Row]
@@ -41,6 +41,7 @@ class FilledTable:
     resumed: int
     columns: list[str]
     results: list[Result[Any] | None]
+    claims: list[dict[str, list[Claim]]]
     marks: list[dict[str, Mark]]
     spent: Usage
     capped: bool
@@ -66,7 +67,8 @@ class Filling:
         self.columns = [*work.table.columns, *self.added.names]
         pairs = zip(work.table.rows, self.answers, strict=True)
         self.rows = [row | self.added.row(answer) for row, answer in pairs]
-        self.marks = [self._marks(answer) for answer in self.answers]
+        self.claims = list(map(self._by_column, self.answers))
+        self.marks = list(map(self._marks, self.claims))
 
     def mark(self, claim: Claim) -> Mark | None:
         if claim.withheld:
@@ -75,14 +77,20 @@ class Filling:
             return "doubtful" if self._checks and claim.reason else None
         return "doubtful" if claim.verdict != "supported" or claim.confidence < SURE else None
 
-    def _marks(self, answer: Answer) -> dict[str, Mark]:
-        marks: dict[str, Mark] = {}
+    def _by_column(self, answer: Answer) -> dict[str, list[Claim]]:
+        """A claim about a field that has no column, such as an excluded one, is left out."""
+        claims: dict[str, list[Claim]] = {}
         for claim in answer.result.claims if answer.result else ():
-            if mark := self.mark(claim):
-                column = self.added.fields.get(str(self.fields.steps(claim.path)[0]))
-                if column and marks.get(column) != "withheld":
-                    marks[column] = mark
-        return marks
+            if column := self.added.fields.get(str(self.fields.steps(claim.path)[0])):
+                claims.setdefault(column, []).append(claim)
+        return claims
+
+    def _marks(self, claims: dict[str, list[Claim]]) -> dict[str, Mark]:
+        return {
+            column: "withheld" if "withheld" in marks else "doubtful"
+            for column, own in claims.items()
+            if any(marks := set(map(self.mark, own)))
+        }
 
     def put_in(self, columns: Mapping[str, str | None], cells: Mapping[int, Row]) -> bool:
         """Add a person's columns and cells. Returns whether each of the cells found a place."""
@@ -118,6 +126,7 @@ class Filling:
             resumed=resumed,
             columns=self.columns,
             results=results,
+            claims=self.claims,
             marks=self.marks,
             spent=self._progress.spent,
             capped=capped,

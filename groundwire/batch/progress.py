@@ -159,7 +159,7 @@ class Progress:
     def _rewrite(self) -> None:
         entries = chain(
             [self._header()],
-            (outcome.model_dump(mode="json") for outcome in self.outcomes.values()),
+            (outcome.model_dump(mode="json") for outcome in list(self.outcomes.values())),
             ({"output": digest} for digest in self.outputs),
             [{"written": vars(self.written)}] if self.written else [],
         )
@@ -188,7 +188,7 @@ def differences(earlier: Job, job: Job, version: int) -> list[str]:
 
     def differs(name: str, old: Any, new: Any) -> bool:
         if name == "documents" and old and new:
-            return old != new and old.split()[:-1] == new.split()[:-1]
+            return bool(old != new and old.split()[:-1] == new.split()[:-1])
         left_open = version == 1 and new is None and old == _FORMER_DEFAULTS.get(name)
         return old != new and not left_open
 

@@ -13,7 +13,7 @@ from typing import Any
 from groundwire.batch.template import Template
 from groundwire.errors import InputError
 from groundwire.files.documents import Place, find_documents
-from groundwire.files.tables import Row, Table, read_table, table_of
+from groundwire.files.tables import Row, Table, as_text, read_table, table_of
 from groundwire.runtime.events import warn
 from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
 from groundwire.text import encodable
@@ -48,7 +48,8 @@ def is_per_row(docs: object) -> bool:
 def table_work(
     given: Any, question: str, docs: str | None, output: Path | None, encoding: str | None
 ) -> Work:
-    asking, finding = Template(question, required=not docs), Template(docs or "", required=False)
+    asking = Template(question, required=not docs)
+    finding = Template(os.path.expanduser(docs or ""), required=False)  # noqa: PTH111
     required = [*asking.required, *finding.required]
     if isinstance(given, str | os.PathLike):
         table = read_table(Path(given), required, encoding)
@@ -86,12 +87,11 @@ def _own_files(
     template: Template, row: Row, columns: dict[str, str], output: Path | None
 ) -> list[Path]:
     """A cell is only text: with neither `*` nor `..` can it reach the documents of other rows."""
+    for cell in filter(None, (as_text(row[column]) for column in columns.values())):
+        climbs = ".." in Path(cell).parts and not template.text.startswith("{")
+        if climbs or Path(cell).name in ("", ".."):
+            raise InputError(f"{cell!r} leads away from the row's own documents.")
     place = template.fill(row, columns)
-    fixed = template.text.partition("{")[0]
-    if {"", ".", ".."} & set(re.split(r"[/\\]", place[len(fixed) :].rstrip("/\\"))) and (
-        fixed or Path(place).name in ("", "..")
-    ):
-        raise InputError(f"{place} leads out of the row's own folder.")
     if not os.path.exists(place):  # noqa: PTH110 - Path raises for a name that is too long.
         if not re.search(r"[*?[]", re.sub(r"\{.*?\}", "", template.text)):
             raise InputError(f"{place} does not exist.")

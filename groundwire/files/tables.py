@@ -91,11 +91,16 @@ def table_of(given: Any, columns: Iterable[str] = ()) -> Table:
     if not all(isinstance(record, Mapping) for record in records):
         raise InputError("A table is a file's path, a DataFrame, or a list of dicts.")
     rows = (
-        {str(name): None if cell != cell else cell for name, cell in record.items()}  # NaN
+        {str(name): None if _is_missing(cell) else cell for name, cell in record.items()}
         for record in records
     )
     name = "The table"
     return _table(name, *_aligned(name, rows)) if records else Table(name, list(columns), [])
+
+
+def _is_missing(cell: Any) -> bool:
+    """NaN, and pandas' NaT."""
+    return isinstance(cell, float | datetime) and cell != cell
 
 
 def as_text(cell: Any) -> str:

@@ -57,6 +57,7 @@ def _lay_out(page: Any, sheet: Sheet) -> None:
     from openpyxl.utils import get_column_letter
 
     page.freeze_panes = "A2"
+    page.sheet_format.customHeight = True  # One line a row, however many quotes it has.
     for place, name in enumerate(sheet.columns, 1):
         longest = max(len(as_text(row[name])) for row in [{name: name}, *sheet.rows[:100]])
         page.column_dimensions[get_column_letter(place)].width = min(longest + 3, 50)
@@ -65,32 +66,36 @@ def _lay_out(page: Any, sheet: Sheet) -> None:
 
 def _lines(page: Any, sheet: Sheet, places: range) -> Iterator[list[Any]]:
     from openpyxl.cell import Cell, WriteOnlyCell
-    from openpyxl.styles import Font, PatternFill
+    from openpyxl.styles import Alignment, Font, PatternFill
 
     @cache
-    def coloured(colour: str) -> Any:
-        """Setting a fill compares it with all others, which would take most of the time."""
+    def style(colour: str | None, wrapped: bool) -> Any:
+        """Setting a style compares it with all others, which would take most of the time."""
         model: Any = WriteOnlyCell(page)
-        model.fill = PatternFill("solid", fgColor=colour)
+        if colour:
+            model.fill = PatternFill("solid", fgColor=colour)
+        if wrapped:  # Or its lines would spill over the rows above.
+            model.alignment = Alignment(wrap_text=True, vertical="top")
         return model._style
 
     def cell(given: Any, colour: str | None, linked: bool = False) -> Any:
         value = _storable(given)
-        risky = isinstance(value, str) and (FORMULA.match(value) or value.startswith("#"))
-        if not (risky or colour or linked or isinstance(value, Decimal)):
+        text = value if isinstance(value, str) else ""
+        risky, wrapped = FORMULA.match(text) or text.startswith("#"), "\n" in text
+        if not (risky or colour or wrapped or linked or isinstance(value, Decimal)):
             return value
-        styled: Any = Cell(page, 1, 1, value, coloured(colour) if colour else None)
+        styled: Any = Cell(page, 1, 1, value, style(colour, wrapped))
         if risky:
             styled.data_type, styled.quotePrefix = "s", True  # It stays text when edited, too.
         elif isinstance(value, Decimal) and (decimals := f"{value:f}".partition(".")[2]):
             styled.number_format = "0." + "0" * len(decimals)
-        elif linked and _LIVE_LINK.fullmatch(as_text(value)):
+        elif linked and _LIVE_LINK.fullmatch(text):
             styled.hyperlink = value
         return styled
 
     header = [cell(name, _HEADER_COLOUR) for name in sheet.columns]
     for each in header:
-        each.font = Font(bold=True)
+        each.font = Font("Calibri", 11, bold=True)
     yield header
     for place in places:
         row, colours = sheet.rows[place], sheet.colours.get(place, {})

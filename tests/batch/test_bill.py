@@ -2,9 +2,11 @@
 
 import json
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 from click.testing import CliRunner
+from pydantic import AfterValidator, create_model
 
 from groundwire import fill_table
 from groundwire.cli import main
@@ -51,6 +53,13 @@ def test_the_total_is_what_the_servers_counted_faults_included(world):
     assert total.output_tokens == sum(call.chunks_sent for call in billed)
     assert total.searches == len(world.search.queries)
     assert total.input_tokens == sum(run.spent.input_tokens for run in runs)
+
+
+def test_a_row_that_the_callers_own_code_fails_is_billed(world):
+    know_firms(world)
+    schema = create_model("Founding", year=Annotated[int, AfterValidator(lambda year: {}[year])])
+    filled = fill_table(FIRMS[:1], TEMPLATE, schema, **world.settings())
+    assert (filled.errors, filled.usage.input_tokens) == ({"KeyError(1900)": 1}, 100)
 
 
 @pytest.mark.parametrize("cap", ["--token-cap=200", "--search-cap=2"])

@@ -38,6 +38,7 @@ def test_a_workbook_has_typed_marked_cells_and_a_line_for_each_claim(office):
     assert colours == [[PLAIN, RED], [RED, PLAIN], [YELLOW, PLAIN]]
     assert book["Table"]["C3"].number_format == "0.00"
     assert filled.marks == [{"fee": "withheld"}, {"party": "withheld"}, {"party": "doubtful"}]
+    assert [claim.value for claim in filled.claims[0]["fee"]] == ["77"]
     assert "The fee is 10.50 euros." in filled.rows[1]["quotes"]
 
     evidence = {(line["row"], line["field"]): line for line in lines(book["Evidence"])}
