@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 _MOST_KEPT = 32
 _lock = threading.RLock()
-_built: OrderedDict[Hashable, tuple[Any, Settings]] = OrderedDict()
+_built: OrderedDict[tuple[Hashable, ...], tuple[Any, Settings]] = OrderedDict()
 
 
 class Backends:
@@ -76,6 +76,14 @@ class Backends:
             _built.move_to_end(key)
             backend: T = _built[key][0]
         return backend
+
+
+def forget_documents(paths: tuple[Path, ...]) -> None:
+    """Lets go of all that was read from these files, when nobody will ask about them again."""
+    docs = paths[0] if len(paths) == 1 else paths
+    with _lock:
+        for key in [key for key in _built if paths and docs in key]:
+            del _built[key]
 
 
 def _identity(value: Any) -> Hashable:

@@ -24,6 +24,7 @@ LAYERS = [
     {"nodes"},
     {"graph"},
     {"batch", "evaluation", "training"},
+    {"server"},
     {"__init__"},
     {"cli"},
 ]

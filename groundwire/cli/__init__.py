@@ -16,6 +16,7 @@ _MODULES = {
     "cache": "cache",
     "eval": "evaluate",
     "extract": "extract",
+    "serve": "serve",
     "train-reranker": "train",
 }
 

@@ -9,7 +9,7 @@ from langgraph.runtime import get_runtime
 from pydantic import Field, PrivateAttr
 from pydantic.json_schema import SkipJsonSchema
 
-from groundwire.graph.requests import permitted
+from groundwire.graph.requests import permitted, permitted_schema
 from groundwire.run import Run, prepare_run
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.settings import Live, Settings, load_settings
@@ -54,6 +54,8 @@ class Context(Settings):
         # A graph that has settings of its own has no use for names that merely coincide.
         given = self._given() or ({} if bound else self._parents)
         given = {name: value for name, value in given.items() if name not in bound}
+        if served:
+            permitted_schema(given.get("output_schema"))
         schema = bound.pop("output_schema", given.pop("output_schema", None))
         resources = bound.pop("resources", given.pop("resources", None)) or {}
         settings = load_settings(**(permitted(given, bound) if served else given | bound))

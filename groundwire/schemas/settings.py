@@ -215,14 +215,17 @@ def _also_from(name: str, usual: str) -> Any:
     return Field(None, validation_alias=AliasChoices(f"GROUNDWIRE_{name}", usual))
 
 
+ENVIRONMENT = SettingsConfigDict(
+    env_prefix="GROUNDWIRE_",
+    env_file=".env",
+    env_file_encoding="utf-8-sig",
+    env_ignore_empty=True,
+    extra="ignore",
+)
+
+
 class _Environment(BaseSettings, Settings):
-    model_config = SettingsConfigDict(
-        env_prefix="GROUNDWIRE_",
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
-        env_ignore_empty=True,
-        extra="ignore",
-    )
+    model_config = ENVIRONMENT
 
     base_url: Address | None = _also_from("BASE_URL", "OPENAI_BASE_URL")
     api_key: SecretStr | None = _also_from("API_KEY", "OPENAI_API_KEY")

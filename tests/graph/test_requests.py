@@ -44,3 +44,46 @@ def test_limits_can_only_be_lowered():
 def test_files_addresses_and_embedded_models_are_the_operators(request_):
     with pytest.raises(SettingsError, match="operator"):
         settings_for(**request_)
+
+
+HOSTED = {"model": "small", "base_url": "http://127.0.0.1:9"}
+
+
+@pytest.mark.parametrize(
+    ("operator", "request_"),
+    [
+        (HOSTED, {"verifier": "local"}),
+        ({"verifier": "model"}, {"verifier": "local"}),
+        ({"verifier": "off"}, {"verifier": "model"}),
+        ({"retrieve": "never"}, {"retrieve": "always"}),
+        ({"model": "local:x", "api_key": "unused"}, {"model": "hosted"}),
+        (HOSTED, {"model": "local:x"}),
+        ({}, {"cache_scope": "another"}),
+        ({}, {"encoding": "utf-8"}),
+    ],
+)
+def test_a_request_turns_on_nothing_that_is_off(operator, request_):
+    with pytest.raises(SettingsError, match="operator"):
+        permitted(request_, operator)
+
+
+@pytest.mark.parametrize(
+    ("operator", "request_", "name", "value"),
+    [
+        (HOSTED, {"model": "other"}, "model", "other"),
+        (HOSTED, {"verifier": "off"}, "verifier", "off"),
+        ({"verifier": "off"}, {"verifier": "auto"}, "verifier", "off"),
+        ({"retrieve": "never"}, {"retrieve": "auto"}, "retrieve", "never"),
+        ({"top_n": 2}, {"top_n": None, "hops": 1}, "top_n", 2),
+        ({"timeout": 5}, {"timeout": "inf"}, "timeout", 5),
+        (
+            {"instructions": "Metric."},
+            {"instructions": "Curt."},
+            "instructions",
+            "Metric.\n\nCurt.",
+        ),
+        ({"instructions": "Metric."}, {"instructions": "", "hops": 1}, "instructions", "Metric."),
+    ],
+)
+def test_what_a_request_ends_up_with(operator, request_, name, value):
+    assert getattr(load_settings(**permitted(request_, operator)), name) == value

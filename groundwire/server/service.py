@@ -1,0 +1,121 @@
+"""Ask, extract and verify for a stranger: what every door calls."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from groundwire.backends import Backends
+from groundwire.claims.standalone import averify
+from groundwire.errors import GroundwireError, InputError, SearchError, SettingsError
+from groundwire.files.documents import find_documents
+from groundwire.graph.asking import aask, aextract
+from groundwire.graph.requests import permitted, permitted_schema
+from groundwire.models.chat import model_name
+from groundwire.runtime.events import Event, Listener, listening
+from groundwire.runtime.loop import on_shared_loop
+from groundwire.schemas.results import Result
+from groundwire.schemas.settings import load_settings
+from groundwire.server.bodies import Extraction, Question, Verdicts, Verification
+from groundwire.server.discretion import Discretion
+from groundwire.server.limits import Limits
+
+T = TypeVar("T")
+
+_RUNNING_EMBEDDED, _RUNNING_REMOTE = 2, 64
+
+
+class Service:
+    """`operator` holds the operator's keywords. What is wrong with them is raised at once."""
+
+    def __init__(self, operator: Mapping[str, Any], limits: Limits | None = None) -> None:
+        self._operator = dict(operator)
+        self.settings = load_settings(**operator)
+        docs = self.settings.docs if isinstance(self.settings.docs, tuple) else [self.settings.docs]
+        find_documents(each for each in docs if isinstance(each, Path))
+        backends = Backends(self.settings)
+        backends.open()
+        usual = _RUNNING_EMBEDDED if backends.chat.embedded else _RUNNING_REMOTE
+        running = (limits and limits.running) or usual
+        self.limits = replace(limits or Limits(), running=running)
+        self._turns = asyncio.Semaphore(running)
+        self._discretion = Discretion.of(self.settings)
+        self.model = self._discretion.message(model_name(self.settings))
+
+    async def ask(self, body: Question, listener: Listener) -> Result[Any]:
+        keywords, schema = permitted(body.settings, self._operator), permitted_schema(body.shape)
+        history = [(turn.role, turn.content) for turn in body.history or ()]
+        result = await self._in_turn(
+            lambda: aask(body.question, schema, history=history, **keywords),
+            listener,
+            self._discretion,
+        )
+        return self._discretion.result(result)
+
+    async def extract(
+        self, body: Extraction, files: Collection[Path], listener: Listener
+    ) -> Result[Any]:
+        """From the request's files alone or, if it has none, from the operator's documents."""
+        keywords, schema = permitted(body.settings, self._operator), permitted_schema(body.shape)
+        docs = tuple(files) or self.settings.docs
+        if not docs:
+            raise InputError("There are no documents. Send at least one file.")
+        if keywords.get("retrieve", self.settings.retrieve) == "never":
+            raise SettingsError("extract reads the documents, so retrieve cannot be never.")
+        keywords.pop("docs", None)
+        if files:
+            keywords["cache"] = "off"
+
+        def work() -> Awaitable[Result[Any]]:
+            if schema is not None:
+                return aextract(docs, schema, body.question, **keywords)
+            if not body.question:
+                raise InputError("Nothing is asked for. Give a schema, a question or both.")
+            return aask(body.question, docs=docs, **keywords)
+
+        discretion = self._discretion.also(files)
+        try:
+            return discretion.result(await self._in_turn(work, listener, discretion))
+        except SearchError as error:  # None can be read, and the client can mend its own.
+            raise (InputError(str(error)) if files else error) from None
+
+    async def verify(self, body: Verification, listener: Listener) -> Verdicts:
+        keywords = permitted(body.settings, self._operator)
+        warnings: list[str] = []
+
+        def hear(event: Event) -> None:
+            if event["type"] == "warning":
+                warnings.append(event["message"])
+            listener(event)
+
+        claims = await self._in_turn(
+            lambda: averify(body.value, body.sources, question=body.question, **keywords),
+            hear,
+            self._discretion,
+        )
+        return Verdicts(claims=claims, warnings=warnings)
+
+    async def _in_turn(
+        self, work: Callable[[], Awaitable[T]], listener: Listener, discretion: Discretion
+    ) -> T:
+        """On the background loop, so that the door stays quick. The listener is called here."""
+        door = asyncio.get_running_loop()
+
+        def hear(event: Event) -> None:
+            told: Event = {**event, "message": discretion.message(event["message"])}
+            if not door.is_closed():
+                door.call_soon_threadsafe(listener, told)
+
+        async def run() -> T:
+            if self._turns.locked():
+                hear({"type": "step", "message": "Waiting for other questions to finish"})
+            async with self._turns:
+                with listening(hear):
+                    return await work()
+
+        try:
+            return await on_shared_loop(run())
+        except GroundwireError as error:
+            error.args = (discretion.message(str(error)),)
+            raise
