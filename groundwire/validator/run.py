@@ -39,6 +39,10 @@ class Place(Protocol):
 
 
 class Keyed(Protocol):
+    """The object that a key is in."""
+
+    wide: bool
+
     def close_key(self, run: Run, key: str) -> State: ...
     def wanted_key(self) -> str: ...
 

@@ -98,6 +98,8 @@ class Text(State):
             if isinstance(quote, Quoting) and not (quote.spaced or quote.unseen):
                 return Echo(text, quote.sources, quote.start, quote.end, at + 1)
             return text
+        if self.role is _KEY and run.members.wide and not _blind(lanes):
+            return Text(self.graph, tuple(lanes), pending, self.role)
         if pending and _blind(lanes):
             pending = characters.blurred(pending)
         following = self.graph.state(Text, tuple(lanes), pending, self.role)

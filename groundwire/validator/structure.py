@@ -34,6 +34,8 @@ _KINDS = {
     ),
     **dict.fromkeys(b"-0123456789", "number"),
 }
+# The states that spell more keys than this would crowd all others out of the graph.
+_MOST_LEARNT_KEYS = 400
 _LITERALS = {word[0]: word for word in (b"true", b"false", b"null")}
 
 
@@ -251,12 +253,13 @@ class ItemSlot(Slot):
 class Members(Container):
     """`seen` has the bits of the declared keys so far; the run remembers the others."""
 
-    __slots__ = ("_colons", "count", "declared", "empty", "seen")
+    __slots__ = ("_colons", "count", "declared", "empty", "seen", "wide")
 
     def __init__(self, graph: Graph, shapes: Shapes, seen: int, count: int, empty: bool) -> None:
         super().__init__(graph, shapes)
         self.seen, self.count, self.empty = seen, count, empty
         self.declared = _declared(shapes)
+        self.wide = len(self.declared.bits) > _MOST_LEARNT_KEYS
         self._colons: dict[str, Colon] = {}
 
     def forget(self) -> None:
@@ -286,7 +289,7 @@ class Members(Container):
         # Where any key will do, the list only spares the decoding of those that it holds.
         trie = self.declared.trie
         words = trie if () in ways else self.declared.among(trie, self._open_keys())
-        if words and self.declared.bits:
+        if words and self.declared.bits and not (self.wide and () in ways):
             ways.insert(0, (words,))
         if not ways:
             full = all(self.count >= shape.key_count.most for shape in self.shapes)

@@ -168,3 +168,20 @@ def test_the_import_is_light():
     code = "import sys, groundwire.validator; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pydantic", "jsonschema", "regex", "numpy", "langchain_core"} & set(loaded)
+
+
+@pytest.mark.parametrize("count", [70, 450])
+def test_each_of_many_keys_is_required_once(count):
+    keys = [f"k{number}" for number in range(count)]
+    schema = {"properties": dict.fromkeys(keys, True), "required": keys}
+    most = ("{" + ",".join(f'"{key}":0' for key in keys[:0:-1])).encode()
+
+    def outcome(compiled, ending):
+        violation = violation_in(compiled.validator(), [most, ending])
+        return violation and (violation.kind, violation.offset - len(most))
+
+    roomy, closed = compile_schema(schema), compile_schema(schema | {"additionalProperties": False})
+    assert outcome(roomy, b',"x":0,"k0":0}') is outcome(closed, b',"k0":0}') is None
+    assert outcome(roomy, b"}") == outcome(closed, b"}") == ("required", 0)
+    assert outcome(roomy, b',"k1":0}') == ("duplicate", 4)
+    assert outcome(closed, b',"k1":0}') == ("key", 3)
