@@ -68,7 +68,7 @@ def planted() -> Iterator[Example]:
         question, schema = case.get("question"), _schema_of(answer, case.get("fields", {}))
         yield Example("planted", *place, question, answer, True, schema)
         for path, value, kind in case["faults"]:
-            wrong = _with(answer, path, value)
+            wrong = with_value(answer, path, value)
             yield Example("planted", *place, question, wrong, False, schema, False, (path,), kind)
         for question, right, wrong, kind in case.get("asked", ()):
             schema = _schema_of(right, {})
@@ -94,7 +94,7 @@ def _schema_of(value: Any, fields: dict[str, Any], name: str = "") -> dict[str, 
     return {"type": [kind, "null"] if name else kind} | ({"description": known} if known else {})
 
 
-def _with(answer: Any, path: str, value: Any) -> Any:
+def with_value(answer: Any, path: str, value: Any) -> Any:
     changed = part = copy.deepcopy(answer)
     *outer, last = (int(step) if step.isdigit() else step for step in path.split("/")[1:])
     for step in outer:
@@ -121,7 +121,8 @@ def _clapnq(data: Path) -> Iterator[Example]:
 
 
 def _xquad(data: Path) -> Iterator[Example]:
-    """As prose: the sentence that holds the answer, and a true one from the same paragraph."""
+    """As prose: the sentence that holds the answer, a true one from the same paragraph, and the
+    first with a number changed."""
     chance = random.Random(0)
     passages = {row["id"]: row for row in _rows(data / "xquad-en" / "corpus.jsonl")}
     for row in chance.sample(_rows(data / "xquad-en" / "questions.jsonl"), 120):
@@ -133,6 +134,11 @@ def _xquad(data: Path) -> Iterator[Example]:
             about = "xquad", *_place(passage["title"], passage["text"]), row["question"]
             yield Example(*about, right, True, prose=True)
             yield Example(*about, [other], False, prose=True, kind="beside")
+            if numbers := list(re.finditer(r"\b\d+\b", right[0])):
+                number = chance.choice(numbers)
+                start, end = number.span()
+                wrong = f"{right[0][:start]}{int(number[0]) + chance.randint(1, 9)}{right[0][end:]}"
+                yield Example(*about, [wrong], False, prose=True, kind="altered")
 
 
 def _e2e(folder: Path) -> Iterator[Example]:
@@ -143,7 +149,8 @@ def _e2e(folder: Path) -> Iterator[Example]:
             (row["ref"], dict(re.findall(r"(\w[\w ]*)\[(.*?)\]", row["mr"])))
             for row in csv.DictReader(file)
         ]
-    seen = {key: sorted({r[key] for _, r in rows if key in r}) for _, row in rows for key in row}
+    keys = {key for _, row in rows for key in row}
+    seen = {key: sorted({row[key] for _, row in rows if key in row}) for key in keys}
     choices = {key: {"enum": seen[key]} for key in seen if key not in ("name", "near")}
     schema = {"properties": choices}
     for text, answer in chance.sample(rows, 80):

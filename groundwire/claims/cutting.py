@@ -31,6 +31,8 @@ class Assertion:
     """What the value is about, where a sibling names it: the tower whose height this is."""
     siblings: tuple[tuple[str, Any], ...] = ()
     """The other fields of its list item."""
+    member: bool = False
+    """Whether the value is an item of a list, or names one."""
     choices: tuple[Any, ...] = ()
     """All the values that an enum allows."""
     quote: str = ""
@@ -44,7 +46,7 @@ class Assertion:
 def cut(value: Any, schema: Schema | None, question: str | None) -> list[Assertion]:
     """An assertion for each leaf of JSON data. Null and what is empty assert nothing."""
     root = schema or {}
-    return list(_leaves(Assertion("", value, question), [root], root, listed=False))
+    return list(_leaves(Assertion("", value, question), [root], root))
 
 
 def cut_prose(statements: Sequence[str], question: str | None) -> list[Assertion]:
@@ -54,32 +56,28 @@ def cut_prose(statements: Sequence[str], question: str | None) -> list[Assertion
     ]
 
 
-def _leaves(
-    place: Assertion, schemas: list[Any], root: Schema, listed: bool
-) -> Iterator[Assertion]:
+def _leaves(place: Assertion, schemas: list[Any], root: Schema) -> Iterator[Assertion]:
     """`place` holds a part of the answer, with what is known of it from further out."""
     value, parts = place.value, _applying(schemas, place.value, root)
     if _is_cited(value):
         inner = replace(place, value=value["value"], quote=value["quote"] or place.quote)
         if isinstance(inner.value, dict | list):
             inner = replace(inner, path=f"{place.path}/value")
-        yield from _leaves(inner, _members(parts, "value"), root, listed)
+        yield from _leaves(inner, _members(parts, "value"), root)
     elif isinstance(value, dict):
-        yield from _fields(place, parts, root, listed)
+        yield from _fields(place, parts, root)
     elif isinstance(value, list):
         for index, item in enumerate(value):
-            inner = replace(place, path=f"{place.path}/{index}", value=item)
-            yield from _leaves(inner, _items(parts, index), root, listed=True)
+            inner = replace(place, path=f"{place.path}/{index}", value=item, member=True)
+            yield from _leaves(inner, _items(parts, index), root)
     elif value is not None and str(value).strip():
         choices = [each for part in parts for each in _allowed(part) if each is not None]
         description = place.description or _description(parts)
         yield replace(place, description=description, choices=tuple(choices))
 
 
-def _fields(
-    place: Assertion, parts: list[Schema], root: Schema, listed: bool
-) -> Iterator[Assertion]:
-    members = {key: _members(parts, key) for key in place.value}
+def _fields(place: Assertion, parts: list[Schema], root: Schema) -> Iterator[Assertion]:
+    listed, members = place.member, {key: _members(parts, key) for key in place.value}
     kinds = {key: _applying(members[key], value, root) for key, value in place.value.items()}
     quotes = [key for key in members if any(part.get("x-quote") for part in kinds[key])]
     quote = next((place.value[key] for key in quotes if place.value[key]), place.quote)
@@ -109,9 +107,10 @@ def _fields(
             description=_description(members[key]),
             subject=place.subject if naming in (None, key) else str(plain[naming]),
             siblings=place.siblings + others if listed else place.siblings,
+            member=listed and key == naming,
             quote=quote,
         )
-        yield from _leaves(inner, members[key], root, listed=False)
+        yield from _leaves(inner, members[key], root)
 
 
 def in_words(name: str) -> str:

@@ -8,12 +8,16 @@ from itertools import groupby
 from math import log
 from typing import Any
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from groundwire.claims.dates import Date, dates_in
 from groundwire.claims.numbers import Number, numbers_in, scales_stated
 from groundwire.claims.words import Word, keys_of, tidy, words_in
+from groundwire.runtime.threads import checkpoint
 from groundwire.schemas.claims import Citation
+from groundwire.search.snippets import MAX_TITLE_CHARACTERS
 from groundwire.text import sentence_spans
 
 Sources = Sequence[Mapping[str, Any]]
@@ -85,7 +89,8 @@ class Evidence:
         self._sources = sources
         self.lines: list[Line] = []
         for number, source in enumerate(sources):
-            title = tidy(source["title"])
+            checkpoint()
+            title = tidy(source["title"])[:MAX_TITLE_CHARACTERS]
             scales = scales_stated(f"{title}\n{source['text']}")
             for start, end, text in _lines_of(source["text"]):
                 self.lines.append(Line(len(self.lines), number, start, end, text, title, scales))
@@ -94,6 +99,8 @@ class Evidence:
             for key in line.keys:
                 self._holding[key].append(line)
         self._titles = [keys_of(tidy(source["title"])) for source in sources]
+        self._source_of = np.array([line.source for line in self.lines], int)
+        self._follows = np.diff(self._source_of, prepend=-1) == 0
 
     def rarity(self, key: str) -> float:
         return log(1 + (len(self.lines) + 1) / (len(self._holding.get(key, ())) + 1))
@@ -107,29 +114,38 @@ class Evidence:
         """The keys of the line's title, and of the line before it."""
         return self._titles[line.source].union(*(each.keys for each in self.before(line)))
 
-    def in_source(self, line: Line, key: str) -> bool:
-        held = self._holding.get(key, ())
-        return key in self._titles[line.source] or any(e.source == line.source for e in held)
-
     def match(self, line: Line, keys: frozenset[str]) -> float:
         """From 0 to 1: how much of the keys the line has, the rare ones counting more."""
         own = sum(map(self.rarity, sorted(keys & line.keys)))
         nearby = sum(map(self.rarity, sorted(keys & self.around(line) - line.keys)))
         return (own + _NEARBY * nearby) / sum(map(self.rarity, sorted(keys))) if keys else 0
 
-    def ranked(self, keys: frozenset[str], lines: Iterable[Line] | None = None) -> list[Line]:
-        lines = self.lines if lines is None else lines
-        return sorted(lines, key=lambda line: -self.match(line, keys))
+    def matches(self, keys: frozenset[str]) -> NDArray[np.float64]:
+        """`match` for every line at once."""
+        found, total = np.zeros(len(self.lines)), sum(map(self.rarity, sorted(keys)))
+        for key in sorted(keys):
+            own = np.zeros(len(self.lines), bool)
+            own[[line.index for line in self._holding.get(key, ())]] = True
+            titled = np.array([key in title for title in self._titles])[self._source_of]
+            nearby = titled | (np.roll(own, 1) & self._follows)
+            found += self.rarity(key) / total * np.where(own, 1, _NEARBY * nearby)
+        return found
 
-    def covering(self, keys: frozenset[str], most: int) -> list[Line]:
-        """The best line, and then each time the one that adds most of what is still missing."""
-        chosen = self.ranked(keys)[:1]
+    def ranked(self, keys: frozenset[str], lines: Iterable[Line] | None = None) -> list[Line]:
+        matches = self.matches(keys).round(9).tolist()
+        return sorted(self.lines if lines is None else lines, key=lambda line: -matches[line.index])
+
+    def covering(self, keys: frozenset[str], most: int, about: Iterable[str] = ()) -> list[Line]:
+        """The best line, and then each time the one that adds most of what is still missing.
+        `about` only helps to choose."""
+        wanted = keys.union(about)
+        chosen = self.ranked(wanted)[:1]
         while chosen and len(chosen) < most:
             left = keys.difference(*(each.keys | self._titles[each.source] for each in chosen))
             adding = dict.fromkeys(e for key in sorted(left) for e in self._holding.get(key, ()))
             if not adding:
                 break
-            chosen.append(self.ranked(left, self.ranked(keys, adding))[0])
+            chosen.append(self.ranked(left, self.ranked(wanted, adding))[0])
         return chosen
 
     def quoted(self, quote: str) -> list[Line]:

@@ -13,6 +13,9 @@ class Unit(NamedTuple):
     size: float
 
 
+MOST_DIGITS = 15
+"""A float holds no more. A longer number is an identifier, and is compared as a word."""
+
 _DAY = 86400
 _UNITS = {
     name: Unit(kind, size)
@@ -82,7 +85,7 @@ class Number:
     """How far a number may be from this one and still be rounded to it, as 1.2 million is."""
 
     def is_stated_by(self, other: "Number") -> bool:
-        factor, leeway, tolerance = 1.0, self.leeway, 1e-12
+        factor, leeway, tolerance = 1.0, self.leeway, 5e-16
         if self.unit and other.unit and self.unit != other.unit:
             if self.unit.kind != other.unit.kind:
                 return False
@@ -101,7 +104,11 @@ class Number:
 
 def numbers_in(text: str, scales: tuple[float, ...] = ()) -> list[Number]:
     """`scales` are what a table around the text says that its figures are in."""
-    found = [_from_digits(match, scales) for match in _DIGITS.finditer(text)]
+    found = [
+        _from_digits(match, scales)
+        for match in _DIGITS.finditer(text)
+        if not (match["digits"].isdigit() and len(match["digits"]) > MOST_DIGITS)
+    ]
     words = list(_WORD.finditer(text))
     for spelt in find_numbers([_Token(word[0]) for word in words], "en", 0):
         start, end = words[spelt.start].start(), words[spelt.end - 1].end()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Unpack
 
 from pydantic import BaseModel, PydanticUserError, TypeAdapter
 
@@ -17,7 +17,7 @@ from groundwire.runtime.events import Listener, listening
 from groundwire.runtime.loop import run_sync
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.claims import Claim
-from groundwire.schemas.settings import Settings, load_settings
+from groundwire.schemas.settings import Keywords, Settings, load_settings
 from groundwire.text import sentences_of
 
 MAX_CLAIMS = 2000
@@ -30,7 +30,7 @@ async def averify(
     *,
     question: str | None = None,
     on_event: Listener | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> list[Claim]:
     """`verify`, for async code."""
 
@@ -50,7 +50,7 @@ def verify(
     *,
     question: str | None = None,
     on_event: Listener | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> list[Claim]:
     """Check an answer against sources, with a claim for each statement or leaf value.
 

@@ -6,6 +6,7 @@ from typing import Protocol
 from groundwire.accounting import Usage
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.evidence import Sources
+from groundwire.errors import GroundwireError
 from groundwire.models.entailment import verifies_locally
 from groundwire.runtime.events import warn
 from groundwire.schemas.claims import Claim
@@ -56,7 +57,9 @@ async def _checked(
         try:
             return await verifier.check(assertions, sources, usage)
         except Exception as error:  # A caller's own chat model may raise anything.
-            warn(f"The values are unchecked, as the verifier failed: {error}")
+            # Another's words may hold a key that we cannot know to hide.
+            cause = error if isinstance(error, GroundwireError) else f"{type(error).__name__}."
+            warn(f"The values are unchecked, as the verifier failed: {cause}")
             reason = "The verifier failed."
     return [assertion.unchecked(reason) for assertion in assertions]
 

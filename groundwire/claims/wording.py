@@ -6,7 +6,8 @@ The grammar is rough. The models mind which words there are much more than their
 import regex
 
 from groundwire.claims.cutting import Assertion, in_words
-from groundwire.claims.words import keys_of, tidy
+from groundwire.claims.numbers import unit_named
+from groundwire.claims.words import keys_of, names_in, tidy
 
 _ASKING = r"(?:what|which|who|whom|whose|when|where|why|how)"
 _BE = r"(?:is|are|was|were)"
@@ -16,26 +17,40 @@ _ORDER = regex.compile(
     r"(?:please )?(?:tell|describe|extract|explain|give|list|compare|find|fill|get|write|show)\b",
     regex.IGNORECASE,
 )
-_JUDGEMENT = regex.compile(
-    r"\b(?:summar(?:y|ies|i[sz]e)|overview|synopsis|tl;?dr|gist|takeaways?|opinion|sentiment|tone"
-    r"|assessment|recommend(?:ations?)?|suggestions?|advice|reasoning|rationale|explanation"
-    r"|justification|confidence|do you think)\b",
+_DIGEST = (
+    r"\b(?:summar(?:y|ies|i[sz]e)|overview|synopsis|tl;?dr|takeaways?|your (?:opinion|view))\b"
+)
+_ASKS_FOR_JUDGEMENT = regex.compile(rf"{_DIGEST}|\byou (?:think|recommend)\b", regex.IGNORECASE)
+_HOLDS_JUDGEMENT = regex.compile(
+    rf"{_DIGEST}|\b(?:opinion|sentiment|tone|assessment|recommendation|suggestion|advice|reasoning"
+    r"|thought|rationale|explanation|justification|confidence)s?(?: score| level)?$",
     regex.IGNORECASE,
 )
 _OPINION = regex.compile(
     r"(?:in my (?:opinion|view)|I (?:think|believe|feel|would|recommend))\b", regex.I
 )
+_SORTING = regex.compile(
+    r"\b(?:type|kind|sort|categor|class|label|tag|topic|genre|intent|status|state|stage|level"
+    r"|priorit|severit|urgen|risk|senior|language|design|verdict|decision|outcome)",
+    regex.IGNORECASE,
+)
 # Such a field says nothing of what it holds: its parent or the question does.
 _BLANK = regex.compile(r"answers?|values?|results?|items?|data|text|output|response|root|names?")
 _MEASURE = regex.compile(r"(?:^| )(?:units?|currency)(?: code)?$")
-_NAME = regex.compile(r"(?<=\S )(?:\p{Ll}?\p{Lu}[\w&-]*+ ?)+")
+_NAME = regex.compile(r"(?<=\S )(?!I\b)(?:\p{Ll}?\p{Lu}[\w&-]*+ ?)+")
+_EVENT = regex.compile(r"(?:\p{L}{3,}ed|born|built)(?: (?:year|date|on|at|in))?")
+_MONEY = ("usd", "eur", "gbp", "thousands", "millions", "billions")
 _LONGEST = 300
 
 
 def is_judgement(assertion: Assertion) -> bool:
     """Whether it is the writer's own view or digest, which no one sentence need state."""
-    about = " ".join(assertion.fields[-1:]) or assertion.question or ""
-    return bool(_JUDGEMENT.search(about) or _OPINION.match(str(assertion.value)))
+    if label_of(assertion):
+        return bool(_HOLDS_JUDGEMENT.search(label_of(assertion))) or (
+            is_prose(assertion) and bool(_ASKS_FOR_JUDGEMENT.search(assertion.description))
+        )
+    asked = _ASKS_FOR_JUDGEMENT.search(assertion.question or "")
+    return bool(asked or _OPINION.match(str(assertion.value)))
 
 
 def is_prose(assertion: Assertion) -> bool:
@@ -49,6 +64,13 @@ def is_prose(assertion: Assertion) -> bool:
 def is_measure(assertion: Assertion) -> bool:
     """Whether it is only the unit of another field."""
     return bool(assertion.fields and _MEASURE.search(assertion.fields[-1]))
+
+
+def is_classification(assertion: Assertion) -> bool:
+    """Whether a choice may be the writer's own sorting of the source, which the source need not
+    spell out as it would a fact."""
+    about = f"{label_of(assertion) or assertion.question} {assertion.description}"
+    return len(assertion.choices) == 1 or bool(_SORTING.search(about))
 
 
 def truth_of(assertion: Assertion) -> bool | None:
@@ -88,12 +110,23 @@ def subject_of(assertion: Assertion) -> str:
     return tidy(assertion.subject or " ".join(names))[:_LONGEST]
 
 
+def keys_asked(assertion: Assertion) -> frozenset[str]:
+    return keys_of(f"{as_question(assertion)} {label_of(assertion)}")
+
+
+def names_asked(assertion: Assertion) -> frozenset[str]:
+    return keys_of(assertion.subject) or names_in(assertion.question or "")
+
+
 def as_question(assertion: Assertion) -> str:
     if answers_the_question(assertion):
         return polished(assertion.question or "")
     if (description := tidy(assertion.description)).endswith("?"):
         return polished(description)
-    return f"What is the {_topic(assertion)}?"
+    topic, label, subject = _topic(assertion), label_of(assertion), subject_of(assertion) or "it"
+    if _EVENT.fullmatch(label) and _is_time(assertion.value):
+        return f"When was {subject} {label.split()[0]}?"
+    return f"What {_be(topic)} the {topic}?"
 
 
 def polished(question: str) -> str:
@@ -103,9 +136,10 @@ def polished(question: str) -> str:
 
 
 def as_statement(assertion: Assertion, value: str) -> str:
-    if not answers_the_question(assertion):
-        return f"The {_topic(assertion)} is {value}."
     question = as_question(assertion).removesuffix("?")
+    if not answers_the_question(assertion) and not question.startswith("When"):
+        topic = _topic(assertion)
+        return f"The {topic} {'is' if _be(topic) == 'is' else 'include'} {value}."
     if front := regex.match(rf"(?i)(?:\w+ )?({_ASKING}\b.{{0,40}}?) ({_HELPING}) (.+)", question):
         asking, helping, rest = front.groups()
         link = {"when": "in ", "where": "in ", "why": "because of "}.get(asking.lower(), "")
@@ -155,9 +189,21 @@ def _with_verb(helping: str, rest: str) -> str:
 
 def _topic(assertion: Assertion) -> str:
     label, subject = label_of(assertion) or "answer", subject_of(assertion)
+    *named, last = label.split()
+    if named and named[-1] != "in" and (unit_named(last) or last in _MONEY):
+        label = " ".join([*named, "in", last])
     # A description's first clause says what it is. The rest is on how to write it.
     clause = regex.split(r"[.,;:(]", tidy(assertion.description))[0].strip()
     if 1 < len(clause.split()) <= 12 and not _OPEN.match(clause) and not clause.startswith("In "):
         label = regex.sub(r"^(?:the|an?) ", "", clause[0].lower() + clause[1:])
     known = keys_of(subject) <= keys_of(label) | keys_of(str(assertion.value))
     return label if known else f"{label} of {subject}"
+
+
+def _be(topic: str) -> str:
+    head = regex.split(r" (?:of|in) ", topic)[0]
+    return "are" if regex.search(r"[^siu]s$", head) else "is"
+
+
+def _is_time(value: object) -> bool:
+    return bool(regex.search(r"\b[12]\d{3}\b", str(value)))

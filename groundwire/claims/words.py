@@ -25,9 +25,12 @@ _FOREIGN = regex.compile(
     r"|em|é|het|een|van|och|är|att|på|og|er|jest|się|nie|w|na|je|se|ve|bir|yang|dan|của|là|ja|az)\b"
 )
 _WORD = regex.compile(r"(?:\p{Lu}\.){2,}|\p{Han}|[\p{L}\p{M}]+|\d+|[\p{Sc}%]")
+_CURRENCIES = "dollar $ usd, euro € eur, pound £ gbp sterling, yen ¥ jpy, rupee ₹ inr"
+_SHORTENED = """corporation corp, incorporated inc, limited ltd, company co, university univ,
+department dept, international intl, avenue ave, road rd, mount mt, doctor dr"""
 _ALIASES = {
     name: names.split()[0]
-    for names in ("dollar $ usd", "euro € eur", "pound £ gbp sterling", "yen ¥ jpy", "rupee ₹ inr")
+    for names in f"{_CURRENCIES}, {_SHORTENED}".split(",")
     for name in names.split()
 }
 
@@ -53,6 +56,7 @@ def _key(word: str) -> str:
 
 
 _EMPTY = frozenset(map(_key, _FUNCTION_WORDS.split()))
+CURRENCIES = frozenset(map(_key, _CURRENCIES.replace(",", "").split()))
 
 
 def words_in(text: str) -> list[Word]:

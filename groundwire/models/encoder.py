@@ -35,7 +35,7 @@ _opening = {task: threading.Lock() for task in PURPOSES}
 
 def open_encoder(name: str, task: Task) -> Encoder:
     """Load a hub name, a FlashRank name or a folder, or take it from memory."""
-    folder = onnx_folder(name, task)
+    folder = onnx_folder(name, task).resolve()
     with _opening[task]:
         return _open(folder, task, (folder / ONNX_FILE).stat().st_mtime_ns)
 

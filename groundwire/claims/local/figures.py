@@ -12,7 +12,7 @@ import regex
 
 from groundwire.claims.dates import Date
 from groundwire.claims.evidence import Line
-from groundwire.claims.mentions import Figure, Sought, stating
+from groundwire.claims.mentions import Figure, Sought, overlaps, stating
 from groundwire.claims.numbers import Number
 from groundwire.claims.words import keys_of
 
@@ -59,6 +59,21 @@ def compare_figures(statement: str, lines: Sequence[Line], title: str) -> Compar
         elif not (words.lower() in ("one", "first") or _is_implied(figure, words, lines, title)):
             absent.append(words)
     return Compared(respelt, agreeing, absent[::-1], broken[::-1])
+
+
+def has_other_figure(statement: str, line: Line) -> bool:
+    """Whether the line lacks one of the statement's figures, and has one like it to spare."""
+    figures = Sought.in_text(statement).figures
+    used = [other for figure in figures for other in stating(figure, line)]
+    spare = [each for each in Sought.in_text(line.text).figures if not overlaps(each, used)]
+    lacking = {_kind(figure) for figure in figures if not stating(figure, line)}
+    return not lacking.isdisjoint(map(_kind, spare))
+
+
+def _kind(figure: Figure) -> object:
+    if isinstance(figure, Date) or (not figure.unit and figure.readings[0] in range(1000, 2100)):
+        return Date
+    return figure.unit and figure.unit.kind
 
 
 def _same_unit(figure: Figure, other: Figure) -> bool:
@@ -108,11 +123,15 @@ def _nearest(figure: Figure, lines: Sequence[Line]) -> list[tuple[Line, Figure]]
     return [min(gaps, key=lambda each: each[0])[1:]] if gaps else []
 
 
+def _is_round(figure: Figure) -> bool:
+    return isinstance(figure, Number) and float(f"{figure.readings[0]:.2g}") == figure.readings[0]
+
+
 def _keeps(figure: Figure, bound: str | None, line: Line, other: Figure) -> bool:
     gap = _gap(figure, other) or 0
     theirs = _bound_of(line, other)
     if bound == "near":
-        return abs(gap) <= _NEAR
+        return abs(gap) <= _NEAR and _is_round(figure)
     if bound in ("above", "least"):
         return (gap > 0 or (gap == 0 and (bound == "least" or theirs == "above"))) and (
             theirs not in ("below", "most")

@@ -1,0 +1,55 @@
+"""An enum's member or a boolean need not stand in a source, so it is judged by entailment."""
+
+from dataclasses import replace
+
+from groundwire.claims import wording
+from groundwire.claims.cutting import Assertion
+from groundwire.claims.evidence import Line, Passage, fitting
+from groundwire.claims.local.clauses import fit, is_doubted
+from groundwire.claims.local.findings import Finding, Trial, odds
+from groundwire.claims.local.inquiry import MOST_CHARACTERS, Inquiry
+from groundwire.claims.mentions import Sought
+from groundwire.claims.words import keys_of
+from groundwire.models.entailment import Inference
+
+_MOST_CHOICES = 30
+_MOST_MENTIONS = 200
+
+
+def examine_choice(assertion: Assertion, inquiry: Inquiry) -> Finding:
+    evidence, asked = inquiry.evidence, wording.keys_asked(assertion)
+    statement = wording.as_statement(assertion, wording.spelt(assertion.value))
+    lines, inference = _inferred(assertion, statement, inquiry)
+
+    def named(option: object) -> float:
+        """Over 1 if a line affirms the option, by how well that line fits the question."""
+        found = Sought.of(replace(assertion, value=option)).mentions(evidence.lines)
+        sure = (each for each in found[:_MOST_MENTIONS] if not is_doubted(each, statement))
+        return max((1 + fit(each, asked, evidence) for each in sure), default=0)
+
+    others = [each for each in assertion.choices[:_MOST_CHOICES] if each != assertion.value]
+    own, rival = named(assertion.value), max(map(named, others), default=0)
+    signals = {
+        "entailed": odds(inference.entailment),
+        "contradicted": inference.contradiction,
+        "named": own > 0,
+        "rival_named": rival > own,
+    }
+    reason = "The sources point to another choice." if rival else "The sources do not state it."
+    excuse = reason if not rival and wording.is_classification(assertion) else None
+    return Finding([Trial("choice", signals, reason)], lines, excuse=excuse)
+
+
+def examine_truth(assertion: Assertion, truth: bool, inquiry: Inquiry) -> Finding:
+    lines, (yes, no, _) = _inferred(assertion, wording.as_proposition(assertion), inquiry)
+    pro, contra = (yes, no) if truth else (no, yes)
+    trial = Trial("truth", {"for": pro, "against": contra}, "The sources say the opposite.")
+    return Finding([trial], lines, excuse=None if contra > 0.5 else "The sources do not settle it.")
+
+
+def _inferred(
+    assertion: Assertion, statement: str, inquiry: Inquiry
+) -> tuple[list[Line], Inference]:
+    keys = wording.keys_asked(assertion) | keys_of(statement)
+    lines = fitting(inquiry.evidence.covering(keys, 2), MOST_CHARACTERS)
+    return lines, inquiry.infer(Passage(lines).text, statement)

@@ -1,0 +1,42 @@
+"""What the assertions of one answer share while they are examined."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from groundwire.claims.cutting import Assertion
+from groundwire.claims.evidence import Evidence, Sources
+from groundwire.claims.wording import as_question
+from groundwire.models.entailment import Entailment, Inference
+from groundwire.models.reader import Reader, Reading
+
+MOST_CHARACTERS = 1100
+"""What a model reads at a time. This bounds a claim's cost, however long the sources are."""
+
+
+class Inquiry:
+    """All of it blocks, and may be used from several threads."""
+
+    def __init__(self, assertions: Sequence[Assertion], sources: Sources) -> None:
+        self.evidence = Evidence(sources)
+        self.answers: dict[str, list[Assertion]] = defaultdict(list)
+        """For each question, the assertions that answer it together, as a list's items do."""
+        for assertion in assertions:
+            self.answers[as_question(assertion)].append(assertion)
+        self._readings: dict[tuple[str, str], Reading] = {}
+
+    def read(self, question: str, passage: str) -> Reading:
+        if (question, passage) not in self._readings:
+            self._readings[question, passage] = self._reader.read(question, [passage])[0]
+        return self._readings[question, passage]
+
+    def infer(self, premise: str, statement: str) -> Inference:
+        return self._entailment.infer([(premise, statement)])[0]
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader()
+
+    @cached_property
+    def _entailment(self) -> Entailment:
+        return Entailment()
