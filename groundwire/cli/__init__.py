@@ -18,6 +18,7 @@ _MODULES = {
     "extract": "extract",
     "serve": "serve",
     "train-reranker": "train",
+    "verify": "verify",
 }
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from groundwire.cli import NO_EVIDENCE
+from groundwire.cli.claims import show_claim
 from groundwire.cli.options import SettingsCommand
 from groundwire.cli.schema import load_schema
 from groundwire.cli.terminal import note, one_line, show, show_json, span
@@ -66,13 +67,7 @@ def _show_claims(result: Result[Any]) -> None:
         return
     show("")
     for claim in result.claims:
-        verdict = (
-            claim.verdict if claim.confidence is None else f"{claim.verdict} {claim.confidence:.0%}"
-        )
-        value = json.dumps(claim.value, ensure_ascii=False)
-        show(one_line(f"{'withheld, ' * claim.withheld}{verdict}: {claim.path} {value}"))
-        if claim.reason:
-            show(f"    {one_line(claim.reason)}")
+        show_claim(claim)
 
 
 def _summary(result: Result[Any]) -> str:
