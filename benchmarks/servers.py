@@ -1,6 +1,6 @@
 """A typed, cited question under each strategy, against a real server.
 
-python -m benchmarks.servers URL MODEL [STRATEGY...]
+python -m benchmarks.servers URL MODEL [QUESTIONS]
 """
 
 import sys
@@ -37,9 +37,9 @@ def outcome(question: str, **settings) -> str:
     return f"{verdict} at try {len(result.attempts)}, quoting {result.output.metres.quote!r}"
 
 
-def main(url: str, model: str, *strategies: str) -> None:
-    for strategy in strategies or ("auto", "native", "tool", "prompt"):
-        for question in FACTS:
+def main(url: str, model: str, questions: str = "3") -> None:
+    for strategy in ("native", "prompt", "tool", "auto"):
+        for question in list(FACTS)[: int(questions)]:
             print(strategy, outcome(question, base_url=url, model=model, strategy=strategy))
 
 

@@ -221,3 +221,11 @@ def test_references_that_would_grow_without_bound_are_kept():
     schema = pair(0) | {"$defs": {str(n): pair(n) for n in range(1, 60)} | {"60": {"const": 1}}}
     assert as_tool(schema)["function"]["parameters"] == schema
     assert as_response_format(schema)["json_schema"]["schema"] == schema
+
+
+def test_a_model_that_copies_the_outline_gets_worked_examples(world):
+    copied = {"answer": {"height_m": {"quote": "<quote from a source>", "value": 634}}}
+    world.say(copied, copied, TOWER)
+    assert ask(QUESTION, Tower, **world.settings()).output.height_m.quote == QUOTE
+    shown = [any(m["role"] == "assistant" for m in call.body["messages"]) for call in world.calls()]
+    assert shown == [False, False, True]
