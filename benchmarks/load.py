@@ -13,6 +13,7 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.overhead import watch_loop
 from benchmarks.services import question, services
 from groundwire import GroundwireError, aask
 
@@ -24,13 +25,6 @@ async def outcome(number: int, settings: dict) -> str:
         return type(error).__name__
     quoted = all(f"Tower {number} " in citation.quote for citation in result.citations)
     return "right" if result.output == number and quoted else "WRONG"
-
-
-async def watch_loop(pauses: list[float]) -> None:
-    while True:
-        started = time.perf_counter()
-        await asyncio.sleep(0.01)
-        pauses.append(time.perf_counter() - started - 0.01)
 
 
 async def burst(cache: Path) -> None:
@@ -48,8 +42,7 @@ async def burst(cache: Path) -> None:
             watcher.cancel()
             print(
                 f"200 {name}: {dict(outcomes)} in {time.perf_counter() - started:.1f} s, "
-                f"{searches() - before} searches; loop pauses: "
-                f"median {sorted(pauses)[len(pauses) // 2]:.3f} s, longest {max(pauses):.2f} s"
+                f"{searches() - before} searches; longest pause {max(pauses)[0]:.2f} s"
             )
 
 

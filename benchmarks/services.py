@@ -43,6 +43,8 @@ def _pages(query: str) -> list[dict]:
 
 def _answer(call):
     number = _number(re.findall(r"Question: .*", call.prompt)[-1])
+    if "At length" in call.prompt:
+        return Say(answer(f"{_fact(number)} " * 40, _fact(number)), delay=CHAT_DELAY)
     return answer(number, _fact(number))
 
 

@@ -1,6 +1,6 @@
 """What a question tried and spent. Results and errors both carry it."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 
 class Fault(BaseModel):
@@ -40,11 +40,11 @@ class Usage(BaseModel):
     model: str = ""
     """The chat model's name, or several with commas between."""
     searches: int = 0
-    seconds: dict[str, float] = {}
+    seconds: dict[str, float] = Field(default_factory=dict)
     """Time in each node."""
 
     def add(self, other: "Usage") -> None:
-        for name, amount in other:
+        for name, amount in vars(other).items():
             if isinstance(amount, int) and amount:
                 setattr(self, name, getattr(self, name) + amount)
         if other.model not in ("", self.model):

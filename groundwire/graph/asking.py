@@ -15,6 +15,7 @@ from groundwire.run import Run, prepare_run
 from groundwire.runtime.deadline import deadline
 from groundwire.runtime.events import Listener, reporting_to
 from groundwire.runtime.loop import run_sync
+from groundwire.runtime.pacing import take_turn
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.results import Outcome, Result
 from groundwire.schemas.settings import Keywords, load_settings
@@ -56,6 +57,7 @@ async def answer(
     turn["messages"] = as_messages(history or ())
     async with reporting_to(on_event):
         run = await in_thread(prepare)
+        await take_turn()
         with run.billed():
             async with deadline(run.settings.timeout):
                 state = await _graph.ainvoke(turn, config, context=Context.of(run))

@@ -17,6 +17,7 @@ from groundwire.run import Run
 from groundwire.runtime.deadline import deadline
 from groundwire.runtime.events import Event, listening
 from groundwire.runtime.loop import run_sync
+from groundwire.runtime.pacing import take_turn
 from groundwire.schemas.state import State, Step, Update, upgraded
 
 Node = Callable[[Any, Run], Coroutine[Any, Any, Update]]
@@ -35,6 +36,7 @@ class NodeStep(Runnable[State, Update]):
         return run_sync(self.ainvoke(input, config))
 
     async def ainvoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> Update:
+        await take_turn()
         runtime = get_runtime(Context)
         served = runtime.server_info is not None
         run = (await runtime.context.run(self._bound, served)).for_node()
@@ -55,6 +57,7 @@ class NodeStep(Runnable[State, Update]):
             run.finder.abandon()
             raise
         end = start + time.monotonic() - began
+        await take_turn()  # LangGraph's own step follows.
         usage = run.usage.model_dump(exclude_defaults=True)
         step = Step(node=self.get_name(), start=start, end=end, usage=usage, warnings=warnings)
         if update.get("result"):

@@ -84,7 +84,7 @@ class Meter:
                 continue
             # A lost call had the same prompt as the last, whose count may have come.
             read = self.input_tokens if self.counted and not call.counted else call.input_tokens
-            total += Usage(
+            spent = Usage(
                 input_tokens=read,
                 output_tokens=call.output_tokens,
                 cached_tokens=call.cached_tokens,
@@ -94,6 +94,7 @@ class Meter:
                 calls=1,
                 model=self.model,
             )
+            total.add(spent)
         return total
 
 

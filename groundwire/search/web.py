@@ -12,6 +12,7 @@ import httpx
 from socksio import SOCKSError
 
 from groundwire.errors import SearchError, SettingsError
+from groundwire.runtime.clients import Clients
 from groundwire.runtime.loop import on_shared_loop
 from groundwire.schemas.evidence import Freshness
 from groundwire.schemas.settings import Settings
@@ -52,6 +53,8 @@ class WebSearch(PageSearch):
         bare = url.copy_with(userinfo=b"", query=None, fragment=None)
         self._address = str(bare.copy_with(path=url.path.rstrip("/").removesuffix("/search")))
         self._reads_pages = settings.read_pages
+        self._clients = Clients(self._client)
+        self._tls: ssl.SSLContext | None = None
         self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
         super().__init__(f"{self.name} {self._address}", settings)
 
@@ -75,10 +78,14 @@ class WebSearch(PageSearch):
         return pages
 
     async def _fetch(self, query: str, within: TimeRange) -> list[Page]:
-        await asyncio.to_thread(tls, *self.imports)
+        self._tls = self._tls or await asyncio.to_thread(tls, *self.imports)
         place = f"{self.name} at {self._address}"
         try:
-            async with self._connections, asyncio.timeout(TIMEOUT_SECONDS), self._client() as http:
+            async with (
+                self._connections,
+                asyncio.timeout(TIMEOUT_SECONDS),
+                self._clients.lent() as http,
+            ):
                 results = await self._request(http, query, within)
             return [_page(found) for found in results if found.get("url")]
         except TimeoutError:
@@ -92,12 +99,11 @@ class WebSearch(PageSearch):
             raise PassingError(f"{place} sent no search results. Check search_url.") from None
 
     def _client(self) -> httpx.AsyncClient:
-        """One for each request: httpx's pool takes time in the square of its connections."""
         try:
             return httpx.AsyncClient(
                 base_url=self._address,
                 auth=self._login,
-                verify=tls(*self.imports),
+                verify=self._tls or True,
                 timeout=None,
                 event_hooks={"response": [self._check]},
             )

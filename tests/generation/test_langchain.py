@@ -4,15 +4,16 @@ import json
 
 import httpx
 import pytest
-from langchain_core.callbacks import get_usage_metadata_callback
+from langchain_core.callbacks import UsageMetadataCallbackHandler, get_usage_metadata_callback
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessageChunk
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
 
-from groundwire import AccessError, agenerate, generate
+from groundwire import AccessError, agenerate, ask, generate
 from tests.standins.chat import Say, chat_server, failure
+from tests.standins.world import QUESTION, answer
 
 
 class Note(BaseModel):
@@ -103,3 +104,27 @@ def test_callbacks_hear_of_a_named_models_calls():
         generate("Go.", Note, **server.settings)
     usage = heard.usage_metadata["stand-in"]
     assert (usage["input_tokens"], usage["output_tokens"]) == (100, server.calls[0].chunks_sent)
+
+
+def test_the_callbacks_of_a_config_hear_of_each_call_even_one_that_is_hung_up_on(world):
+    heard = UsageMetadataCallbackHandler()
+    world.say(Say(answer("tall"), ending="stall"), answer(634))
+    usage = ask(QUESTION, int, config={"callbacks": [heard]}, **world.settings()).usage
+    total = heard.usage_metadata["stand-in"]
+    assert (total["input_tokens"], total["output_tokens"]) == (
+        usage.input_tokens,
+        usage.output_tokens,
+    )
+    assert usage.calls == 2
+
+
+def test_counts_that_come_chunk_by_chunk_are_added_up(world):
+    class Gemini(GenericFakeChatModel):
+        def _stream(self, messages, stop=None, run_manager=None, **options):
+            for text, read in (('{"answer"', 70), (": 634}", 0)):
+                usage = {"input_tokens": read, "output_tokens": 5, "total_tokens": read + 5}
+                yield ChatGenerationChunk(message=AIMessageChunk(text, usage_metadata=usage))
+
+    settings = world.settings(model=Gemini(messages=iter([])), base_url=None, retrieve="never")
+    usage = ask(QUESTION, int, **settings).usage
+    assert (usage.input_tokens, usage.output_tokens, usage.model) == (70, 10, "Gemini")

@@ -229,3 +229,11 @@ def test_a_model_that_copies_the_outline_gets_worked_examples(world):
     assert ask(QUESTION, Tower, **world.settings()).output.height_m.quote == QUOTE
     shown = [any(m["role"] == "assistant" for m in call.body["messages"]) for call in world.calls()]
     assert shown == [False, False, True]
+
+
+def test_tools_turn_reasoning_off_where_a_deployment_asks_for_that():
+    refusal = failure(400, "To use function tools, set reasoning_effort to 'none'.")
+    with chat_server(lambda call: NOTE if "reasoning_effort" in call.body else refusal) as server:
+        for _ in range(2):
+            assert generate("Go.", Note, strategy="tool", **server.settings) == EXPECTED
+    assert len(server.calls) == 3

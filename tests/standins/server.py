@@ -40,6 +40,8 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_POST(self):
+        if self.server.stopped:  # A connection that was kept alive ends with its server.
+            raise ConnectionAbortedError
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         response = self.server.respond(Request(self.command, self.path, self.headers, body))
         self.send_response(response.status)
@@ -71,6 +73,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 2048
+    stopped = False
 
 
 @contextmanager
@@ -82,4 +85,5 @@ def serving(respond):
         try:
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
+            server.stopped = True
             server.shutdown()

@@ -37,10 +37,12 @@ class CompatibleChat(RemoteChat):
         super().__init__(name, settings, ("tool", "native", "prompt"))
         self._endpoint = Endpoint(settings)
         self._is_ollama = self._endpoint.url.port == _OLLAMA_PORT
-        self._rejected = {"temperature", "max_tokens"} if _REASONS.match(name) else set()
+        family = name.rpartition("/")[2]  # A gateway puts the provider's name first.
+        self._tools_need_no_reasoning = bool(_TOOLS_NEED_NO_REASONING.match(family))
+        self._rejected = {"temperature", "max_tokens"} if _REASONS.match(family) else set()
         # Ollama ignores the newer name without a word, so other servers get the older.
         self._rejected |= {"max_tokens"} if self._endpoint.is_openai else set()
-        if self._endpoint.is_openai or self._is_ollama or _REASONS.match(name):
+        if self._endpoint.is_openai or self._is_ollama or _REASONS.match(family):
             self._strategies.prefer_native()
 
     def _deltas(self, call: Call, meter: Meter) -> AsyncGenerator[Delta, None]:
@@ -81,13 +83,18 @@ class CompatibleChat(RemoteChat):
         options: dict[str, Any] = {"temperature": 0, "stream_options": {"include_usage": True}}
         if limit := next((name for name in _LIMITS if name not in self._rejected), None):
             options[limit] = call.request.max_tokens
-        if call.strategy == "tool" and _TOOLS_NEED_NO_REASONING.match(self._name):
+        if call.strategy == "tool" and self._tools_need_no_reasoning:
             options["reasoning_effort"] = "none"
         if call.continuing:  # What vLLM needs to be told. Other servers continue unasked.
             options |= {"continue_final_message": True, "add_generation_prompt": False}
         return {name: value for name, value in options.items() if name not in self._rejected}
 
     def _concede(self, failure: Failure, call: Call) -> bool:
+        # A deployment's name need not show its model. Under auto, another strategy is the cure.
+        insists = self._settings.strategy == "tool" and not self._tools_need_no_reasoning
+        if insists and failure.says("reasoning_effort"):
+            self._tools_need_no_reasoning = True
+            return True
         sent, named = set(call.options), set()
         if failure.cause is Cause.REJECTED:
             named = {name for name in sent if name in failure.words}
@@ -159,4 +166,6 @@ def _count(usage: dict[str, Any] | None) -> Count | None:
     read, written = int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
     cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
     reasoning = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens") or 0
+    # Gemini and Grok count thinking in the total alone.
+    written = max(written, int(usage.get("total_tokens") or 0) - read)
     return Count(read, written, int(cached), int(reasoning))

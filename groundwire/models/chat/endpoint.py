@@ -3,8 +3,10 @@
 import asyncio
 import json
 import os
+import ssl
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import suppress
+from functools import cache
 from typing import Any
 from urllib.request import getproxies
 
@@ -12,6 +14,8 @@ import httpx2
 
 from groundwire.errors import SettingsError
 from groundwire.models.chat.failures import Cause, Failure
+from groundwire.runtime.clients import Clients
+from groundwire.runtime.pacing import take_turn
 from groundwire.schemas.settings import Settings
 from groundwire.text import encodable
 
@@ -33,9 +37,9 @@ class Endpoint:
             raise SettingsError("The setting base_url is not a valid address.") from None
         self._headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
         self._headers |= {h: value for h, v in _HEADERS_FROM.items() if (value := os.getenv(v))}
-        self._clients: dict[
-            asyncio.AbstractEventLoop, tuple[asyncio.Future[httpx2.AsyncClient], object]
-        ] = {}
+        self._completions = self._route("chat/completions")
+        self._clients = Clients(self._new_client)
+        self._new_client()  # The first reads the disk, which must not happen on the event loop.
         self.software = ""
         """What the server last called itself."""
 
@@ -52,10 +56,13 @@ class Endpoint:
 
     async def events(self, body: dict[str, Any]) -> AsyncGenerator[Any, None]:
         """Each event's JSON, or the whole body's if the server does not stream."""
-        client, url = await self._client(), self._route("chat/completions")
         content = encodable(json.dumps(body, ensure_ascii=False)).encode()
         try:
-            async with client.stream("POST", url, content=content) as response:
+            async with (
+                self._clients.lent() as client,
+                client.stream("POST", self._completions, content=content) as response,
+            ):
+                await take_turn()
                 self.software = response.headers.get("server", "")
                 chunks, rest, other, streamed = response.aiter_bytes(), b"", b"", False
                 # Split here, since the client's reader refuses a stream that is wrongly labelled.
@@ -84,30 +91,13 @@ class Endpoint:
     async def models(self) -> list[dict[str, Any]]:
         """Empty where the server does not say."""
         with suppress(Exception):
-            response = await (await self._client()).get(self._route("models"), timeout=5)
+            async with self._clients.lent() as client:
+                response = await client.get(self._route("models"), timeout=5)
             return [each for each in response.json()["data"] if isinstance(each["id"], str)]
         return []
 
     def _route(self, name: str) -> httpx2.URL:
         return self.url.copy_with(path=f"{self.url.path.rstrip('/')}/{name}")
-
-    async def _client(self) -> httpx2.AsyncClient:
-        """One for each event loop, since a client's connections belong to the loop."""
-        loop = asyncio.get_running_loop()
-        if loop not in self._clients:
-            life = self._client_for(loop)
-            self._clients[loop] = asyncio.ensure_future(anext(life)), life
-        return await asyncio.shield(self._clients[loop][0])
-
-    async def _client_for(
-        self, loop: asyncio.AbstractEventLoop
-    ) -> AsyncIterator[httpx2.AsyncClient]:
-        """A generator, because a loop that shuts down closes those and has no other hook."""
-        try:
-            async with await asyncio.to_thread(self._new_client) as client:
-                yield client
-        finally:
-            self._clients.pop(loop, None)
 
     def _new_client(self) -> httpx2.AsyncClient:
         try:
@@ -116,13 +106,21 @@ class Endpoint:
                 proxy=os.getenv("OPENAI_PROXY") or None,
                 follow_redirects=True,
                 timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=100),
+                verify=_tls(os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR")),
             )
         except (ValueError, httpx2.InvalidURL):
             raise SettingsError(
                 "A proxy in the environment cannot be used. ALL_PROXY, HTTPS_PROXY and HTTP_PROXY "
                 "must start with http://, https://, socks5:// or socks5h://."
             ) from None
+
+
+@cache
+def _tls(*chosen_certificates: str | None) -> ssl.SSLContext:
+    try:
+        return httpx2.create_ssl_context()
+    except OSError:
+        raise SettingsError("The certificates cannot be read. Check SSL_CERT_FILE.") from None
 
 
 async def _linger(chunks: AsyncIterator[bytes]) -> None:

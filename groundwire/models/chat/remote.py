@@ -195,9 +195,9 @@ class RemoteChat(ABC):
         elif self._settings.strategy in ("tool", "native") and cause is Cause.REJECTED:
             cure = "Set strategy to auto." * failure.says("tool|function|schema|format|grammar")
         status = f" with status {failure.status}" if failure.status else ""
-        what = "is gone or unknown" if cause is Cause.NO_MODEL else "failed"
+        what = "is gone or unknown" if cause is Cause.NO_MODEL else f"failed{status}"
         said = f": {detail}" if detail else ""
-        return kind(f"The model {self._name} {what}{status}{said}. {cure}".strip())
+        return kind(f"The model {self._name} {what}{said}. {cure}".strip())
 
     def _without_keys(self, text: str) -> str:
         model = self._settings.model
@@ -224,6 +224,6 @@ def _compact(request: ChatRequest) -> str:
 
 
 def _estimated_tokens(call: Call) -> int:
-    texts = [message.text for message in call.messages]
+    texts: list[str] = [message.text for message in call.messages]
     texts += [_compact(call.request)] * (call.strategy == "tool")
     return sum(len(text.encode(errors="replace")) for text in texts) // _BYTES_PER_TOKEN

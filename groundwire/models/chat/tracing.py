@@ -5,7 +5,11 @@ from contextlib import aclosing
 
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, LLMResult
-from langchain_core.runnables.config import ensure_config, get_async_callback_manager_for_config
+from langchain_core.runnables.config import (
+    ensure_config,
+    get_async_callback_manager_for_config,
+    var_child_runnable_config,
+)
 
 from groundwire.models.chat.deltas import Delta
 from groundwire.models.protocols import Meter
@@ -18,6 +22,10 @@ def traced(
     deltas: AsyncGenerator[Delta, None], messages: list[BaseMessage], meter: Meter
 ) -> AsyncGenerator[Delta, None]:
     """Handlers hear of the start, and of the end with its usage. With none, it costs nothing."""
+    # A graph has gathered its handlers already, and to gather them again takes a while.
+    gathered = (var_child_runnable_config.get() or {}).get("callbacks")
+    if not getattr(gathered, "handlers", True):
+        return deltas
     manager = get_async_callback_manager_for_config(ensure_config())
     if not manager.handlers:
         return deltas

@@ -7,6 +7,7 @@ from typing import Any
 
 from langchain_core import exceptions
 from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.messages.ai import UsageMetadata, add_usage
 from langchain_core.runnables.base import RunnableBindingBase
 
 from groundwire.errors import GroundwireError, StreamCutError
@@ -48,8 +49,12 @@ class WrappedChat(RemoteChat):
             elif call.strategy == "native":
                 options["response_format"] = as_response_format(call.request.shown)
             chunks = model.astream(call.messages, {"tags": [UNSTREAMED]}, **options)
+            total: UsageMetadata | None = None
             async for chunk in chunks:
-                yield _delta(chunk)
+                if usage := chunk.usage_metadata:
+                    # Counts add up, but one that has the prompt in it again is a running total.
+                    total = usage if usage["input_tokens"] else add_usage(total, usage)
+                yield _delta(chunk, usage and total)
         except GeneratorExit:
             await chunks.aclose()
             # LangChain leaves its inner generators to the loop, which needs turns to close them.
@@ -99,11 +104,11 @@ def _failure(error: Exception) -> Failure:
     )
 
 
-def _delta(chunk: AIMessage) -> Delta:
+def _delta(chunk: AIMessage, usage: UsageMetadata | None) -> Delta:
     endings = (chunk.response_metadata.get(name) for name in _ENDINGS)
     refusal = "refusal" if chunk.additional_kwargs.get("refusal") else ""
     counted = None
-    if usage := chunk.usage_metadata:
+    if usage:
         cached = usage.get("input_token_details", {}).get("cache_read") or 0
         reasoning = usage.get("output_token_details", {}).get("reasoning") or 0
         counted = Count(usage["input_tokens"], usage["output_tokens"], cached, reasoning)
