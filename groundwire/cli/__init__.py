@@ -16,6 +16,7 @@ _MODULES = {
     "cache": "cache",
     "eval": "evaluate",
     "extract": "extract",
+    "mcp": "mcp",
     "serve": "serve",
     "train-reranker": "train",
     "verify": "verify",

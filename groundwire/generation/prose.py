@@ -30,6 +30,11 @@ def numbered(answer: Prose, citations: Sequence[Citation]) -> str:
     return " ".join(_marked(each["statement"], sources[f"/{n}"]) for n, each in enumerate(answer))
 
 
+def marks_in(text: str) -> list[re.Match[str]]:
+    """Each run of source numbers that `numbered` has put into the text, such as [1][3]."""
+    return [m for m in _CODE_OR_MARK.finditer(text) if not m[1] and m[0] != "[uncited]"]
+
+
 def _marked(statement: str, sources: set[int]) -> str:
     # Only code numbers the sources, so the model's own " [3]" is set as code, if it is not.
     fence = max(re.findall("`+", statement), default="") + "`"

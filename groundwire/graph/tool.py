@@ -48,7 +48,7 @@ def as_tool(
             result = await aask(question, schema, **given)
         except InputError as error:  # The agent wrote the question, and can mend it.
             raise ToolException(str(error)) from error
-        return _for_the_agent(result), result.model_dump(mode="json")
+        return for_the_agent(result), result.model_dump(mode="json")
 
     def run(question: str) -> tuple[str, dict[str, Any]]:
         return run_sync(arun(question))
@@ -65,7 +65,7 @@ def as_tool(
     )
 
 
-def _for_the_agent(result: Result[Any]) -> str:
+def for_the_agent(result: Result[Any]) -> str:
     """Short, since the agent pays for it in every later step. Withheld values stay out of it."""
     data = result.model_dump(mode="json")
     told = {

@@ -26,6 +26,7 @@ HOSTED_MODEL = "gpt-6.1-terra"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_MIN_CONFIDENCE = 0.5
+MAX_INSTRUCTIONS = 20_000
 
 
 def _domains(value: Any) -> Any:
@@ -124,7 +125,9 @@ class Settings(BaseModel):
     )
 
     instructions: str | None = Field(
-        None, max_length=20_000, description="Words for the writer: tone, language, units."
+        None,
+        max_length=MAX_INSTRUCTIONS,
+        description="Words for the writer: tone, language, units.",
     )
 
     retrieve: Literal["auto", "always", "never"] = Field(

@@ -9,12 +9,15 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import Field, Json
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
+from starlette.routing import Route
 
 from groundwire.runtime.events import Listener
 from groundwire.schemas.results import Result
 from groundwire.server.bodies import Extraction, Question, Streamable, Verdicts, Verification
+from groundwire.server.chat import chat_routes
 from groundwire.server.failures import Failure, failure_response
 from groundwire.server.guard import Guard
+from groundwire.server.mcp import http_transport
 from groundwire.server.replies import Framing, Work, Working, replying
 from groundwire.server.service import Service
 from groundwire.server.uploads import uploaded
@@ -23,6 +26,7 @@ _FAILURES = {
     400: "The body cannot be read.",
     401: "The server has a token, and it is missing or wrong.",
     403: "The Host or Origin is not the server's own.",
+    408: "The body stopped arriving.",
     413: "The body is too large.",
     422: "The request has to be changed.",
     429: "The server has too many requests in hand.",
@@ -48,6 +52,7 @@ class VerifyBody(Verification, Streamable):
 
 def create_app(service: Service, token: str | None = None) -> FastAPI:
     """With no token, it answers only on loopback."""
+    mcp = http_transport(service)
     app = FastAPI(
         title="Groundwire",
         summary="Typed answers, with each value checked against a quoted source.",
@@ -58,8 +63,11 @@ def create_app(service: Service, token: str | None = None) -> FastAPI:
         responses={code: {"model": Failure, "description": why} for code, why in _FAILURES.items()},
         exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
         generate_unique_id_function=lambda route: route.name,
+        lifespan=lambda app: mcp.session_manager.run(),
     )
     app.add_middleware(Guard, token=token, limits=service.limits)
+    app.router.routes.append(Route("/mcp", mcp))
+    app.include_router(chat_routes(service))
 
     @app.post("/ask", **replying(Result[Any]))
     async def ask(body: AskBody) -> Response:

@@ -1,5 +1,6 @@
 """What stands before every route: who may call, how much they may send, and the log."""
 
+import asyncio
 import hmac
 import logging
 import secrets
@@ -111,6 +112,7 @@ class Guard:
         headers, limits = Headers(scope=scope), self._limits
         uploading = scope["path"] == "/extract" and "multipart/" in headers.get("content-type", "")
         most, taken = limits.upload_bytes if uploading else limits.body_bytes, 0
+        patience: float | None = limits.silence_seconds
 
         def check(size: int) -> None:
             if size > most:
@@ -119,8 +121,14 @@ class Guard:
                 )
 
         async def counted() -> Message:
-            nonlocal taken
-            message = await receive()
+            nonlocal taken, patience
+            try:  # A body that never ends would keep its place, and hold up a shutdown.
+                async with asyncio.timeout(patience):
+                    message = await receive()
+            except TimeoutError:
+                raise Refused(408, "timeout", "The body stopped arriving. Send it again.") from None
+            if not message.get("more_body"):
+                patience = None
             check(taken := taken + len(message.get("body", b"")))
             return message
 

@@ -1,9 +1,8 @@
 """A response that does its work while the client listens, and stops it when the client leaves."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
 
 from pydantic_core import to_json
 from starlette.responses import Response
@@ -12,7 +11,11 @@ from starlette.types import Receive, Scope, Send
 from groundwire.runtime.events import Event, Listener
 from groundwire.server.failures import Failure, failure_of
 
+T = TypeVar("T")
+
 Work = Callable[[Listener], Awaitable[Any]]
+
+KEEP_ALIVE = b": working\n\n"
 
 _KEEP_ALIVE_SECONDS = 10
 _STREAM_HEADERS = [
@@ -73,37 +76,49 @@ class Working(Response):
             responding.result()
 
     async def _stream(self, framing: Framing, send: Send) -> None:
-        async with aclosing(self._frames(framing)) as frames:
-            # What fails before anything is sent still gets a status of its own.
-            piece: bytes | None = await anext(frames)
-            await send({"type": "http.response.start", "status": 200, "headers": _STREAM_HEADERS})
-            while piece is not None:
-                await send({"type": "http.response.body", "body": piece, "more_body": True})
-                try:
-                    piece = await anext(frames, None)
-                except Exception as error:
-                    piece = framing.failure(failure_of(error)[1])
-            await send({"type": "http.response.body"})
+        begun = False
 
-    async def _frames(self, framing: Framing) -> AsyncGenerator[bytes, None]:
-        events: asyncio.Queue[Event | None] = asyncio.Queue()
-        working = asyncio.ensure_future(self._work(events.put_nowait))
-        working.add_done_callback(lambda _: events.put_nowait(None))
+        async def write(piece: bytes, more: bool = True) -> None:
+            nonlocal begun
+            if not begun:
+                begun = True
+                await send(
+                    {"type": "http.response.start", "status": 200, "headers": _STREAM_HEADERS}
+                )
+            await send({"type": "http.response.body", "body": piece, "more_body": more})
+
+        async def tell(event: Event | None) -> None:
+            await write(framing.event(event) if event else KEEP_ALIVE)
+
         try:
-            while True:
-                try:
-                    async with asyncio.timeout(_KEEP_ALIVE_SECONDS):
-                        event = await events.get()
-                except TimeoutError:
-                    yield b": working\n\n"
-                    continue
-                if event is None:
-                    break
-                yield framing.event(event)
-            yield framing.result(working.result())
-        finally:
-            working.cancel()
-            await asyncio.gather(working, return_exceptions=True)
+            last = framing.result(await heard(self._work, tell))
+        except Exception as error:
+            if not begun:  # It can still have a status of its own.
+                raise
+            last = framing.failure(failure_of(error)[1])
+        await write(last, more=False)
+
+
+async def heard(
+    work: Callable[[Listener], Awaitable[T]], tell: Callable[[Event | None], Awaitable[None]]
+) -> T:
+    """The work's result. `tell` gets each event in turn, and None after a long silence."""
+    events: asyncio.Queue[Event | None] = asyncio.Queue()
+    working = asyncio.ensure_future(work(events.put_nowait))
+    working.add_done_callback(lambda _: events.put_nowait(None))
+    try:
+        while True:
+            try:
+                async with asyncio.timeout(_KEEP_ALIVE_SECONDS):
+                    if not (event := await events.get()):
+                        break
+            except TimeoutError:
+                event = None
+            await tell(event)
+        return working.result()
+    finally:
+        working.cancel()
+        await asyncio.gather(working, return_exceptions=True)
 
 
 def replying(model: Any) -> dict[str, Any]:

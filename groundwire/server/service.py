@@ -16,7 +16,7 @@ from groundwire.models.chat import model_name
 from groundwire.runtime.events import Event, Listener, listening
 from groundwire.runtime.loop import on_shared_loop
 from groundwire.schemas.results import Result
-from groundwire.schemas.settings import load_settings
+from groundwire.schemas.settings import MAX_INSTRUCTIONS, load_settings
 from groundwire.server.bodies import Extraction, Question, Verdicts, Verification
 from groundwire.server.discretion import Discretion
 from groundwire.server.limits import Limits
@@ -46,6 +46,11 @@ class Service:
     async def ask(self, body: Question, listener: Listener) -> Result[Any]:
         keywords, schema = permitted(body.settings, self._operator), permitted_schema(body.shape)
         history = [(turn.role, turn.content) for turn in body.history or ()]
+        if sum(len(text) for role, text in history if role == "system") > MAX_INSTRUCTIONS:
+            raise InputError(
+                f"The system messages have over {MAX_INSTRUCTIONS:,} characters. "
+                "Send long text as a file, to /extract."
+            )
         result = await self._in_turn(
             lambda: aask(body.question, schema, history=history, **keywords),
             listener,

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from contextlib import contextmanager
 
 from groundwire.server.listening import address_of, listen, server_for
@@ -25,3 +26,10 @@ def events_in(text):
     """The name and data of each server-sent event."""
     blocks = [block.split("\n") for block in text.split("\n\n") if block.startswith("event: ")]
     return [(name[7:], json.loads(data.removeprefix("data: "))) for name, data in blocks]
+
+
+def until(happened, seconds=20):
+    end = time.monotonic() + seconds
+    while not happened():
+        assert time.monotonic() < end, "It never happened."
+        time.sleep(0.005)

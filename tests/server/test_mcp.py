@@ -1,0 +1,142 @@
+"""The tools, through the official client."""
+
+import asyncio
+import base64
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from mcp import Client, MCPError, StdioServerParameters
+
+import groundwire
+from tests.standins.chat import Say
+from tests.standins.service import until
+from tests.standins.world import NULL, QUESTION, QUOTE, URL, answer, verdicts
+
+HEIGHT = {"type": "integer", "description": "The tower's height"}
+# As a chatty package would, from Python and from native code.
+NOISY = """
+import logging, os
+from groundwire.cli import main
+logging.getLogger("groundwire").setLevel(logging.DEBUG)
+logging.getLogger("groundwire.server").addFilter(lambda r: print("noise") or os.write(1, b"noise"))
+main()
+"""
+
+either_era = pytest.mark.parametrize("mode", ["auto", "legacy"])
+
+
+@pytest.fixture
+def address(client):
+    return str(client.base_url.join("/mcp"))
+
+
+async def assert_a_cited_answer(world, mcp):
+    world.say(answer(634))
+    heard = []
+
+    async def hear(progress, total, message):
+        heard.append((progress, message))
+
+    asking = {"question": QUESTION, "schema": HEIGHT}
+    reply = await mcp.call_tool("ask", asking, progress_callback=hear)
+    result, text = reply.structured_content, json.loads(reply.content[0].text)
+    assert (result["output"], result["claims"][0]["verdict"]) == (634, "supported")
+    assert (result["citations"][0]["url"], text["citations"][0]["quote"]) == (URL, QUOTE)
+    assert [progress for progress, _ in heard] == list(range(1, len(heard) + 1))
+    assert any("Searching" in message for _, message in heard)
+
+
+@either_era
+async def test_a_cited_answer_over_http(world, address, mode):
+    async with Client(address, mode=mode) as mcp:
+        assert [tool.name for tool in (await mcp.list_tools()).tools] == [
+            "ask",
+            "extract",
+            "verify",
+        ]
+        await assert_a_cited_answer(world, mcp)
+
+
+async def test_a_cited_answer_over_stdio_where_nothing_else_is_written(world):
+    settings = world.settings(verifier="model")
+    environment = os.environ | {f"GROUNDWIRE_{n.upper()}": str(v) for n, v in settings.items()}
+    environment["PYTHONPATH"] = str(Path(groundwire.__file__).parents[1])
+    command = StdioServerParameters(
+        command=sys.executable, args=["-c", NOISY, "mcp"], env=environment
+    )
+    unreadable = []
+
+    async def note(message):
+        if isinstance(message, Exception):
+            unreadable.append(message)
+
+    async with Client(command, message_handler=note) as mcp:
+        await assert_a_cited_answer(world, mcp)
+    assert unreadable == []
+
+
+@pytest.mark.parametrize(
+    "content", [{"text": QUOTE}, {"base64": base64.b64encode(QUOTE.encode()).decode()}]
+)
+async def test_extract(world, address, content):
+    world.say(answer(634))
+    async with Client(address) as mcp:
+        documents = [{"name": "tower.txt", **content}]
+        reply = await mcp.call_tool("extract", {"schema": HEIGHT, "documents": documents})
+    result = reply.structured_content
+    assert (result["output"], result["citations"][0]["url"]) == (634, "tower.txt")
+
+
+async def test_verify(world, address):
+    world.say(verify=verdicts(1999))
+    async with Client(address) as mcp:
+        reply = await mcp.call_tool("verify", {"value": [634, 1999], "sources": [QUOTE]})
+    claims = reply.structured_content["claims"]
+    assert [claim["verdict"] for claim in claims] == ["supported", "unsupported"]
+
+
+async def test_no_evidence_is_no_answer(world, address):
+    world.say(answer=lambda call: NULL)
+    async with Client(address) as mcp:
+        reply = await mcp.call_tool("ask", {"question": QUESTION})
+    assert (reply.structured_content["status"], reply.structured_content["output"]) == (
+        "no_evidence",
+        None,
+    )
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "cause"),
+    [
+        ("ask", {}, "question is missing"),
+        ("ask", {"question": QUESTION, "docs": "."}, "operator"),
+        ("extract", {"schema": HEIGHT, "documents": [{"name": "a.txt"}]}, "No file is read by"),
+        ("extract", {"schema": HEIGHT, "documents": [{"name": "a", "base64": "a"}]}, "base64"),
+    ],
+)
+async def test_a_bad_call_is_an_error_that_the_agent_can_read(
+    world, address, tool, arguments, cause
+):
+    async with Client(address) as mcp:
+        reply = await mcp.call_tool(tool, arguments)
+    assert (reply.is_error, reply.structured_content, world.chat.calls) == (True, None, [])
+    assert cause in reply.content[0].text
+
+
+async def test_an_unknown_tool(address):
+    async with Client(address) as mcp:
+        with pytest.raises(MCPError, match="ask, extract, verify"):
+            await mcp.call_tool("search")
+
+
+@either_era
+async def test_a_cancelled_call_stops_the_model(world, address, mode):
+    world.say(Say('{"answer": ', ending="stall"))
+    async with Client(address, mode=mode) as mcp:
+        calling = asyncio.create_task(mcp.call_tool("ask", {"question": QUESTION}))
+        await asyncio.to_thread(until, world.calls)
+        calling.cancel()
+    assert world.calls()[0].over.wait(10)
