@@ -16,6 +16,7 @@ from groundwire.batch.filled import FilledTable, Filling
 from groundwire.batch.output import Output, files_of
 from groundwire.batch.progress import Job, Progress, describe_job, open_progress
 from groundwire.batch.requests import Request, file_work, is_per_row, table_work
+from groundwire.batch.review import check_report_name, write_report
 from groundwire.batch.runner import OnProgress, answer_all
 from groundwire.errors import InputError, SchemaError, SettingsError
 from groundwire.files.documents import Place
@@ -31,6 +32,7 @@ def fill_table(
     schema: Any = None,
     *,
     output: str | Path | None = None,
+    report: str | Path | None = None,
     restart: bool = False,
     overwrite: bool = False,
     concurrency: int = 4,
@@ -48,9 +50,12 @@ def fill_table(
     row documents of its own. Progress is kept beside `output`, so the same call again does only
     what is left. `limit` asks only of the first rows, and `again` asks anew of some: their
     numbers, a cell that names them, "no_evidence" or "withheld". A cap ends the run early.
+    `report` names an HTML file that shows each cell's quote in its source.
     `on_progress` is called with the number of distinct questions done and their total.
     """
     path = _output_path(output)
+    if report is not None:
+        check_report_name(Path(report))
     docs = str(settings.pop("docs")) if is_per_row(settings.get("docs")) else None
     loaded = load_settings(**settings)
     if isinstance(table, Files):
@@ -77,6 +82,8 @@ def fill_table(
             filling = files.write() if files else Filling(work, fields, progress, True, {})
             for wish, name in filling.added.renamed:
                 warn(f"There is a column {wish!r} already, so the new one is {name!r}.")
+            if report is not None:
+                write_report(Path(report), question or Path(report).stem, filling, loaded.docs)
             return filling.finished(resumed, capped)
 
         def is_capped() -> bool:

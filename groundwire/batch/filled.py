@@ -77,6 +77,11 @@ class Filling:
             return "doubtful" if self._checks and claim.reason else None
         return "doubtful" if claim.verdict != "supported" or claim.confidence < SURE else None
 
+    def part(self, claim: Claim) -> str:
+        """Which part of its cell a claim is about, as in " #2, price"."""
+        way = self.fields.steps(claim.path)[1:]
+        return "".join(f" #{step + 1}" if isinstance(step, int) else f", {step}" for step in way)
+
     def _by_column(self, answer: Answer) -> dict[str, list[Claim]]:
         """A claim about a field that has no column, such as an excluded one, is left out."""
         claims: dict[str, list[Claim]] = {}

@@ -17,6 +17,7 @@ from groundwire.files.tables import Row, Table, as_text, read_table, table_of
 from groundwire.runtime.events import warn
 from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
 from groundwire.text import encodable
+from groundwire.views.report import is_report
 
 FILE_COLUMN = "file"
 
@@ -103,7 +104,8 @@ def _own_files(
 
 
 def _without_ours(files: list[Path], output: Path | None) -> list[Path]:
-    """The table may lie among the documents, with its evidence and its earlier copies."""
+    """The table may lie among the documents, with its evidence, earlier copies and reports."""
+    files = [file for file in files if not is_report(file)]
     if output is None:
         return files
     stem, suffix = re.escape(str(output.resolve().with_suffix(""))), re.escape(output.suffix)

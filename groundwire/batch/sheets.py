@@ -61,9 +61,8 @@ def evidence_sheet(filling: Filling) -> Sheet:
 def _evidence(filling: Filling, place: int) -> Iterator[tuple[Row, Mark | None]]:
     result, columns = filling.answers[place].result, filling.added.fields
     for claim in result.claims if result else ():
-        key, *way = steps = filling.fields.steps(claim.path)
-        inner = (f" #{step + 1}" if isinstance(step, int) else f", {step}" for step in way)
-        field = "".join([columns.get(str(key), str(key)), *inner])
+        steps = filling.fields.steps(claim.path)
+        field = columns.get(str(steps[0]), str(steps[0])) + filling.part(claim)
         value = filling.fields.typed(steps, claim.value)
         yield {"field": field, "value": value} | _grounds(claim), filling.mark(claim)
     for column in columns.values():

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,11 +12,12 @@ import click
 from groundwire.cli import NO_EVIDENCE
 from groundwire.cli.claims import show_claim
 from groundwire.cli.options import SettingsCommand
+from groundwire.cli.runs import report_option
 from groundwire.cli.schema import load_schema
 from groundwire.cli.terminal import note, one_line, show, show_json, span
 
 if TYPE_CHECKING:
-    from groundwire.runtime.events import Event
+    from groundwire.runtime.events import Event, Listener
     from groundwire.schemas.results import Result
 
 
@@ -22,13 +25,16 @@ if TYPE_CHECKING:
 @click.argument("question")
 @click.option("--schema", metavar="FILE.json|module:Class", help="The type of the answer.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
-def command(question: str, schema: str | None, as_json: bool, settings: dict[str, Any]) -> None:
+@report_option
+def command(
+    question: str, schema: str | None, as_json: bool, report: Path | None, settings: dict[str, Any]
+) -> None:
     """Answer a question, with quotes from its sources."""
     import groundwire
 
     warned: set[str] = set()
 
-    def report(event: Event) -> None:
+    def hear(event: Event) -> None:
         message = event["message"]
         if event["type"] == "warning" and message not in warned:
             warned.add(message)
@@ -36,14 +42,38 @@ def command(question: str, schema: str | None, as_json: bool, settings: dict[str
         elif event["type"] in ("step", "loading", "dropped"):
             note(message)
 
-    result = groundwire.ask(question, load_schema(schema), on_event=report, **settings)
+    shape = load_schema(schema)
+    write = _reporter(report, shape, settings) if report else None
+    result = groundwire.ask(question, shape, on_event=hear, **settings)
     if as_json:
         show_json(result.model_dump_json(indent=2))
     else:
         _show_answer(result, typed=schema is not None)
     note(_summary(result))
+    if write:
+        write(result, hear)
     if result.status == "no_evidence":
         raise click.exceptions.Exit(NO_EVIDENCE)
+
+
+def _reporter(
+    path: Path, schema: Any, given: dict[str, Any]
+) -> Callable[[Result[Any], Listener], None]:
+    """The name is checked at once, before the question is paid for."""
+    from groundwire.batch.assembling import alone
+    from groundwire.batch.review import check_report_name, write_report
+    from groundwire.runtime.events import listening
+    from groundwire.schemas.settings import load_settings
+
+    check_report_name(path)
+
+    def write(result: Result[Any], listener: Listener) -> None:
+        settings = load_settings(**given)
+        with listening(listener):
+            write_report(path, result.question, alone(result, schema, settings), settings.docs)
+        note(f"Report: {path}")
+
+    return write
 
 
 def _show_answer(result: Result[Any], typed: bool) -> None:

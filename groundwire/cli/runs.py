@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -20,6 +21,12 @@ _MOST_MESSAGES = 5
 
 schema_option = click.option(
     "--schema", metavar="FILE.json|module:Class", help="The type of each answer."
+)
+report_option = click.option(
+    "--report",
+    type=Path,
+    metavar="FILE.html",
+    help="Also write a page that shows each value's quote in its source.",
 )
 restart_option = click.option("--restart", is_flag=True, help="Set aside the answers so far.")
 

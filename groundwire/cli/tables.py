@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from groundwire.cli import FAILED, NO_EVIDENCE
-from groundwire.cli.runs import note_each, restart_option, usage_line, watched
+from groundwire.cli.runs import note_each, report_option, restart_option, usage_line, watched
 from groundwire.cli.schema import load_schema
 from groundwire.cli.terminal import note, show, show_json
 
@@ -23,6 +23,7 @@ CAPPED = 4
 OUTPUT_HELP = "A .csv, .tsv, .xlsx or .jsonl file."
 
 _OPTIONS = (
+    report_option,
     click.option("--limit", type=int, metavar="N", help="Ask only of the first N rows."),
     click.option(
         "--again",
@@ -53,6 +54,8 @@ def run_table(
     for row in () if output else filled.rows:
         show_json(json.dumps(row, ensure_ascii=False))
     _sum_up(filled, output)
+    if options["report"]:
+        (show if output else note)(f"Report: {options['report']}")
     raise click.exceptions.Exit(_exit_status(filled))
 
 

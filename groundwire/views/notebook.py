@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from importlib.resources import files
 from itertools import pairwise
 from typing import Any
@@ -28,7 +29,7 @@ def render_result(result: Data) -> str:
     ]
     page = _TEMPLATE.render(
         result=result,
-        as_json=json.dumps(result["output"], indent=2, ensure_ascii=False),
+        as_json=partial(json.dumps, ensure_ascii=False),
         cited=[(one, _stretches(one["text"], quotes)) for one, quotes in sources if quotes],
         uncited=[(one, _stretches(one["text"], [])) for one, quotes in sources if not quotes],
         is_live=_LIVE_LINK.match,

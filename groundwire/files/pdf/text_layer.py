@@ -35,7 +35,7 @@ _FIELD_SIZE = 11.0
 
 def words_by_direction(page: Any, text_page: Any) -> list[list[Word]]:
     """The commonest direction first. A stamp up the margin is thus kept out of the lines."""
-    layer, text = _Layer(text_page.raw, Strikes(page.raw)), _characters(text_page)
+    layer, text = _Layer(text_page.raw, Strikes(page.raw)), characters(text_page)
     directions: dict[int, list[Word]] = {}
     sizes: Counter[int] = Counter()
     spaces = [space.start() for space in islice(re.finditer(" ", text), 40)]
@@ -59,7 +59,7 @@ def words_by_direction(page: Any, text_page: Any) -> list[list[Word]]:
     return [directions[degrees] for degrees, _ in sizes.most_common()]
 
 
-def _characters(text_page: Any) -> str:
+def characters(text_page: Any) -> str:
     """One for each of PDFium's places. Its own text is quicker, but leaves some places out."""
     count = text_page.count_chars()
     text = str(text_page.get_text_range())

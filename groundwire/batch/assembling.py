@@ -1,0 +1,36 @@
+"""A filled table from results that were got elsewhere: by `ask`, or by the page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from groundwire.batch.answers import cited_only
+from groundwire.batch.fields import Fields, output_keys
+from groundwire.batch.filled import Filling
+from groundwire.batch.progress import Outcome, Progress, describe_job
+from groundwire.batch.requests import Request, Work
+from groundwire.errors import InputError
+from groundwire.files.tables import Table
+from groundwire.schemas.results import Result
+from groundwire.schemas.settings import Settings
+
+
+def assemble(
+    table: Table, ends: Sequence[Result[Any] | str | None], schema: Any, settings: Settings
+) -> Filling:
+    """`ends` has, for each row, its result, why it failed, or None if it was not asked."""
+    progress = Progress()
+    progress.job = describe_job(schema, settings)
+    fields = Fields(progress.job["schema"], output_keys(schema))
+    progress.fields = fields.digests
+    for place, end in enumerate(ends):
+        if isinstance(end, Result):
+            result = cited_only(Result[Any](**end.model_dump(mode="json")))
+            progress.record(Outcome(key=str(place), result=result, seconds=0))
+        elif end:
+            progress.record(Outcome(key=str(place), error=end, seconds=0))
+    requests: list[Request | InputError] = [Request(str(n), None) for n in range(len(ends))]
+    return Filling(Work(table, table.columns, requests), fields, progress, False, {})
+
+
+def alone(result: Result[Any], schema: Any, settings: Settings) -> Filling:
+    return assemble(Table("", [], [{}]), [result], schema, settings)
