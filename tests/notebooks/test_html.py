@@ -44,6 +44,18 @@ def test_an_object_is_shown_as_json():
     assert texts(shown(result(output=Tower(name="东京"))), ".gw-code") == ['{\n  "name": "东京"\n}']
 
 
+def test_each_value_has_its_verdict_and_quote_and_a_withheld_one_its_reason():
+    quote = result().citations
+    kept = {"path": "/height", "value": 634, "verdict": "supported", "confidence": 0.97}
+    lost = {"path": "/year", "value": 1999, "verdict": "unsupported", "confidence": 0.02}
+    claims = [kept | {"citations": quote}, lost | {"withheld": True, "reason": "It says 2012."}]
+    page = shown(result(output={"height": 634, "year": None}, claims=claims))
+    assert [" ".join(text.split()) for text in texts(page, ".gw-claim")] == [
+        "/height 634 supported 97% Skytree is 634 m tall Tower",
+        "/year 1999 withheld, unsupported 2% It says 2012.",
+    ]
+
+
 def test_overlapping_quotes_leave_the_text_whole():
     page = shown(result(spans=[(4, 20), (15, 25), (40, 44)]))
     assert texts(page, ".gw-text")[0] == TEXT
@@ -80,6 +92,7 @@ def test_every_text_stays_text():
         question=markup,
         output={markup: markup},
         warnings=[markup],
+        claims=[{"path": markup, "value": markup, "verdict": "unchecked", "reason": markup}],
         cache_match={"question": markup, "age_seconds": 5},
         attempts=[{"bytes": 1, "violation": fault}],
         usage={"seconds": {markup: 0}},

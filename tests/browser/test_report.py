@@ -1,0 +1,53 @@
+from pathlib import Path
+
+from click.testing import CliRunner
+from playwright.sync_api import expect
+
+from groundwire.cli import main
+from tests.files.test_pdf import at, write_pdf
+from tests.release.scene import flags
+from tests.standins.search import page
+from tests.standins.world import QUESTION, QUOTE, answer
+
+MARKUP = "</script><!--<img src=x onerror=alert(1)>"
+
+
+def test_a_cell_shows_its_quote_on_its_page_and_doubtful_rows_can_come_first(office, tab):
+    Path("contracts/3.txt").unlink()
+    second = [at(60, 700, "It was signed on 2031-03-03."), at(60, 400, "The fee is 12 euros.")]
+    write_pdf(Path("contracts/3.pdf"), [at(60, 700, "The buyer is Buyer3.")], second)
+    Path("contracts/4.pdf").write_text("Not a PDF")
+    office.lie("Buyer3", fee="77")
+    office.extract(report="report.html", verifier="model", context_tokens=4000)
+    tab.goto(Path("report.html").resolve().as_uri())
+    expect(tab.locator("mark")).to_have_text("The buyer is Buyer1.")
+    expect(tab.locator(".summary > *")).to_have_text(
+        ["4 rows", "8 supported", "1 withheld", "1 failed"]
+    )
+
+    tab.get_by_label("Doubtful first").check()
+    expect(tab.locator("tbody th").first).to_have_text("contracts/3.pdf")
+    tab.get_by_role("button", name="Next to check").click()
+    expect(tab.locator(".said del")).to_have_text("77")
+    tab.keyboard.press("ArrowRight")
+    expect(tab.locator("figcaption")).to_have_text("3.pdfpage 2")
+    image, box = (tab.locator(name).bounding_box() for name in (".sheet img", ".box"))
+    assert tab.locator(".sheet img").evaluate("image => image.naturalHeight") == 1500
+    assert 0.09 < (box["x"] - image["x"]) / image["width"] < 0.105
+    assert 0.11 < (box["y"] - image["y"]) / image["height"] < 0.125
+
+    tab.get_by_role("button", name="contracts/4.pdf").click()
+    expect(tab.get_by_role("alert")).to_contain_text("cannot be read as a PDF")
+
+
+def test_an_answer_has_a_report_in_which_text_stays_text(world, tab):
+    world.search.results = [page(f"🗼 {MARKUP} {QUOTE}", "https://a.example/", MARKUP)]
+    world.say(answer(f"634 m {MARKUP}"))
+    given = ["ask", QUESTION + MARKUP, "--report=report.html", *flags(world.settings())]
+    assert CliRunner().invoke(main, given, catch_exceptions=False).exit_code == 0
+    tab.goto(Path("report.html").resolve().as_uri())
+    expect(tab.locator("h1")).to_have_text(QUESTION + MARKUP)
+    expect(tab.locator("li .value")).to_have_text(f"634 m {MARKUP}")
+    assert tab.locator("mark").text_content() == QUOTE
+    expect(tab.get_by_role("link")).to_have_attribute("href", "https://a.example/")
+    expect(tab.locator("img")).to_have_count(0)
