@@ -14,7 +14,7 @@ from groundwire.cli import FAILED
 from groundwire.cli.options import SettingsCommand
 from groundwire.cli.runs import note_each, restart_option, schema_option, usage_line, watched
 from groundwire.cli.schema import load_schema
-from groundwire.cli.terminal import note, show, show_json
+from groundwire.cli.terminal import note, one_line, show, show_json
 
 if TYPE_CHECKING:
     from groundwire.evaluation import Report
@@ -31,16 +31,23 @@ if TYPE_CHECKING:
 @click.option("--concurrency", default=1, show_default=True, help="Most questions at a time.")
 @click.option("--progress-file", type=Path, help="Where answers and their sources are kept.")
 @restart_option
+@click.option("--plot", type=Path, help="Draw the share right against the share answered.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report and each answer as JSON.")
-def command(schema: str | None, as_json: bool, settings: dict[str, Any], **options: Any) -> None:
+def command(
+    schema: str | None, as_json: bool, plot: Path | None, settings: dict[str, Any], **options: Any
+) -> None:
     """Measure accuracy on questions with known answers.
 
     QUESTIONS is JSONL or a table, with question and answers, and optionally id and relevant.
+    For typed answers, answer is an object, and file or text may stand in place of question.
     The cache is off unless --cache names one. After an interruption, the same command does only
     what is left.
     """
-    from groundwire.evaluation import evaluate
+    from groundwire.evaluation import coverage, evaluate
+    from groundwire.files.table_writer import writing
 
+    if plot:
+        coverage.check_plot(plot)
     with watched() as update:
         report = evaluate(
             schema=load_schema(schema),
@@ -54,6 +61,11 @@ def command(schema: str | None, as_json: bool, settings: dict[str, Any], **optio
     else:
         for label, figure in _figures(report):
             show(f"{label:<24}{figure}")
+        for line in (*_coverage_table(report), *_field_table(report)):
+            show(line)
+    if plot:
+        with writing(plot):
+            coverage.plot(report.coverage, plot)
     if report.resumed:
         note(f"Answers kept from an earlier run: {report.resumed:,}. --restart asks them again.")
     note(f"Answers and sources are in {report.progress_file}")
@@ -65,6 +77,9 @@ def _figures(report: Report) -> Iterator[tuple[str, str]]:
     for label, share in (
         ("Right", report.accuracy),
         ("Right when answered", report.accuracy_when_answered),
+        ("Exact", report.exact_match),
+        ("Close", report.close),
+        ("Close when answered", report.close_when_answered),
         ("Abstained", report.abstained),
         ("Failed", report.failed),
         ("Quotes verbatim", report.quotes_verbatim),
@@ -74,6 +89,7 @@ def _figures(report: Report) -> Iterator[tuple[str, str]]:
         if share:
             interval = f"95% interval {share.low:.1%} to {share.high:.1%}"
             yield label, f"{share.share:6.1%}  {share.count} of {share.total}, {interval}"
+    yield "Mean F1", f"{report.f1:6.1%}"
     if report.recall is not None:
         yield "Mean recall", f"{report.recall:6.1%}"
     if report.median_answer_length is not None:
@@ -82,3 +98,19 @@ def _figures(report: Report) -> Iterator[tuple[str, str]]:
     yield "Time", f"{report.median_seconds:.2f} s a question (median)"
     if nodes := report.usage.seconds.items():
         yield "Time in all, by node", ", ".join(f"{node} {spent:.1f} s" for node, spent in nodes)
+
+
+def _coverage_table(report: Report) -> Iterator[str]:
+    if len(report.coverage) > 1:
+        yield "\nmin_confidence  answered  close when answered"
+        for point in report.coverage:
+            yield f"{point.min_confidence:>14g}  {point.answered:8.1%}  {point.right:19.1%}"
+
+
+def _field_table(report: Report) -> Iterator[str]:
+    if report.all_fields:
+        yield f"\n{'field':<24}{'F1':>6}  right  given  expected  absent ones filled"
+        for name, each in (*report.fields.items(), ("(all)", report.all_fields)):
+            f1 = "" if each.f1 is None else f"{each.f1:.3f}"
+            counts = f"{each.right:5}  {each.given:5}  {each.expected:8}"
+            yield f"{one_line(name):<24}{f1:>6}  {counts}  {each.filled} of {each.absent}"

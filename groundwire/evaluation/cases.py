@@ -18,25 +18,53 @@ class Case:
     question: str
     answers: list[str]
     relevant: list[str]
+    gold: dict[str, Any] | None = None
+    """For a typed answer, what its fields should hold."""
+    file: Path | None = None
+    text: str = ""
+    """With `file`, what this case alone is asked of."""
+
+    @property
+    def subject(self) -> str:
+        """All that tells it from another case."""
+        return " ".join(filter(None, (self.question, self.file and self.file.name, self.text)))
 
 
 def read_cases(path: Path) -> list[Case]:
-    table = read_table(path, ["question"])
-    question, answers = table.column("question"), table.find("answer") or table.column("answers")
-    ids, relevant = table.find("id"), table.find("relevant")
+    table = read_table(path)
+    if not (table.find("file") or table.find("text")) or table.find("question"):
+        table = read_table(path, ["question"])
+    answers = table.find("answer") or table.column("answers")
+    names = {name: table.find(name) for name in ("id", "question", "relevant", "file", "text")}
     cases = []
     for number, row in enumerate(table.rows, 1):
+        cells = {name: column and row[column] for name, column in names.items()}
+        gold = _gold_object(row[answers]) if answers == table.find("answer") else None
+        file = as_text(cells["file"])
         case = Case(
-            id=(as_text(row[ids]) if ids else "") or str(number),
-            question=as_text(row[question]),
-            answers=_texts(row[answers]),
-            relevant=_texts(row[relevant]) if relevant else [],
+            id=as_text(cells["id"]) or str(number),
+            question=as_text(cells["question"]),
+            answers=[stated(gold)] if gold else _texts(row[answers]),
+            relevant=_texts(cells["relevant"]),
+            gold=gold,
+            # Beside a plain answer, these columns have never been read, and may be anything.
+            file=path.parent / file if gold and file else None,
+            text=as_text(cells["text"]) if gold else "",
         )
-        if not case.question or not case.answers:
-            lacks = "answer" if case.question else "question"
+        if not case.subject or not case.answers:
+            lacks = "answer" if case.subject else "question"
             raise InputError(f"Row {number} of {path} has no {lacks}. Fill it in, or remove it.")
+        if case.file and not case.file.is_file():
+            raise InputError(f"Row {number} of {path} names {case.file}, which is no file.")
         cases.append(case)
     return cases
+
+
+def _gold_object(cell: Any) -> dict[str, Any] | None:
+    if isinstance(cell, str) and cell.lstrip().startswith("{"):
+        with suppress(ValueError, RecursionError):
+            cell = json.loads(cell)
+    return cell if isinstance(cell, dict) and cell else None
 
 
 def _texts(cell: Any) -> list[str]:
@@ -56,7 +84,7 @@ def sample(cases: list[Case], seed: int, skip: int, limit: int | None) -> list[C
         raise SettingsError("The limit must be at least 1, and skip at least 0.")
 
     def place(case: Case) -> bytes:
-        return sha256(ascii((seed, " ".join(case.question.split()))).encode()).digest()
+        return sha256(ascii((seed, " ".join(case.subject.split()))).encode()).digest()
 
     if chosen := sorted(cases, key=place)[skip:][:limit]:
         return chosen

@@ -1,10 +1,15 @@
-"""Whether a text holds a gold answer."""
+"""How an answer compares with a gold one."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import regex
+from text_to_num import alpha2digit
+
+CLOSE = 0.5
+"""The F1 from which an answer is near enough."""
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _NUMBER = r"(?:(?<![\w.,%)])-)?\d+(?:\.\d+)*"
@@ -41,6 +46,28 @@ def holds(text: str, answers: Sequence[str]) -> bool:
         if found:
             return True
     return False
+
+
+def word_f1(text: str, answers: Sequence[str]) -> float:
+    """As in SQuAD: the overlap in words, less articles, with the closest of the answers."""
+    said = Counter(_without_articles(text))
+    golds = (Counter(_without_articles(answer)) for answer in answers)
+    return max(2 * (said & gold).total() / (said.total() + gold.total() or 1) for gold in golds)
+
+
+def is_exact(text: str, answers: Sequence[str]) -> bool:
+    said = _without_articles(text)
+    return any(said == _without_articles(gold) if said else text == gold for gold in answers)
+
+
+def same_value(value: Any, gold: Any) -> bool:
+    """One may add a few words to the other, as "State of Oregon" does to "Oregon"."""
+    one, other = (alpha2digit(stated(each), "en", 0) for each in (value, gold))
+    return (holds(one, [other]) or holds(other, [one])) and word_f1(one, [other]) >= CLOSE
+
+
+def _without_articles(text: str) -> list[str]:
+    return [word for word in _words(text) if word not in _ARTICLES]
 
 
 def is_verdict(answer: str) -> bool:

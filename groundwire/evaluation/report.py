@@ -13,7 +13,17 @@ from groundwire.batch.answers import without_quotes
 from groundwire.batch.progress import Outcome
 from groundwire.batch.runner import count_warnings
 from groundwire.evaluation.cases import Case
-from groundwire.evaluation.matching import holds, is_verdict, stands_in, stated
+from groundwire.evaluation.coverage import Point, coverage
+from groundwire.evaluation.fields import FieldScore, score_fields
+from groundwire.evaluation.matching import (
+    CLOSE,
+    holds,
+    is_exact,
+    is_verdict,
+    stands_in,
+    stated,
+    word_f1,
+)
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -47,6 +57,10 @@ class Graded(BaseModel):
     answer: str | None = None
     error: str | None = None
     right: bool = False
+    exact: bool = False
+    f1: float = 0
+    confidence: float | None = Field(default=None, description="Of its least sure value")
+    fields: dict[str, FieldScore] = {}
     quotes: list[str] = []
     quotes_verbatim: bool | None = None
     quotes_hold_answer: bool | None = None
@@ -56,12 +70,23 @@ class Graded(BaseModel):
     recall: float | None = None
     seconds: float
 
+    @property
+    def close(self) -> bool:
+        return self.right or (self.f1 >= CLOSE and not self.fields)
+
 
 class Report(BaseModel):
     """A figure is None where no question bears on it."""
 
     accuracy: Share = Field(description="Of all questions: an abstention or a failure is wrong")
     accuracy_when_answered: Share | None
+    exact_match: Share
+    f1: float
+    close: Share = Field(description="Of all questions: right, or with an F1 of 0.5")
+    close_when_answered: Share | None
+    coverage: list[Point] = Field(description="The share that is close, by min_confidence")
+    fields: dict[str, FieldScore] = Field(description="Where the gold answers are objects")
+    all_fields: FieldScore | None
     abstained: Share
     failed: Share
     quotes_verbatim: Share | None = Field(description="Of the answers that quote a corpus")
@@ -94,11 +119,22 @@ def grade(
         error=outcome.error,
         seconds=outcome.seconds,
     )
+    output = without_quotes(result) if result else None
+    graded.fields = score_fields(output, case.gold or {})
     if result is None:
         return graded
     if result.status == "answered":
-        graded.answer = stated(without_quotes(result))
-        graded.right = holds(graded.answer, case.answers)
+        graded.answer = stated(output)
+        sure = (claim.confidence for claim in result.claims if not claim.withheld)
+        graded.confidence = min((each for each in sure if each is not None), default=None)
+        if case.gold:
+            whole = FieldScore.total(graded.fields.values())
+            graded.f1 = 1 if whole.f1 is None else whole.f1
+            graded.right = graded.exact = graded.f1 == 1
+        else:
+            graded.right = holds(graded.answer, case.answers)
+            graded.exact = is_exact(graded.answer, case.answers)
+            graded.f1 = word_f1(graded.answer, case.answers)
     if result.citations:
         graded.quotes = [citation.quote for citation in result.citations]
         if texts is not None:
@@ -106,7 +142,8 @@ def grade(
                 stands_in(cited.quote, texts.get(ids.get(cited.url, ""), ""))
                 for cited in result.citations
             )
-        if not all(map(is_verdict, case.answers)):  # No source spells out a yes or a no.
+        # No source spells out a yes or a no, or a whole object.
+        if not (case.gold or all(map(is_verdict, case.answers))):
             graded.quotes_hold_answer = any(holds(quote, case.answers) for quote in graded.quotes)
     graded.shown = list(dict.fromkeys(ids.get(one.url, one.url) for one in result.sources))
     if case.relevant and not hidden:
@@ -120,9 +157,21 @@ def summarise(
     results = [outcome.result for outcome in outcomes if outcome.result]
     recalls = [one.recall for one in graded if one.recall is not None]
     lengths = [len(one.answer) for one in graded if one.answer is not None]
+    answered = [one for one in graded if one.status == "answered"]
+    fields = {
+        name: FieldScore.total(one.fields[name] for one in graded if name in one.fields)
+        for name in dict.fromkeys(name for one in graded for name in one.fields)
+    }
     return Report(
         accuracy=Share.of(one.right for one in graded),
-        accuracy_when_answered=_share(one.right for one in graded if one.status == "answered"),
+        accuracy_when_answered=_share(one.right for one in answered),
+        exact_match=Share.of(one.exact for one in graded),
+        f1=fmean(one.f1 for one in graded),
+        close=Share.of(one.close for one in graded),
+        close_when_answered=_share(one.close for one in answered),
+        coverage=coverage([(one.confidence, one.close) for one in answered], len(graded)),
+        fields=fields,
+        all_fields=FieldScore.total(fields.values()) if fields else None,
         abstained=Share.of(one.status == "no_evidence" for one in graded),
         failed=Share.of(one.status == "failed" for one in graded),
         quotes_verbatim=_share(one.quotes_verbatim for one in graded),

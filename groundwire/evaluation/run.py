@@ -7,13 +7,15 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from langchain_core.documents import Document
+
 from groundwire.batch.progress import Job, describe_job, differences, open_progress, read_header
 from groundwire.batch.runner import Ask, OnProgress, answer_all
 from groundwire.errors import InputError, SettingsError
 from groundwire.evaluation.cases import Case, read_cases, sample
 from groundwire.evaluation.passages import SearchWithout, document_ids, lay_out_corpus
 from groundwire.evaluation.report import Report, grade, summarise
-from groundwire.graph.asking import aask
+from groundwire.graph.asking import aask, aextract
 from groundwire.runtime.folders import data_folder
 from groundwire.runtime.loop import run_sync
 from groundwire.schemas.settings import load_settings
@@ -59,13 +61,21 @@ def evaluate(
     if hide_relevant:
         _check_hiding(cases, loaded.docs, loaded.cache)
 
+    if schema is None and any(case.gold for case in cases):
+        raise SettingsError("Some gold answers are objects. Give the schema that they are of.")
+
     def key(case: Case) -> str:
+        if case.file or case.text:
+            return f"{case.question} of {_digest(case)}"
         return (
             f"{case.question} without {sorted(case.relevant)}" if hide_relevant else case.question
         )
 
     def asking(case: Case) -> Ask:
         given = settings
+        if docs := case.file or (case.text and Document(case.text)):
+            given = {name: value for name, value in settings.items() if name != "docs"}
+            return partial(aextract, docs, schema, case.question, resources=resources, **given)
         if hide_relevant and ids:
             given = {**given, "docs": None, "search": SearchWithout(search, ids, case.relevant)}
             given |= {"include_domains": (), "exclude_domains": ()}
@@ -104,6 +114,11 @@ def _own_progress_file(questions: Path, job: Job) -> Path:
             if path == named(earlier) and not differences(earlier, job, header["version"]):
                 return path.rename(own)
     return own
+
+
+def _digest(case: Case) -> str:
+    content = case.file.read_bytes() if case.file else ascii(case.text).encode()
+    return sha256(content).hexdigest()[:16]
 
 
 def _check_relevant(cases: Sequence[Case], known: set[str]) -> None:

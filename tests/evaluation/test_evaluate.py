@@ -14,6 +14,7 @@ from tests.standins.search import Tavily, page
 
 HEIGHTS = {"Alder": 101, "Birch": 202, "Cedar": 303, "Dogwood": 404}
 PLAIN = {"reranker": "off", "subquestions": 0, "hops": 1, "retries": 0, "top_n": 1}
+PLAIN["verifier"] = "off"
 
 
 def save(name, records):
@@ -73,6 +74,9 @@ def test_every_kind_of_outcome_is_counted(chat):
     assert {name: (got.count, got.total) for name, got in report if hasattr(got, "total")} == {
         "accuracy": (1, 4),
         "accuracy_when_answered": (1, 2),
+        "exact_match": (1, 4),
+        "close": (1, 4),
+        "close_when_answered": (1, 2),
         "abstained": (1, 4),
         "failed": (1, 4),
         "quotes_verbatim": (2, 2),
