@@ -38,6 +38,8 @@ class Assertion:
     quote: str = ""
     """Where the writer says that it is. This is a hint, and proves nothing."""
     prose: bool = False
+    declared: bool = True
+    """False under a key that the schema does not have."""
 
     def unchecked(self, reason: str | None) -> Claim:
         return Claim(path=self.path, value=self.value, verdict="unchecked", reason=reason)
@@ -109,6 +111,7 @@ def _fields(place: Assertion, parts: list[Schema], root: Schema) -> Iterator[Ass
             siblings=place.siblings + others if listed else place.siblings,
             member=listed and key == naming,
             quote=quote,
+            declared=place.declared and any(each is not None for each in members[key]),
         )
         yield from _leaves(inner, members[key], root)
 

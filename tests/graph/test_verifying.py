@@ -147,6 +147,17 @@ def test_a_quote_beside_the_point_gives_way_to_the_evidence(world, checked):
     assert [result.output.quote] == [citation.quote for citation in result.citations] == [QUOTE]
 
 
+def test_a_shared_clause_stays_cited_to_the_contract_that_was_asked_about(world, checked, tmp_path):
+    clause = "Either party may end this agreement on 30 days' notice."
+    for name in ("Orvane", "Kestrum"):
+        (tmp_path / f"{name}.md").write_text(f"# {name} lease\n\n{clause}")
+    for name in ("Orvane", "Kestrum"):
+        world.say({"answer": cited(30, clause)})
+        result = ask(f"What notice ends the {name} lease?", Cited[int], docs=".", **checked)
+        urls = {result.output.url, result.citations[0].url, result.claims[0].citations[0].url}
+        assert urls == {(tmp_path / f"{name}.md").as_uri()}
+
+
 def test_the_writer_hears_the_reason_and_can_mend_the_value(world, checked):
     events = []
     world.say(tower(height=34), tower(), verify=verdicts(34))

@@ -121,10 +121,10 @@ LEFT_RUNNING = """
 import asyncio, atexit, sys
 from groundwire.models.embedded import LocalChat
 from groundwire.models.protocols import Meter
-from tests.local.test_chat import ENDLESS, request
 
 chat, meter = LocalChat(sys.argv[1]), Meter()
 assert "onnxruntime" not in sys.modules
+from tests.local.test_chat import ENDLESS, request
 atexit.register(lambda: print(meter.output_tokens, *sys.modules))
 chunks, loop = chat.stream(request(ENDLESS), meter), asyncio.new_event_loop()
 loop.run_until_complete(anext(chunks))
