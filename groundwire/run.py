@@ -21,6 +21,7 @@ from groundwire.roles.model_writer import ModelWriter
 from groundwire.roles.parts import InParts
 from groundwire.roles.planners import ModelPlanner, NamePlanner
 from groundwire.roles.protocols import Judge, Planner, Writer
+from groundwire.roles.reader_writer import ReaderWriter
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
 from groundwire.schemas.state import State, Update
@@ -72,9 +73,8 @@ class Run:
         return replace(job, question=state["asked"], lenient=self.verifier is not None)
 
     def has_unread(self, state: State) -> bool:
-        """Whether the writer would read the sources, and find something in them that is new."""
-        new = any(source["text"] not in state["exhausted"] for source in state["sources"])
-        return new and not self.writer.objection(state["sources"])
+        """Whether there is a source in which the writer has not yet looked in vain."""
+        return any(source["text"] not in state["exhausted"] for source in state["sources"])
 
 
 def give_up(state: State, error: GroundwireError) -> Update:
@@ -85,7 +85,9 @@ def give_up(state: State, error: GroundwireError) -> Update:
     return {"outcome": "given_up"}
 
 
-def prepare_run(settings: Settings, schema: Any, resources: Mapping[str, Any]) -> Run:
+def prepare_run(
+    settings: Settings, schema: Any, resources: Mapping[str, Any], extracting: bool = False
+) -> Run:
     """Finds all that is wrong before any model is called. Blocks, as it imports backends."""
     target = None if schema is None else target_for(schema)
     if target:
@@ -93,21 +95,26 @@ def prepare_run(settings: Settings, schema: Any, resources: Mapping[str, Any]) -
         if target.has_quotes and settings.retrieve == "never":
             raise SettingsError("This schema has quotes, so retrieve cannot be never.")
     backends = Backends(settings)
-    if isinstance(backends.chat, LocalChat):
-        backends.chat.warm_up()
-    backends.open()
     consultant = Consultant(backends.chat, settings)
-    judge, planner, writer, budget = _cast(consultant, backends)
+    judge, planner, writer, budget = _cast(consultant, backends, extracting)
+    backends.open()
     needs = needs_of(target.json_schema) if target else []
     finder = Finder(settings, backends, needs, budget.under(settings))
-    roles = consultant, finder, judge, planner, InParts(writer), open_verifier(settings)
-    return Run(settings, backends, target, resources, *roles)
+    roles = consultant, finder, judge, planner, writer, open_verifier(settings)
+    return Run(settings, backends, target, resources, *roles, extracting)
 
 
-def _cast(consultant: Consultant, backends: Backends) -> tuple[Judge, Planner, Writer, Budget]:
+def _cast(
+    consultant: Consultant, backends: Backends, extracting: bool
+) -> tuple[Judge, Planner, Writer, Budget]:
     """The one place that asks which kind of model there is."""
-    most, small = consultant.settings.subquestions, EmbeddedWriter(consultant.settings, backends)
-    if backends.chat.embedded:
-        return ClassifierJudge(), NamePlanner(consultant, most), small, EMBEDDED_BUDGET
-    writer = ModelWriter(simpler=small)
-    return ModelJudge(consultant), ModelPlanner(consultant, most), writer, REMOTE_BUDGET
+    most, small = consultant.settings.subquestions, EmbeddedWriter(backends)
+    if not backends.chat.embedded:
+        capable = InParts(ModelWriter(simpler=small))
+        return ModelJudge(consultant), ModelPlanner(consultant, most), capable, REMOTE_BUDGET
+    writer: Writer = ReaderWriter(InParts(small), extracting)
+    if consultant.settings.model:  # One that the caller has named writes every answer itself.
+        writer = InParts(small)
+        if isinstance(backends.chat, LocalChat):
+            backends.chat.warm_up()
+    return ClassifierJudge(), NamePlanner(consultant, most), writer, EMBEDDED_BUDGET

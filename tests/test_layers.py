@@ -19,6 +19,7 @@ LAYERS = [
     {"backends"},
     {"generation"},
     {"claims"},
+    {"reading"},
     {"roles"},
     {"run"},
     {"nodes"},

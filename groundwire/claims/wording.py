@@ -123,6 +123,8 @@ def as_question(assertion: Assertion) -> str:
         return polished(assertion.question or "")
     if (description := tidy(assertion.description)).endswith("?"):
         return polished(description)
+    if _OPEN.match(description):  # "How long the lease runs, in months"
+        return polished(regex.split(r"[.,;:(]", description)[0])
     topic, label, subject = _topic(assertion), label_of(assertion), subject_of(assertion) or "it"
     if _EVENT.fullmatch(label) and _is_time(assertion.value):
         return f"When was {subject} {label.split()[0]}?"

@@ -1,7 +1,6 @@
 """`ask` and `extract`: one question through the graph."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar, Unpack, overload
 
 from langchain_core.messages import MessageLikeRepresentation
@@ -50,8 +49,9 @@ async def answer(
     """With no question, the schema alone says what is wanted. `adapt` may swap a role."""
 
     def prepare() -> Run:
-        run = prepare_run(load_settings(**settings), schema, resources or {})
-        return adapt(replace(run, extracting=question is None))
+        return adapt(
+            prepare_run(load_settings(**settings), schema, resources or {}, question is None)
+        )
 
     turn: Any = {"question": _EXTRACT if question is None else question}
     turn["messages"] = as_messages(history or ())

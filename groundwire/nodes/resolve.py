@@ -35,8 +35,6 @@ async def resolve(state: State, run: Run) -> Update:
         else:
             text = numbered(output, citations)
             plain = output = plain_prose(output)
-    elif not checked["claims"] and (objection := run.writer.objection(sources)):
-        warn(objection)
     if withheld := sum(claim["withheld"] for claim in checked["claims"]):
         warn(f"Values withheld for want of evidence: {withheld}. The result's claims say why.")
     result = Result[Any].model_validate(

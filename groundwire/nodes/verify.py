@@ -23,14 +23,14 @@ _MOST_NAMED = 20
 async def verify(state: State, run: Run) -> Update:
     *earlier, draft = state["drafts"]
     job, failed = run.job(state), failed_tries(earlier)
-    assertions = assertions_in(draft, job, None if run.extracting else state["asked"])
+    assertions = await assertions_in(draft, job, None if run.extracting else state["asked"])
     claims = await _judged(assertions, state, run)
     checked, output = await _checked(draft, claims, state, job)
     best = _better(checked, state["checked"])
     update = {"checked": best, "output": output if best["draft"] is checked["draft"] else None}
 
     refuted = [claim for claim in claims if claim.withheld and claim.confidence is not None]
-    if refuted and len(failed) < min(run.settings.retries, run.writer.second_thoughts):
+    if refuted and run.writer.reconsiders and len(failed) < run.settings.retries:
         draft, _ = await job.accept({**draft, "fault": _fault(refuted, draft)}, failed)
         update |= {"outcome": "faulty", "drafts": [*earlier, draft]}
     elif any(each["withheld"] and each["confidence"] is not None for each in best["claims"]):

@@ -1,6 +1,5 @@
 """The answer from a capable model, which needs only rules. The chat adds the schema to them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ from groundwire.roles.follow_up import instructions, recalled
 from groundwire.roles.protocols import Writer
 from groundwire.runtime import clock
 from groundwire.schemas.drafts import Draft
-from groundwire.schemas.state import Ranked, State
+from groundwire.schemas.state import State
 
 _DIRECT = "Today is {today}. Answer the user's last message, in its language."
 
@@ -30,10 +29,7 @@ _OF_CONTENT = ("unsupported", "validation")
 class ModelWriter:
     simpler: Writer
     """Takes over when the model fails at the form: a small one may be behind a server too."""
-    second_thoughts = math.inf
-
-    def objection(self, sources: Sequence[Ranked]) -> str | None:
-        return None
+    reconsiders = True
 
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
         starts_over = failed and not (job.settings.resume and failed[-1]["keep"])

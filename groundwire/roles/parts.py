@@ -14,8 +14,11 @@ from groundwire.generation.subsets import nullable_fields
 from groundwire.generation.target import target_for
 from groundwire.roles.protocols import Writer
 from groundwire.schemas.drafts import Draft
-from groundwire.schemas.state import Ranked, Reading, State
+from groundwire.schemas.state import Reading, State
 from groundwire.validator.violation import pointer
+
+Part = dict[str, Any]
+"""A reply, with its answer and its evidence."""
 
 _AT_ONCE = 4
 
@@ -27,35 +30,34 @@ class InParts:
     writer: Writer
 
     @property
-    def second_thoughts(self) -> float:
-        return self.writer.second_thoughts
-
-    def objection(self, sources: Sequence[Ranked]) -> str | None:
-        return self.writer.objection(sources)
+    def reconsiders(self) -> bool:
+        return self.writer.reconsiders
 
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
         if job.target is None or len(state["readings"]) < 2:
             return await self.writer.write(job, state, failed)
-        readings, settled = _still_to_write(job, state, failed)
+        readings, settled = _still_to_write(state, failed)
+        return await joined([*settled, *await self.parts(job, state, readings, failed)], job)
+
+    async def parts(
+        self, job: Job, state: State, readings: Sequence[Reading], failed: Sequence[Draft]
+    ) -> list[Part]:
         turns = asyncio.Semaphore(_AT_ONCE)
 
-        async def part(reading: Reading) -> dict[str, Any]:
+        async def part(reading: Reading) -> Part:
             async with turns:
                 return await self._part(job, state, reading, failed)
 
         tasks = [asyncio.create_task(part(reading)) for reading in readings]
         try:
-            replies = [*settled, *await asyncio.gather(*tasks)]
+            return await asyncio.gather(*tasks)
         finally:
             for task in tasks:
                 task.cancel()
-        whole = reduce(_merged, replies)
-        whole["answer"] = _completed(whole["answer"], job.target.json_schema)
-        return await recite(spell(whole), job)
 
     async def _part(
         self, job: Job, state: State, reading: Reading, earlier: Sequence[Draft]
-    ) -> dict[str, Any]:
+    ) -> Part:
         """Checked against the JSON Schema alone. The caller's own validators see the whole."""
         assert job.target
         target = target_for(nullable_fields(job.target.json_schema, reading["fields"]))
@@ -67,14 +69,28 @@ class InParts:
             draft = await self.writer.write(job, {**state, "sources": sources}, failed)
             draft, _ = await job.accept(draft, failed)
             if draft["fault"] is None:
-                reply: dict[str, Any] = parse(draft["text"])
+                reply: Part = parse(draft["text"])
                 return reply
             failed.append(draft)
 
 
-def _still_to_write(
-    job: Job, state: State, failed: Sequence[Draft]
-) -> tuple[list[Reading], list[dict[str, Any]]]:
+async def joined(parts: Sequence[Part], job: Job) -> Draft:
+    assert job.target
+    whole = reduce(_merged, parts)
+    answer = _completed(whole["answer"], job.target.json_schema)
+    return await recite(spell(whole | {"answer": answer}), job)
+
+
+def only(readings: Sequence[Reading], names: Sequence[str]) -> list[Reading]:
+    """The readings that have any of these fields, with no others."""
+    return [
+        Reading(fields=fields, sources=reading["sources"])
+        for reading in readings
+        if (fields := [name for name in names if name in (reading["fields"] or names)])
+    ]
+
+
+def _still_to_write(state: State, failed: Sequence[Draft]) -> tuple[list[Reading], list[Part]]:
     """After `verify`, only the fields that it doubts are paid for again. The rest stands."""
     readings, checked = state["readings"], state["checked"]
     if not (checked and failed and (failed[-1]["fault"] or {})["kind"] == "unsupported"):
@@ -86,13 +102,8 @@ def _still_to_write(
         "/" + each["path"][1:].partition("/")[0] for each in checked["claims"] if each["withheld"]
     }
     doubted = [name for name in reply["answer"] if pointer([name]) in paths]
-    again = [
-        Reading(fields=fields, sources=reading["sources"])
-        for reading in readings
-        if (fields := [name for name in doubted if name in (reading["fields"] or doubted)])
-    ]
     rest = {name: value for name, value in reply["answer"].items() if name not in doubted}
-    return again, [reply | {"answer": rest}]
+    return only(readings, doubted), [reply | {"answer": rest}]
 
 
 def _merged(first: Any, second: Any) -> Any:

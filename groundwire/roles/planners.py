@@ -41,7 +41,7 @@ stand alone, and use the names that the sources revealed. If no search would hel
 
 _QUERIES = {"type": "array", "items": {"type": "string"}}
 _SHORT_QUERY = {"type": "string", "maxLength": 150}
-_SECOND_QUESTION = regex.compile(
+SECOND_QUESTION = regex.compile(
     r"\band,? (?:(?:in|on|at|by|for) )?(?:who|what|when|where|which|why|how)\b|\?\s[^?]+\?"
 )
 # A shorter question seldom describes what it asks about in place of naming it.
@@ -107,7 +107,7 @@ class NamePlanner(ModelPlanner):
         if state["hop"]:
             step("Following names in the sources")
             return Plan(leads=self._leads(state) if brief.question else [])
-        if not _SECOND_QUESTION.search(state["asked"]):
+        if len(brief.needs) > 1 or not SECOND_QUESTION.search(state["asked"]):
             return Plan(self._unsearched(each_alone(state["asked"]), state))
         # For a steered model a bound is free; for others, a retry.
         bounded = _QUERIES | {"items": _SHORT_QUERY, "maxItems": self.most}

@@ -8,7 +8,7 @@ from groundwire.accounting import Usage
 from groundwire.generation.job import Job
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.evidence import Verdict
-from groundwire.schemas.state import Ranked, State
+from groundwire.schemas.state import State
 from groundwire.search.protocol import Brief
 
 
@@ -34,11 +34,8 @@ class Planner(Protocol):
 
 class Writer(Protocol):
     @property
-    def second_thoughts(self) -> float:
-        """How often it is worth telling it that a value is unsupported."""
-
-    def objection(self, sources: Sequence[Ranked]) -> str | None:
-        """Why it will not read these sources, if it will not."""
+    def reconsiders(self) -> bool:
+        """Whether it may write something else once it is told that a value is unsupported."""
 
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
         """One try at the answer."""

@@ -3,7 +3,6 @@ import threading
 import pytest
 
 from groundwire import SearchError, ask
-from groundwire.schemas.settings import DEFAULT_RERANKER
 from groundwire.search import pages
 from tests.standins.chat import Say
 from tests.standins.search import page
@@ -113,13 +112,6 @@ def test_a_sub_question_expires_at_its_own_pace(world, cached, clock):
     ask(QUESTION, int, **cached | {"subquestions": 1})
     clock.advance(days=2)
     assert ask(part, int, **cached).route == "search"
-
-
-def test_doubted_sources_are_not_read_by_the_embedded_model(world):
-    settings = world.settings(model="local:never-loaded", reranker=DEFAULT_RERANKER)
-    result = ask("Who painted The Night Watch?", **settings)
-    assert (result.status, result.attempts) == ("no_evidence", [])
-    assert "doubted every source" in result.warnings[0]
 
 
 def test_another_hop_looks_for_what_is_missing(world):

@@ -1,0 +1,1 @@
+"""Answers read off the sources by small models, with no chat model."""

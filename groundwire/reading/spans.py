@@ -1,0 +1,89 @@
+"""From the words that the reader points at to a value of the slot's type."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+import regex
+
+from groundwire.claims.evidence import Line
+from groundwire.claims.mentions import Figure, Mention
+from groundwire.claims.numbers import Number, number_in_field
+from groundwire.reading.slots import Slot
+
+_AMOUNT = regex.compile(r"How (?:long|many|much|old|far|tall|high|wide|deep|large|heavy)\b")
+_UNIT = regex.compile(r"(?: \(\d+\))?\)?[ -]?\p{L}*")
+_ITEM = regex.compile(r"(?:(?!\b(?:and|or)\b)[^;()])+(?![^()]*\))")
+# What follows ", a" describes the item before it: "Orvane Ltd, a company of Harwick, Kent".
+_APPOSITION = regex.compile(r"(?:^|,) ?(?:an?|with|its|who|which|having)\b.*")
+# A comma before "Inc." or "Jr." is part of the name.
+_COMMA_PART = regex.compile(r"[^,]+(?:, ?\p{Lu}[\w.]{1,4}(?=,|\s*$))?")
+_EDGES = regex.compile(r"[\s,;:.\"“”]*(.*?)(?:(?<=\p{Ll}{4}|\d)\.|[\s,;:\"“”])*$", regex.DOTALL)
+
+
+def may_hold(slot: Slot, line: Line) -> bool:
+    if slot.kind == "date":
+        return bool(line.dates)
+    if _is_amount(slot):
+        return any(number.unit for number in line.numbers)
+    return slot.kind not in ("integer", "number") or bool(line.numbers)
+
+
+def items(mention: Mention) -> Iterator[Mention]:
+    """The things that an enumeration names, less what stands in brackets or describes them."""
+    line, start, end = mention
+    for piece in _ITEM.finditer(line.text[:end], start):
+        described = _APPOSITION.search(piece[0])
+        stop = piece.start() + described.start() if described else piece.end()
+        for part in _COMMA_PART.finditer(line.text[:stop], piece.start()):
+            yield Mention(line, *part.span())
+
+
+def value_at(slot: Slot, mention: Mention) -> tuple[Any, Mention] | None:
+    """With the very words that give it."""
+    line, (start, end) = mention.line, _EDGES.match(mention.text).span(1)  # type: ignore[union-attr]
+    mention = Mention(line, mention.start + start, mention.start + end)
+
+    def touched(figure: Figure) -> bool:
+        return figure.start < mention.end and mention.start < figure.end
+
+    if slot.kind == "string" and not _is_amount(slot):
+        return (mention.text, mention) if any(map(str.isalnum, mention.text)) else None
+    for day in filter(touched, line.dates):
+        year, month, number = (day.part(name) for name in ("year", "month", "day"))
+        words = Mention(line, day.start, day.end)
+        # 03/04/2021 has two readings, and is not guessed at.
+        if slot.kind == "date" and year and month and number and len(day.readings) == 1:
+            return date(year, month, number).isoformat(), words
+        if slot.kind in ("integer", "number") and year:
+            return year, words
+    for figure in () if slot.kind == "date" else filter(touched, line.numbers):
+        words = Mention(line, figure.start, figure.end)
+        if slot.kind == "string" and figure.unit:
+            words = words._replace(end=_UNIT.match(line.text, figure.end).end())  # type: ignore[union-attr]
+            return (words.text.replace(")", "", "(" not in words.text), words)
+        amount = _in_the_fields_unit(slot, figure)
+        if amount is not None and slot.kind != "string":
+            if amount.is_integer():
+                return int(amount), words
+            if slot.kind == "number":
+                return amount, words
+    return None
+
+
+def _is_amount(slot: Slot) -> bool:
+    """A text field that is described as one, such as "How long the lease runs"."""
+    return slot.kind == "string" and bool(_AMOUNT.match(slot.about.description))
+
+
+def _in_the_fields_unit(slot: Slot, number: Number) -> float | None:
+    """Two years are 24 for `term_months`, and 3 million is 3 for `revenue_millions`."""
+    one = number_in_field(1, " ".join([slot.about.description, *slot.about.fields[-1:]]))
+    amount = float(number.readings[0])
+    if amount >= one.readings[-1]:
+        amount /= one.readings[-1]
+    if one.unit and number.unit:
+        if one.unit.kind != number.unit.kind:
+            return None
+        amount *= number.unit.size / one.unit.size
+    return float(f"{amount:.12g}")

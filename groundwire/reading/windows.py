@@ -1,0 +1,100 @@
+"""The few stretches of the sources that are read for one question."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from groundwire.claims.evidence import Evidence, Line, Passage
+from groundwire.claims.mentions import Mention
+from groundwire.claims.words import keys_of
+from groundwire.models.reader import Reader, Reading
+from groundwire.schemas.state import Ranked
+
+Run = list[Line]
+
+_CHARACTERS = 800
+_MOST = 3
+
+
+@dataclass(frozen=True)
+class Window:
+    passage: Passage
+    reading: Reading
+
+    def chance_of(self, mention: Mention) -> float:
+        return self.reading.chance_of([self.passage.place(*mention)])
+
+    def answers(self, most: int) -> Iterator[tuple[list[Mention], float]]:
+        """The reader's best, each cut at the ends of lines. One in a title is in no line."""
+        for start, end, chance in self.reading.best(most):
+            offsets = ((line, self.passage.place(line, 0, 0)[0]) for line in self.passage.lines)
+            parts = [
+                Mention(line, max(start - at, 0), min(end - at, len(line.text)))
+                for line, at in offsets
+                if at < end and start < at + len(line.text)
+            ]
+            if parts:
+                yield parts, chance
+
+    def best(self) -> Iterator[tuple[Mention, float]]:
+        return ((longest(parts), chance) for parts, chance in self.answers(1))
+
+
+class Windows:
+    def __init__(self, sources: Sequence[Ranked]) -> None:
+        self._sources, self._evidence = sources, Evidence(sources)
+        # Among the parts of one document, the reader takes a heading for an answer.
+        self._titled = len({source["url"] for source in sources}) > 1
+
+    def choose(
+        self, question: str, among: Collection[int], may_hold: Callable[[Line], bool] = bool
+    ) -> list[Run]:
+        """The first, since a text begins by saying what it is, then those nearest the question."""
+        keys = keys_of(question)
+        lines = {line.text: line for line in reversed(self._evidence.lines) if line.source in among}
+        in_order = sorted(lines.values(), key=lambda line: line.index)
+        documents = groupby(in_order, lambda line: self._sources[line.source]["url"])
+        runs = [run for _, own in documents for run in self._runs(list(own))]
+
+        def promise(run: Run) -> float:
+            held = list(filter(may_hold, run))
+            match = max(self._evidence.match(line, keys) for line in held)
+            score = max(self._sources[line.source]["score"] or 0 for line in held)
+            return match + score + 2 * (run is runs[0])
+
+        return sorted((r for r in runs if any(map(may_hold, r))), key=promise, reverse=True)[:_MOST]
+
+    def quote(self, line: Line) -> str:
+        return self._sources[line.source]["text"][line.start : line.end]
+
+    def _runs(self, lines: Run) -> Iterator[Run]:
+        """A short line that ends one run also opens the next, whose first line may lean on it."""
+        run: Run = []
+        for line in lines:
+            if run and sum(len(each.text) for each in (*run, line)) > _CHARACTERS:
+                yield run
+                run = run[-1:] * (len(run) > 1 and len(run[-1].text) < _CHARACTERS / 4)
+            run = [*run, line if self._titled else replace(line, title="")]
+        yield run
+
+
+def read(question: str, runs: Sequence[Run]) -> list[Window]:
+    passages = [Passage(run) for run in runs]
+    readings = Reader().read(question, [passage.text for passage in passages]) if runs else []
+    return list(map(Window, passages, readings))
+
+
+def longest(parts: Sequence[Mention]) -> Mention:
+    return max(parts, key=lambda part: part.end - part.start)
+
+
+def blanked(run: Run, mentions: Collection[Mention]) -> Run:
+    """With what has been found struck out, so that the reader turns to what else there is."""
+
+    def text(line: Line) -> str:
+        characters = list(line.text)
+        for _, start, end in (each for each in mentions if each.line.index == line.index):
+            characters[start:end] = " " * (end - start)
+        return "".join(characters)
+
+    return [replace(line, text=text(line)) for line in run]

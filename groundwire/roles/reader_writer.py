@@ -1,0 +1,83 @@
+"""The answer with no key: the reader finds the values, and code puts them into the schema's shape.
+
+The embedded chat model is loaded only for what has to be composed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from groundwire.claims.wording import is_open_question, polished
+from groundwire.claims.words import is_english
+from groundwire.generation.job import Job
+from groundwire.generation.recital import recite
+from groundwire.generation.spelling import parse, spell
+from groundwire.reading.proposing import LIKELY, propose
+from groundwire.reading.slots import Slot, nested, slots_of, written
+from groundwire.reading.windows import Windows, read
+from groundwire.roles.follow_up import instructions
+from groundwire.roles.parts import InParts, joined, only
+from groundwire.roles.planners import SECOND_QUESTION
+from groundwire.runtime.threads import in_thread
+from groundwire.schemas.drafts import Draft
+from groundwire.schemas.state import Reading, State
+
+# Below this the reranker doubts a source. With the reader's no, that settles it.
+_LEAST_RELEVANCE = 0.15
+
+
+@dataclass(frozen=True)
+class ReaderWriter:
+    composer: InParts
+    extracting: bool
+    reconsiders = False
+
+    async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
+        texts = [state["asked"], " ".join(each["text"][:500] for each in state["sources"][:5])]
+        readable = all(map(is_english, texts)) and not instructions(state["messages"], job.settings)
+        # After a fault, such as a broken pattern, it takes the model to mend the value.
+        if readable and not failed:
+            if job.target:
+                return await self._typed(job, state)
+            single = is_open_question(state["asked"]) and not SECOND_QUESTION.search(state["asked"])
+            if single and (reply := await in_thread(_prose, state)):
+                return await recite(spell(reply), job)
+        return await self.composer.write(job, state, failed)
+
+    async def _typed(self, job: Job, state: State) -> Draft:
+        assert job.target
+        fields = slots_of(job.target.json_schema, None if self.extracting else state["asked"])
+        slots = [slot for each in fields.values() for slot in each or ()]
+        if not slots:
+            return await self.composer.write(job, state, [])
+        readings = state["readings"] or [Reading(fields=None, sources=[*range(len(job.sources))])]
+        found = parse(spell(await in_thread(_filled, slots, readings, state)))
+        rest = [name for name, each in fields.items() if name and each is None]
+        composed = await self.composer.parts(job, state, only(readings, rest), [])
+        return await joined([found, *composed], job)
+
+
+def _filled(slots: Sequence[Slot], readings: Sequence[Reading], state: State) -> dict[str, Any]:
+    def sources(slot: Slot) -> set[int]:
+        own = (r for r in readings if r["fields"] is None or slot.keys[0] in r["fields"])
+        return {source for reading in own for source in reading["sources"]}
+
+    proposals = propose(slots, Windows(state["sources"]), {s.keys: sources(s) for s in slots})
+    answer = nested({slot.keys: written(slot, proposals[slot.keys]) for slot in slots})
+    quotes = dict.fromkeys(each.quote for found in proposals.values() for each in found)
+    return {"answer": answer, "evidence": list(quotes)}
+
+
+def _prose(state: State) -> dict[str, Any] | None:
+    """The sentence that holds the answer. None if it may take more than a sentence to give one."""
+    windows, question = Windows(state["sources"]), polished(state["asked"])
+    runs = windows.choose(question, range(len(state["sources"])))
+    answers = [
+        (chance, mention.line) for each in read(question, runs) for mention, chance in each.best()
+    ]
+    chance, line = max(answers, key=lambda answer: answer[0], default=(0, None))
+    if line and chance >= LIKELY:
+        return {"answer": [{"statement": line.text, "quote": windows.quote(line)}]}
+    scores = [source["score"] for source in state["sources"]]
+    doubted = all(score is not None and score < _LEAST_RELEVANCE for score in scores)
+    return {"answer": None} if doubted else None
