@@ -7,6 +7,7 @@ writes the answer.
 import argparse
 import asyncio
 import json
+import math
 from collections import Counter
 from contextlib import aclosing
 from pathlib import Path
@@ -14,25 +15,16 @@ from typing import Any
 
 from groundwire.evaluation.passages import lay_out_corpus
 from groundwire.graph import graph
-from groundwire.models.protocols import Reranker
-from groundwire.models.reranker import open_reranker
+from groundwire.models.embedded import LocalChat
 from groundwire.schemas.settings import EMBEDDED_MODEL, Settings
-from groundwire.search import open_search
-from groundwire.search.selection import passage
+from groundwire.search import open_search, vectors
+from groundwire.search.terms import terms
 
 
-def remembering(reranker: Reranker) -> Reranker:
-    """The stages score many of the same pairs. The graph opens this very instance."""
-    known: dict[tuple[str, str], float] = {}
-    score = reranker.scores
-
-    def scores(query: str, texts: list[str]) -> list[float]:
-        if new := [text for text in texts if (query, text) not in known]:
-            known.update(zip(((query, text) for text in new), score(query, new), strict=True))
-        return [known[query, text] for text in texts]
-
-    reranker.scores = scores
-    return reranker
+def shared_share(question: str, passages: list[str]) -> float:
+    """Of the question's longer terms, the share in the passage that has fewest of them."""
+    asked = {term for term in terms(question) if len(term.encode()) > 3}
+    return min(len(asked.intersection(terms(each))) for each in passages) / max(len(asked), 1)
 
 
 async def rounds(question: str, settings: dict[str, Any]) -> tuple[list[list[dict]], int]:
@@ -47,30 +39,39 @@ async def rounds(question: str, settings: dict[str, Any]) -> tuple[list[list[dic
     return sources, searches
 
 
-async def measure(data: Path, part: slice, reranker_name: str) -> None:
-    docs, ids, _ = lay_out_corpus(data / "corpus.jsonl")
-    lines = (data / "questions.jsonl").read_text("utf-8").splitlines()[part]
-    settings = {"docs": docs, "cache": "off", "model": EMBEDDED_MODEL, "reranker": reranker_name}
+async def measure(data: Path, part: slice, reranker: str) -> None:
+    vectors.AWAITED_ON_DISK = math.inf
+    LocalChat.warm_up = lambda chat: None  # It writes no answer here.
+    docs, ids, texts = lay_out_corpus(data / "corpus.jsonl")
+    rows = list(map(json.loads, (data / "questions.jsonl").read_text("utf-8").splitlines()[part]))
+    rows.sort(key=lambda row: shared_share(row["question"], [texts[n] for n in row["relevant"]]))
+    settings = {"docs": docs, "cache": "off", "model": EMBEDDED_MODEL, "reranker": reranker}
     search = open_search(Settings(docs=docs))
-    reranker = remembering(open_reranker(reranker_name))
-    found, searches = Counter(), 0
-    for row in map(json.loads, lines):
+    found, among_hardest, hardest, searches = Counter(), Counter(), len(rows) // 4, 0
+    for number, row in enumerate(rows):
         question = row["question"]
-        lexical = await search.search(question, "months")
-        stages = {"search order": lexical}
-        if reranker.reads(question):
-            scores = reranker.scores(question, [passage(snippet) for snippet in lexical])
-            best = sorted(range(len(scores)), key=lambda place: -scores[place])
-            stages["reranker's order"] = [lexical[place] for place in best]
-        [stages["chosen as a set"]], _ = await rounds(question, settings | {"subquestions": 0})
+        by_words = await search.search(question, "months", by_meaning=False)
+        by_both = await search.search(question, "months")
         each_round, count = await rounds(question, settings)
-        stages |= {"with splitting": each_round[0], "with a second hop": each_round[-1]}
         searches += count
+        stages = {
+            "words, 24 candidates": by_words,
+            "and meaning, 24 candidates": by_both,
+            "words, top 5": by_words[:5],
+            "and meaning, top 5": by_both[:5],
+            "reranked and chosen": each_round[0],
+            "with a second hop": each_round[-1],
+        }
         for stage, snippets in stages.items():
-            found[stage] += set(row["relevant"]) <= {ids[each["url"]] for each in snippets[:5]}
+            complete = set(row["relevant"]) <= {ids[each["url"]] for each in snippets}
+            found[stage] += complete
+            among_hardest[stage] += complete and number < hardest
     for stage, count in found.items():
-        print(f"{stage:18} {count} of {len(lines)}  {count / len(lines):.3f}")
-    print(f"searches a question: {searches / len(lines):.1f}")
+        print(
+            f"{stage:27} {count} of {len(rows)} = {count / len(rows):.3f}; of the quarter that "
+            f"shares fewest words, {among_hardest[stage]} of {hardest}"
+        )
+    print(f"searches a question: {searches / len(rows):.1f}")
 
 
 def main() -> None:
