@@ -11,8 +11,9 @@ from groundwire.runtime.threads import checkpoint, in_thread
 from groundwire.schemas.evidence import Freshness, Snippet
 from groundwire.schemas.settings import Settings
 from groundwire.search.focus import Focus
-from groundwire.search.index import VERSION
+from groundwire.search.index import VERSION, Wanted
 from groundwire.search.library import Holdings, Library
+from groundwire.search.needs import Need
 from groundwire.search.protocol import NO_BRIEF, QUERY, Brief, with_ranks
 from groundwire.search.snippets import SNIPPETS_PER_QUERY, fused, shorten
 
@@ -72,20 +73,20 @@ class DocumentSearch:
         phrases = {QUERY: query} | {need.key: need.query or query for need in brief.needs}
         meanings = self._meanings(holdings, phrases) if by_meaning else {}
 
-        def ranking(key: str, wanted: Mapping[str, float], limit: int) -> list[Snippet]:
+        def ranking(key: str, ways: list[Wanted], limit: int) -> list[Snippet]:
             checkpoint()
             lists, depth = [], limit + _SPARE
             for vectors in holdings.vectors:
                 for among in focus.circles:
-                    lists.append(vectors.shelf.index.search(wanted, depth, among))
+                    lists += [vectors.shelf.index.search(way, depth, among) for way in ways]
                     if key in meanings:
                         lists.append(vectors.nearest(meanings[key], depth, among))
             admitted = ([each for each in found if focus.admits(each["url"])] for found in lists)
             return holdings.labelled(_without_copies(fused(admitted), focus)[:limit])
 
-        rankings = {QUERY: ranking(QUERY, {query: 1}, SNIPPETS_PER_QUERY)}
+        rankings = {QUERY: ranking(QUERY, [Wanted({query: 1})], SNIPPETS_PER_QUERY)}
         for need in brief.needs:
-            found = ranking(need.key, need.weighted(query), PER_LIST if need.many else PER_VALUE)
+            found = ranking(need.key, _ways(need, query), PER_LIST if need.many else PER_VALUE)
             # A table that shares no word with a field may still hold it.
             rankings[need.key] = found or holdings.at(
                 [(u, 0) for u in islice(focus.documents(), 3)]
@@ -103,6 +104,14 @@ class DocumentSearch:
         except GroundwireError as error:
             warn(f"The documents were searched by their words alone. {error}")
             return {}
+
+
+def _ways(need: Need, question: str) -> list[Wanted]:
+    """A description finds what discusses a field. Its label and shape find what states it."""
+    ways = [Wanted(need.weighted(question)), Wanted(need.label(), in_label=True)]
+    if need.many:
+        return [*ways, Wanted(need.label(), in_label=True, shape=need.shape)]
+    return [*ways, Wanted(need.weighted(question), shape=need.shape)] if need.shape else ways
 
 
 def _without_copies(snippets: Iterable[Snippet], focus: Focus) -> list[Snippet]:

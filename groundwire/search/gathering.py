@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import groupby, islice, takewhile
+from operator import itemgetter
 
 from groundwire.runtime.threads import checkpoint
 from groundwire.schemas.evidence import Snippet
@@ -13,14 +14,15 @@ from groundwire.search.needs import Need
 from groundwire.search.protocol import Brief, ranked_for
 from groundwire.search.readings import Queue
 from groundwire.search.scoring import Scorer, best_first, unscored
+from groundwire.search.shapes import is_line
 from groundwire.search.snippets import fused, identity
 
 # The reranker reads this many snippets for a field, and fewer where there are many fields.
 _RERANKED, _RERANKED_IN_ALL = 12, 144
 _LIST_SHARE = 3
-_OPENING_SNIPPETS = 24
-# A snippet as short as a heading or a signature means nothing alone.
-_BARE_BYTES, _CONTEXT_BYTES, _FURTHEST = 150, 200, 4
+_OPENING_SNIPPETS, _OPENING_SHARE = 24, 3
+_CONTEXT_BYTES, _FURTHEST = 200, 4
+_LONGEST_RUN, _HEADINGS_IN_A_RUN = 60, 3
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Gatherer:
         hits = self._reranked(" ".join(filter(None, (self.brief.question, need.query))), found)
         if need.many:
             deepest = documents.PER_LIST if self.holdings else pages.PER_LIST
-            return Queue(need, self._in_context(hits), _LIST_SHARE, is_all=len(hits) < deepest)
+            return Queue(need, self._in_runs(hits), _LIST_SHARE, is_all=len(hits) < deepest)
         return Queue(need, self._in_context(hits[: self.per_value]))
 
     def for_query(self, found: Found, unread: Sequence[Snippet]) -> Queue:
@@ -50,7 +52,9 @@ class Gatherer:
     def opening(self, url: str) -> Queue:
         """A document begins by saying what it is, whose, and of when."""
         places = [(url, place) for place in range(_OPENING_SNIPPETS)]
-        return Queue(None, unscored(self.holdings.at(places)) if self.holdings else [])
+        return Queue(
+            None, unscored(self.holdings.at(places)) if self.holdings else [], _OPENING_SHARE
+        )
 
     def _reranked(self, query: str, found: Sequence[Snippet]) -> list[Ranked]:
         """It was trained on questions and not on fields, so the search's order keeps a vote."""
@@ -61,32 +65,50 @@ class Gatherer:
         return [*fused([best_first(first), first]), *unscored(found[count:])]
 
     def _in_context(self, hits: list[Ranked]) -> list[Ranked]:
-        """What stands around a hit comes after the next hit, which is likelier to be of use."""
-        if self.holdings is None:
-            return hits
-        places = [
-            (hit["url"], hit["place"] + step)
-            for hit in hits
-            for step in range(-_FURTHEST, _FURTHEST + 1)
-        ]
-        near = {identity(each): each for each in unscored(self.holdings.at(places))}
-
-        def side(hit: Ranked, direction: int) -> Iterator[Ranked]:
-            reached = 0
-            for step in range(1, _FURTHEST + 1):
-                other = near.get((hit["url"], hit["place"] + direction * step))
-                if other is None or reached >= _CONTEXT_BYTES:
-                    return
-                reached += len(other["text"].encode())
-                yield other
-
+        """A line means nothing alone. Another hit's surroundings wait until after the next hit."""
         ordered: list[Ranked] = []
         waiting: list[Ranked] = []
-        for hit in hits:
-            around = list(chain(side(hit, 1), side(hit, -1)))
-            bare = len(hit["text"].encode()) < _BARE_BYTES
-            ordered += [hit, *(around if bare else waiting)]
-            waiting = waiting if bare else around
-        scores = {identity(hit): hit["score"] for hit in hits}
-        distinct = {identity(each): each for each in (*ordered, *waiting)}
-        return [{**each, "score": scores.get(key)} for key, each in distinct.items()]
+        for hit, sides in zip(hits, self._sides(hits, _FURTHEST), strict=True):
+            around = [each for side in sides for each in _enough(side)]
+            ordered += [hit, *(around if is_line(hit) else waiting)]
+            waiting = waiting if is_line(hit) else around
+        return _once_each([*ordered, *waiting], hits)
+
+    def _in_runs(self, hits: list[Ranked]) -> list[Ranked]:
+        """Items stand in lines, one after another, and only some of them say what they are."""
+        ordered: list[Ranked] = []
+        for hit, (after, before) in zip(hits, self._sides(hits, _LONGEST_RUN), strict=True):
+            ordered += [hit, *_run(after), *takewhile(is_line, before[:_FURTHEST])]
+        return _once_each(ordered, hits)
+
+    def _sides(self, hits: list[Ranked], reach: int) -> list[list[list[Ranked]]]:
+        """For each hit, what follows it and what precedes it, the nearest first."""
+        if self.holdings is None:
+            return [[[], []] for _ in hits]
+        places = [
+            [[(hit["url"], hit["place"] + way * n) for n in range(1, reach + 1)] for way in (1, -1)]
+            for hit in hits
+        ]
+        found = self.holdings.at([place for sides in places for side in sides for place in side])
+        near = {identity(each): each for each in unscored(found)}
+        return [[[near[at] for at in side if at in near] for side in sides] for sides in places]
+
+
+def _enough(side: list[Ranked]) -> Iterator[Ranked]:
+    reached = 0
+    for snippet in side:
+        if reached < _CONTEXT_BYTES:
+            yield snippet
+        reached += len(snippet["text"].encode())
+
+
+def _run(following: list[Ranked]) -> Iterator[Ranked]:
+    """A list's own heading may be followed by a subheading and a table's, before its items."""
+    sections = groupby(takewhile(is_line, following), itemgetter("title"))
+    for _, lines in islice(sections, _HEADINGS_IN_A_RUN):
+        yield from lines
+
+
+def _once_each(snippets: list[Ranked], hits: list[Ranked]) -> list[Ranked]:
+    scored = {identity(hit): hit for hit in hits}
+    return list({identity(each): scored.get(identity(each), each) for each in snippets}.values())

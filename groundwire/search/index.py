@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import tantivy
 from tantivy import Occur, Query
@@ -15,10 +15,11 @@ from tantivy import Occur, Query
 from groundwire.runtime import clock
 from groundwire.runtime.threads import checkpoint
 from groundwire.schemas.evidence import Snippet
+from groundwire.search.shapes import Shape, label_of, shapes_of
 from groundwire.search.terms import terms, weighted_terms
 
 # Raise this with any change to the fields, the terms, or how documents are cut.
-VERSION = 4
+VERSION = 5
 
 Reach = Literal["title", "opening", "text"]
 """How much of a document is looked at. Each takes in the one before."""
@@ -30,11 +31,19 @@ _OPENING_TERMS = 150
 _KEYWORDS, _KEYWORD_BYTES = 40, 5
 
 
+class Wanted(NamedTuple):
+    """Texts with a weight each. They are only ever bags of terms, and never syntax."""
+
+    texts: Mapping[str, float]
+    in_label: bool = False
+    shape: Shape | None = None
+
+
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     for name in ("url", "key"):
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
-    for name in (*_WEIGHTS, "title", "opening", "text"):
+    for name in (*_WEIGHTS, "label", "shapes", "title", "opening", "text"):
         builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
     builder.add_bytes_field("content", stored=True)
     return builder.build()
@@ -59,23 +68,16 @@ class SnippetIndex:
             writer.wait_merging_threads()  # This also gives up tantivy's own lock.
             self._index.reload()
 
-    def search(
-        self, wanted: Mapping[str, float], limit: int, among: Collection[str] = ()
-    ) -> list[Snippet]:
-        """By texts with a weight each. They are only ever bags of terms, and never syntax."""
-        query = Query.boolean_query(
-            [
-                (Occur.Should, Query.boost_query(self._term(field, term), weight * share))
-                for term, weight in weighted_terms(wanted).items()
-                for field, share in _WEIGHTS.items()
-            ]
-        )
-        if among:
-            urls = Query.term_set_query(self._schema, "url", list(among))
-            query = Query.boolean_query(
-                [(Occur.Must, query), (Occur.Must, Query.const_score_query(urls, 0))]
-            )
-        return self._snippets(query, limit)
+    def search(self, wanted: Wanted, limit: int, among: Collection[str] = ()) -> list[Snippet]:
+        words = [
+            (Occur.Should, Query.boost_query(self._term(field, term), weight * share))
+            for term, weight in weighted_terms(wanted.texts).items()
+            for field, share in ({"label": 1.0} if wanted.in_label else _WEIGHTS).items()
+        ]
+        filters = [Query.term_set_query(self._schema, "url", list(among))] if among else []
+        filters += [self._term("shapes", wanted.shape)] if wanted.shape else []
+        parts = [Query.boolean_query(words), *(Query.const_score_query(f, 0) for f in filters)]
+        return self._snippets(Query.boolean_query([(Occur.Must, part) for part in parts]), limit)
 
     def at(self, places: Iterable[tuple[str, int]]) -> list[Snippet]:
         """The snippets at these places of these URLs, in the same order, where there are any."""
@@ -127,7 +129,12 @@ class Writer:
                 nearby = chain(named, *own[max(number - 1, 0) : number + 2])
                 if len(opening) < _OPENING_TERMS:
                     opening += named + own[number]
-                texts = {"own_terms": named + own[number], "nearby_terms": nearby}
+                texts = {
+                    "own_terms": named + own[number],
+                    "nearby_terms": nearby,
+                    "label": label_of(snippet, own[number]),
+                    "shapes": shapes_of(snippet),
+                }
                 self._add(url, f"{snippet['place']} {url}", snippet, texts)
         long = (word for word, _ in counts.most_common() if len(word.encode()) >= _KEYWORD_BYTES)
         keywords, title_terms = list(long)[:_KEYWORDS], terms(name)

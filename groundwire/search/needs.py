@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import regex
 
+from groundwire.search.shapes import Shape
+
 MAX_NEEDS = 64
 FEW_NEEDS = 5
 """As many as the evidence for the question itself can be expected to serve."""
@@ -24,6 +26,8 @@ class Need(NamedTuple):
     path: tuple[str, ...]
     description: str
     many: bool
+    shape: Shape | None = None
+    """That of a snippet which states it."""
 
     @property
     def name(self) -> str:
@@ -36,6 +40,10 @@ class Need(NamedTuple):
     @property
     def key(self) -> str:
         return sha256(ascii(tuple(self)).encode()).hexdigest()[:8]
+
+    def label(self) -> dict[str, float]:
+        """What a document would call it."""
+        return {" ".join(map(_words, self.path[-2:-1])): 0.5, self.name or self.description: 1}
 
     def weighted(self, question: str) -> dict[str, float]:
         """The question says what the fields are of. It is the same for all, so it counts least."""
@@ -72,7 +80,15 @@ def _needs(schema: Any, root: Schema, path: tuple[str, ...], depth: int) -> Iter
     said = next((form["description"] for form in forms + items if form.get("description")), "")
     inner = ", ".join(map(_words, list(members or _members(items))[:_MOST_NAMES]))
     described = " ".join(f"{str(said)[:_MOST_DESCRIPTION]} {inner}".split())
-    yield Need(path, described, many=bool(items))
+    yield Need(path, described, bool(items), "line" if items else _shape(forms, path))
+
+
+def _shape(forms: list[Schema], path: tuple[str, ...]) -> Shape | None:
+    """A date is often typed as a string, and then says so in its name."""
+    kinds = str([(form.get("type"), form.get("format")) for form in forms])
+    if "date" in kinds or (path and "date" in _words(path[-1]).split()):
+        return "date"
+    return "amount" if "number" in kinds or "integer" in kinds else None
 
 
 def _forms(schema: Any, root: Schema, seen: set[int] | None = None) -> Iterator[Schema]:

@@ -21,6 +21,7 @@ _LEAST_BYTES, _USUAL_BYTES, _MOST_BYTES = 100, 250, 900
 _BREAK = re.compile(r"\n\s*\n| \[\.\.\.\] ")
 _ASKS = re.compile(r"[?？؟]\W*$|^(?i:q|question)\s*:")
 _FUSION_DAMPING = 10
+_MOST_OF_A_NAME = 80
 
 
 def shorten(query: str) -> str:
@@ -73,8 +74,19 @@ def fused(rankings: Iterable[Sequence[S]]) -> list[S]:
 def snippets_of(document: Document, url: str) -> list[Snippet]:
     """Each is titled by the document and the headings that it stands under."""
 
+    # It stands before every snippet, and a web page's printed title can run to several lines.
+    name = document.title
+    if len(name) > _MOST_OF_A_NAME:
+        name = re.sub(r" \S*$", "", name[:_MOST_OF_A_NAME])
+
     def whole(section: Section) -> Snippet:
-        title = joined_title(list(dict.fromkeys(filter(None, (document.title, *section.headings)))))
+        title = joined_title(
+            list(
+                dict.fromkeys(
+                    filter(None, (name, *(h for h in section.headings if h != document.title)))
+                )
+            )
+        )
         part = Snippet(url=url, title=title, text="\n\n".join(section.paragraphs), retrieved_at=0)
         return {**part, "page": section.page} if section.page else part
 

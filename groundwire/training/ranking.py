@@ -7,7 +7,7 @@ from pathlib import Path
 from groundwire.models.encoder import Encoder
 from groundwire.models.reranker import CrossEncoder
 from groundwire.models.tasks import ONNX_FILE
-from groundwire.search.index import SnippetIndex
+from groundwire.search.index import SnippetIndex, Wanted
 from groundwire.training.corpus import Passage, grouped
 from groundwire.training.workspace import Memo
 
@@ -23,7 +23,7 @@ class Retriever:
                 writer.add(str(url), "", [{**passage.snippet, "url": str(url)}])
 
     def search(self, question: str, limit: int = CANDIDATES) -> list[Passage]:
-        found = self._index.search({question: 1}, limit)
+        found = self._index.search(Wanted({question: 1}), limit)
         return [each for one in found for each in self._copies[one["title"], one["text"]]][:limit]
 
 

@@ -114,6 +114,26 @@ def test_a_list_in_a_long_document_gets_every_passage_that_speaks_of_it(world, s
     assert all(bank in prompt for bank in BANKS)
 
 
+def test_what_states_a_value_is_found_among_much_that_discusses_it(world, settings):
+    class Facility(BaseModel):
+        maturity_date: str = Field(description="When all outstanding principal must be repaid")
+        amount: float = Field(description="Total principal available")
+        lenders: list[str] = Field(description="Those who provide the principal")
+
+    talk = "On the Maturity Date the total outstanding principal amount available is repaid to "
+    talks = [f"Clause {n} has this effect. {talk}the lenders who provide it." for n in range(400)]
+    stated = ["“Maturity Date” means 5 May 2040.", "The total is $2,000,000.", "Lenders"]
+    rows = [f"Bank number {n}." for n in range(30)]
+    parts = [*talks[:150], stated[0], *talks[150:250], stated[1], *talks[250:], stated[2], *rows]
+    extract(
+        write("loan.txt", "\n\n".join(parts)),
+        Facility,
+        context_tokens=4000,
+        **settings | {"top_n": 100},
+    )
+    assert all(each in prompts(world)[0] for each in (*stated, *rows))
+
+
 def test_a_list_that_was_cut_says_so(world, settings):
     result = extract(write("loan.txt", spread(BANKS, 4)), Loan, context_tokens=300, **settings)
     assert any("lenders: items may be missing" in warning for warning in result.warnings)

@@ -1,0 +1,35 @@
+"""How a snippet looks, which tells one that states a value from one that only speaks of it."""
+
+from typing import Literal
+
+import regex
+
+from groundwire.schemas.evidence import Snippet
+from groundwire.search.terms import terms
+
+Shape = Literal["amount", "date", "line"]
+
+_LINE_BYTES = 150
+_LABEL_TERMS = 6
+_PATTERNS: dict[Shape, regex.Pattern[str]] = {
+    # Not any digit, which most often numbers a section.
+    "amount": regex.compile(r"\p{Sc} ?\d|\d ?[%\p{Sc}]|\d[,.]\d{3}\b|\(\d+\) \p{L}| \d+ \p{Ll}"),
+    "date": regex.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\b\d\d?[/.-]\d\d?[/.-]\d\d\b"),
+}
+
+
+def is_line(snippet: Snippet) -> bool:
+    """As short as a heading, a row or a signature."""
+    return len(snippet["text"].encode()) < _LINE_BYTES
+
+
+def shapes_of(snippet: Snippet) -> list[Shape]:
+    shapes = [shape for shape, pattern in _PATTERNS.items() if pattern.search(snippet["text"])]
+    return [*shapes, "line"] if is_line(snippet) else shapes
+
+
+def label_of(snippet: Snippet, own_terms: list[str]) -> list[str]:
+    """A definition, a clause or a form's entry names its subject first, or in its heading."""
+    _, under, heading = snippet["title"].rpartition(" > ")
+    start = own_terms if is_line(snippet) else own_terms[:_LABEL_TERMS]
+    return [*start, *terms(heading)] if under else start
