@@ -20,6 +20,7 @@ from groundwire.search.snippets import SNIPPETS_PER_QUERY, fused, shorten
 PER_VALUE, PER_LIST = 16, 120
 # Copies of a file, and rivals of the one that is meant, take places in a ranking too.
 _SPARE = 48
+_MOST_READ_WHOLE = 500
 
 
 class DocumentSearch:
@@ -57,7 +58,8 @@ class DocumentSearch:
         focus = Focus(holdings, brief.question)
         # A folder is there to be searched, unless a question singles out one file or wants it all.
         wants_all = not brief.question or any(need.many for need in brief.needs)
-        if holdings.shelved and not (wants_all or focus.is_strict):
+        few = len(holdings.records) <= _MOST_READ_WHOLE
+        if holdings.shelved and not (focus.is_strict or (wants_all and few)):
             return None
         places, size = [], 0
         for url in focus.documents():

@@ -38,7 +38,7 @@ class Focus:
         followed = (
             _each_name(query) if self.named and not self.is_strict and query != question else []
         )
-        self._followed = {url for name in followed for url in self._holding(terms(name), "title")}
+        self._followed = {url for name in followed for url in self._few(terms(name), "title")}
 
     @property
     def circles(self) -> list[set[str]]:
@@ -49,7 +49,8 @@ class Focus:
     def documents(self) -> Iterator[str]:
         yield from sorted(self.named)
         others = (url for url in self._holdings.records if url not in self.named)
-        yield from () if self.is_strict else filter(self.admits, others)
+        if not self.is_strict:
+            yield from filter(self.admits, others)
 
     def admits(self, url: str) -> bool:
         if not self.named or url in self.named or url in self._followed:
@@ -102,18 +103,16 @@ class Focus:
             # "The Acme NDA" need not call itself that.
             parts = sorted(filter(None, (self._few([word], reach) for word in rare)), key=len)
             if urls := self._few(words, reach) or next(iter(parts), set()):
-                self._mentioning |= self._holding(rare or words, "text")
+                self._mentioning |= self._few(rare or words, "text")
                 return level, urls
         return None
 
     def _few(self, words: list[str], reach: Reach) -> set[str]:
         """The documents with all these terms, unless they are too many to have been singled out."""
-        urls = self._holding(words, reach)
-        return urls if len(urls) <= min(_MOST_NAMED, len(self._holdings.records) - 1) else set()
-
-    def _holding(self, words: list[str], reach: Reach) -> set[str]:
         indexes = (shelf.index for shelf in self._holdings.shelves if words)
-        return {url for index in indexes for url in index.holding(words, reach, _MOST_NAMED + 1)}
+        found = [index.holding(words, reach, _MOST_NAMED) for index in indexes]
+        urls = {url for each in found for url in each or ()}
+        return set() if None in found or len(urls) == len(self._holdings.records) else urls
 
     def _is_rival(self, url: str) -> bool:
         own = self._keywords(url)

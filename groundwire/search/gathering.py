@@ -83,7 +83,7 @@ class Gatherer:
 
     def _sides(self, hits: list[Ranked], reach: int) -> list[list[list[Ranked]]]:
         """For each hit, what follows it and what precedes it, the nearest first."""
-        if self.holdings is None:
+        if self.holdings is None or not all("place" in hit for hit in hits):
             return [[[], []] for _ in hits]
         places = [
             [[(hit["url"], hit["place"] + way * n) for n in range(1, reach + 1)] for way in (1, -1)]

@@ -86,10 +86,12 @@ class SnippetIndex:
         found = self._snippets(query, len(order) + 1)
         return sorted(found, key=lambda snippet: order[snippet["url"], snippet["place"]])
 
-    def holding(self, words: Sequence[str], reach: Reach, limit: int) -> list[str]:
-        """The URLs of documents that have all these terms."""
+    def holding(self, words: Sequence[str], reach: Reach, most: int) -> list[str] | None:
+        """The URLs of documents that have all these terms, or None if they are too many."""
         query = Query.boolean_query([(Occur.Must, self._term(reach, word)) for word in words])
-        return [json.loads(content)[0] for content in self._contents(query, limit)]
+        if self._index.searcher().search(query, 1).count > most:
+            return None
+        return [json.loads(content)[0] for content in self._contents(query, most)]
 
     def keywords(self, url: str) -> set[str]:
         """A document's commonest long terms, which tell what kind of document it is."""

@@ -71,7 +71,7 @@ class _Follower:
     def current(self, stamps: Mapping[str, str], make: Callable[[], Shelf]) -> ShelfVectors:
         with holding(self._changing):
             old = self._vectors
-            if old is None or old.shelf.stamps != stamps:
+            if old is None or not old.shelf.is_current(stamps):
                 self._vectors = ShelfVectors(make(), self._embedder)
                 if old:
                     old.wanted = False

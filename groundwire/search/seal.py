@@ -13,6 +13,15 @@ def seal(folder: Path) -> None:
     (folder / _SEAL).write_text(json.dumps(sums))
 
 
+def outline(folder: Path) -> set[tuple[str, int, int]]:
+    """Its files' sizes and times, which show at no cost that somebody has touched it."""
+    try:
+        found = ((file.name, file.stat()) for file in folder.glob("[!.]*"))
+        return {(name, status.st_size, status.st_mtime_ns) for name, status in found}
+    except OSError:
+        return set()
+
+
 def is_sealed(folder: Path) -> bool:
     return (folder / _SEAL).exists()
 

@@ -17,7 +17,7 @@ from groundwire.runtime.events import emit, progress, warn
 from groundwire.runtime.folders import data_folder
 from groundwire.runtime.threads import checkpoint, holding
 from groundwire.search.index import VERSION, SnippetIndex
-from groundwire.search.seal import is_intact, is_sealed, seal
+from groundwire.search.seal import is_intact, is_sealed, outline, seal
 from groundwire.search.volumes import Volume
 
 UNUSED_DAYS = 30
@@ -46,6 +46,10 @@ class Shelf:
         self.stamps = {key: record.stamp for key, record in records.items()}
         self.readable = {record.url: record for record in records.values() if record.snippets}
         self.warnings = sorted(each for record in records.values() for each in record.warnings)
+        self._outline = location and outline(location)
+
+    def is_current(self, stamps: Mapping[str, str]) -> bool:
+        return self.stamps == stamps and self._outline == (self.location and outline(self.location))
 
     @cached_property
     def fingerprint(self) -> str:

@@ -125,13 +125,9 @@ def test_what_states_a_value_is_found_among_much_that_discusses_it(world, settin
     stated = ["“Maturity Date” means 5 May 2040.", "The total is $2,000,000.", "Lenders"]
     rows = [f"Bank number {n}." for n in range(30)]
     parts = [*talks[:150], stated[0], *talks[150:250], stated[1], *talks[250:], stated[2], *rows]
-    extract(
-        write("loan.txt", "\n\n".join(parts)),
-        Facility,
-        context_tokens=4000,
-        **settings | {"top_n": 100},
-    )
-    assert all(each in prompts(world)[0] for each in (*stated, *rows))
+    deal = create_model("Deal", facility=Facility)
+    extract(write("loan.txt", "\n\n".join(parts)), deal, context_tokens=4000, **settings)
+    assert [each for each in (*stated, *rows) if each not in prompts(world)[0]] == []
 
 
 def test_a_list_that_was_cut_says_so(world, settings):

@@ -133,11 +133,12 @@ async def test_a_folder_with_nothing_to_search_is_an_error(tmp_path):
     "part", ["meta.json", "*.fast", "*.idx", "*.store", "records.json", ".seal"]
 )
 async def test_a_damaged_index_is_made_again_with_one_warning(docs, warnings, part):
-    await backend(docs).scope()
+    running = backend(docs)
+    await running.scope()
     [file] = data_folder().glob(f"indexes/*/{part}")
     file.write_bytes(b"\xff" * 20 + file.read_bytes()[20:])
-    for _ in range(2):
-        assert len(await texts(backend(docs), "skytree")) == 1
+    for search in (running, backend(docs)):
+        assert len(await texts(search, "skytree")) == 1
     assert len(warnings) == 1 and "damaged" in warnings[0]
 
 
