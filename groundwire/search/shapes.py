@@ -13,7 +13,9 @@ _LINE_BYTES = 150
 _LABEL_TERMS = 6
 _PATTERNS: dict[Shape, regex.Pattern[str]] = {
     # Not any digit, which most often numbers a section.
-    "amount": regex.compile(r"\p{Sc} ?\d|\d ?[%\p{Sc}]|\d[,.]\d{3}\b|\(\d+\) \p{L}| \d+ \p{Ll}"),
+    "amount": regex.compile(
+        r"\p{Sc} ?\d|\d ?[%\p{Sc}]|\d[,.]\d{3}\b|\(\d+\) \p{L}|\b\p{Ll}+ \d+ \p{Ll}"
+    ),
     "date": regex.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\b\d\d?[/.-]\d\d?[/.-]\d\d\b"),
 }
 
