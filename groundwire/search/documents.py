@@ -21,6 +21,8 @@ PER_VALUE, PER_LIST = 16, 120
 # Copies of a file, and rivals of the one that is meant, take places in a ranking too.
 _SPARE = 48
 _MOST_READ_WHOLE = 500
+# A field's searches look for different things, so the best of one outweighs the middling of all.
+_FIELD_DAMPING = 1
 
 
 class DocumentSearch:
@@ -84,7 +86,8 @@ class DocumentSearch:
                     if key in meanings:
                         lists.append(vectors.nearest(meanings[key], depth, among))
             admitted = ([each for each in found if focus.admits(each["url"])] for found in lists)
-            return holdings.labelled(_without_copies(fused(admitted), focus)[:limit])
+            best = fused(admitted) if key == QUERY else fused(admitted, _FIELD_DAMPING)
+            return holdings.labelled(_without_copies(best, focus)[:limit])
 
         rankings = {QUERY: ranking(QUERY, [Wanted({query: 1})], SNIPPETS_PER_QUERY)}
         for need in brief.needs:
@@ -110,10 +113,12 @@ class DocumentSearch:
 
 def _ways(need: Need, question: str) -> list[Wanted]:
     """A description finds what discusses a field. Its label and shape find what states it."""
-    ways = [Wanted(need.weighted(question)), Wanted(need.label(), in_label=True)]
+    words, label, shape = need.weighted(question), need.label(), need.shape
+    ways = [Wanted(words), Wanted(label, in_label=True)]
     if need.many:
-        return [*ways, Wanted(need.label(), in_label=True, shape=need.shape)]
-    return [*ways, Wanted(need.weighted(question), shape=need.shape)] if need.shape else ways
+        return [*ways, Wanted(label, in_label=True, shape=shape)]
+    shaped = [Wanted(words, in_label, shape) for in_label in (False, True)]
+    return [*ways, *shaped] if shape else ways
 
 
 def _without_copies(snippets: Iterable[Snippet], focus: Focus) -> list[Snippet]:

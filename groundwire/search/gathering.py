@@ -38,6 +38,7 @@ class Gatherer:
         found = fused(ranked_for(need.key, each["snippets"]) for each in results)
         hits = self._reranked(" ".join(filter(None, (self.brief.question, need.query))), found)
         if need.many:
+            hits = fused([hits, list(filter(is_line, hits))])
             deepest = documents.PER_LIST if self.holdings else pages.PER_LIST
             return Queue(need, self._in_runs(hits), _LIST_SHARE, is_all=len(hits) < deepest)
         return Queue(need, self._in_context(hits[: self.per_value]))

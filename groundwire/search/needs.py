@@ -47,8 +47,8 @@ class Need(NamedTuple):
 
     def weighted(self, question: str) -> dict[str, float]:
         """The question says what the fields are of. It is the same for all, so it counts least."""
-        around = " ".join([*map(_words, self.path[:-1]), question])
-        return {around: 0.25 if self.name else 1, self.description: 0.6, self.name: 1}
+        around = " ".join([*map(_words, self.path[:-2]), question])
+        return {around: 0.25 if self.name else 1, self.description: 0.6} | self.label()
 
 
 def needs_of(schema: Schema) -> list[Need]:

@@ -9,7 +9,7 @@ from groundwire.search.terms import terms
 
 Shape = Literal["amount", "date", "line"]
 
-_LINE_BYTES = 150
+_LINE_BYTES, _SHORT_LINE_BYTES = 150, 50
 _LABEL_TERMS = 6
 _PATTERNS: dict[Shape, regex.Pattern[str]] = {
     # Not any digit, which most often numbers a section.
@@ -21,8 +21,9 @@ _PATTERNS: dict[Shape, regex.Pattern[str]] = {
 
 
 def is_line(snippet: Snippet) -> bool:
-    """As short as a heading, a row or a signature."""
-    return len(snippet["text"].encode()) < _LINE_BYTES
+    """As short as a heading or a row, or all in short lines, as an address or a signature is."""
+    size = len(snippet["text"].encode())
+    return size < max(_LINE_BYTES, _SHORT_LINE_BYTES * (snippet["text"].count("\n") + 1))
 
 
 def shapes_of(snippet: Snippet) -> list[Shape]:

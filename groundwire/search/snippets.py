@@ -60,13 +60,13 @@ def identity(snippet: Snippet) -> tuple[str, int | str]:
     return snippet["url"], snippet.get("place", snippet["text"])
 
 
-def fused(rankings: Iterable[Sequence[S]]) -> list[S]:
+def fused(rankings: Iterable[Sequence[S]], damping: int = _FUSION_DAMPING) -> list[S]:
     """One ranking from several whose scores cannot be compared: reciprocal rank fusion."""
     votes: dict[object, float] = defaultdict(float)
     snippets: dict[object, S] = {}
     for ranking in rankings:
         for rank, snippet in enumerate(ranking):
-            votes[identity(snippet)] += 1 / (_FUSION_DAMPING + rank)
+            votes[identity(snippet)] += 1 / (damping + rank)
             snippets.setdefault(identity(snippet), snippet)
     return sorted(snippets.values(), key=lambda snippet: -votes[identity(snippet)])
 
