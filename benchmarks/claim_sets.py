@@ -64,7 +64,7 @@ def all_examples(data: Path, fields: Path | None) -> Iterator[Example]:
 def planted() -> Iterator[Example]:
     for number, case in enumerate(tomllib.loads(PLANTED.read_text("utf-8"))["case"]):
         sources = [{"title": t, "text": text, "url": ""} for t, text in case["sources"]]
-        place, answer = (True, sources), json.loads(case["answer"])
+        place, answer = (number % 2 == 0, sources), json.loads(case["answer"])
         question, schema = case.get("question"), _schema_of(answer, case.get("fields", {}))
         yield Example("planted", *place, question, answer, True, schema)
         for path, value, kind in case["faults"]:

@@ -16,7 +16,7 @@ from unittest.mock import patch
 import numpy as np
 
 from groundwire.models import hub
-from groundwire.models.conversion.graph import Graph
+from groundwire.models.conversion import encoders
 from groundwire.models.encoder import Encoder, open_encoder
 from groundwire.models.entailment import ENTAILMENT
 from groundwire.models.reader import READER
@@ -38,7 +38,7 @@ def compare(name, task, pairs):
     with (
         TemporaryDirectory() as folder,
         patch.object(hub, "models_folder", lambda: Path(folder)),
-        patch.object(Graph, "linear_8bit", Graph.linear),
+        patch.object(encoders, "EIGHT_BIT_TASKS", ()),
     ):
         exact, exact_seconds = chances(Encoder(hub.onnx_folder(name, task), task), pairs)
     both = list(zip(small, exact, strict=True))

@@ -30,7 +30,7 @@ FLASHRANK_NAMES = (
     "rank-T5-flan",
 )
 
-_LAYOUT = "v2"
+_LAYOUT = "v3"
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _FLASHRANK_REPOSITORY = "prithivida/flashrank"
 _FLASHRANK_LISTWISE = "rank_zephyr_7b_v1_full"

@@ -6,8 +6,9 @@ import numpy as np
 import onnxruntime
 import pytest
 
+from groundwire.models.conversion import int8_product
 from groundwire.models.conversion.graph import Graph
-from groundwire.models.embedded import int8_product, llama
+from groundwire.models.embedded import llama
 from groundwire.models.embedded.loading import GRAPH, graph_folder
 from groundwire.models.embedded.onnx_network import OnnxNetwork
 from groundwire.runtime.events import listening

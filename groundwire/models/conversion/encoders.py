@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from groundwire.errors import ModelError
 from groundwire.models.conversion.graph import Graph, Shape
+from groundwire.models.conversion.int8_product import Int8Products
 from groundwire.models.conversion.weights import Floats, Weights
 from groundwire.models.tasks import EIGHT_BIT_TASKS, ONNX_FILE, PURPOSES, Task
 from groundwire.runtime.threads import checkpoint
@@ -108,8 +109,15 @@ class _Bert:
         return self.graph.op("Tanh", pooled)
 
     def dense(self, x: str, name: str) -> str:
-        linear = self.graph.linear_8bit if self.small else self.graph.linear
-        return linear(x, *self.parameters(name))
+        weight, bias = self.parameters(name)
+        if not self.small:
+            return self.graph.linear(x, weight, bias)
+        product = self.graph.op("Add", self.int8.product(x, weight), bias)
+        return self.graph.op("Unsqueeze", product, [0])
+
+    @cached_property
+    def int8(self) -> Int8Products:
+        return Int8Products(self.graph)
 
     @property
     def epsilon(self) -> float:

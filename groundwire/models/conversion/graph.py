@@ -18,7 +18,6 @@ Shape = Sequence[int | str]
 
 _FUSED = "com.microsoft"
 _PAGE = 4096
-_BLOCK = 128
 _ROWS_AT_ONCE = 512
 
 
@@ -78,22 +77,6 @@ class Graph:
         """`weight` has a row for each output, as torch stores it."""
         product = self.op("MatMul", x, weight.T)
         return product if bias is None else self.op("Add", product, bias)
-
-    def linear_8bit(self, x: str, weight: Floats, bias: Floats | None = None) -> str:
-        """Weights and inputs get a scale for each block, so that an outlier blurs only its own."""
-        outputs, inputs = weight.shape
-        blocks = np.pad(weight, [(0, 0), (0, -inputs % _BLOCK)]).reshape(outputs, -1, _BLOCK)
-        steps, scales = to_8bit(blocks)
-        unsigned = steps.view(np.uint8) ^ np.uint8(128)
-        return self.fused(
-            "MatMulNBits",
-            *(x, unsigned, scales[..., 0], None, None, bias),
-            K=inputs,
-            N=outputs,
-            bits=8,
-            block_size=_BLOCK,
-            accuracy_level=4,  # Multiplies in 8 bits too.
-        )
 
     def rows_8bit(self, table: Floats, ids: str) -> str:
         """The rows of an embedding table that `ids` name."""

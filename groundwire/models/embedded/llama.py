@@ -8,8 +8,8 @@ import numpy as np
 from onnx import TensorProto
 
 from groundwire.models.conversion.graph import Graph
+from groundwire.models.conversion.int8_product import Int8Products
 from groundwire.models.conversion.weights import Floats, Weights
-from groundwire.models.embedded.int8_product import Int8Products
 from groundwire.models.embedded.onnx_network import PAST, PRESENT, ROOM
 from groundwire.runtime.events import emit
 from groundwire.runtime.threads import checkpoint
