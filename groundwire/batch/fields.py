@@ -11,6 +11,7 @@ from hashlib import sha256
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import from_json
 
 from groundwire.schemas.resources import parts_of
 
@@ -21,6 +22,7 @@ Steps = tuple[str | int, ...]
 
 _DEFINITIONS = ("$defs", "definitions")
 _DECIMAL = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
+_TRUTHS = {"yes": "true", "no": "false"}
 _TIMES = {"date": date.fromisoformat, "date-time": datetime.fromisoformat}
 
 
@@ -87,6 +89,15 @@ class Fields:
             with suppress(ValueError):
                 return value if getattr(time := read(value), "tzinfo", None) else time
         return value
+
+    def read(self, key: str, text: str) -> Any:
+        """What a person typed, as the JSON data that the field holds. Failing that, as it is."""
+        types = _types(self._at((key,)))
+        if "string" in types or not (types and text):
+            return text
+        with suppress(ValueError):
+            return from_json(_TRUTHS.get(text.lower(), text), allow_inf_nan=False)
+        return [item.strip() for item in text.split(";")] if "array" in types else text
 
     def _parts_at(self, steps: Steps) -> list[Schema]:
         key, *way = steps

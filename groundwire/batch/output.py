@@ -10,7 +10,7 @@ from groundwire.batch.fields import Fields
 from groundwire.batch.filled import Filling
 from groundwire.batch.progress import Progress, Written
 from groundwire.batch.requests import Work
-from groundwire.batch.sheets import evidence_sheet, list_sheets, table_sheet
+from groundwire.batch.sheets import evidence_sheet, sheets_of
 from groundwire.errors import InputError
 from groundwire.files.table_writer import encode_table, keep_earlier, replace_file, writing
 from groundwire.files.tables import Table, as_text, read_table
@@ -70,8 +70,7 @@ class Output:
 
     def _contents(self, filling: Filling) -> dict[Path, bytes]:
         if self.path.suffix.lower() == ".xlsx":
-            sheets = [table_sheet(filling), evidence_sheet(filling), *list_sheets(filling)]
-            return {self.path: encode_workbook(sheets)}
+            return {self.path: encode_workbook(sheets_of(filling))}
         contents = {self.path: encode_table(self.path, filling.columns, filling.rows)}
         for path in files_of(self.path)[1:]:
             evidence = evidence_sheet(filling)

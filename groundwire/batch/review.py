@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from groundwire.batch.filled import Filling
 from groundwire.errors import InputError
-from groundwire.files.documents import find_documents
+from groundwire.files.documents import files_in
 from groundwire.files.table_writer import replace_file, writing
 from groundwire.files.tables import as_text
 from groundwire.runtime.events import warn
@@ -39,11 +39,6 @@ def write_report(path: Path, title: str, filling: Filling, docs: Any) -> None:
     own = [file for request in filling.work.requests for file in getattr(request, "docs", ())]
     files = {file.as_uri(): file for file in [*files_in(docs), *own]}
     replace_file(path, render_report(title, review_of(filling, files)).encode())
-
-
-def files_in(docs: Any) -> list[Path]:
-    places = docs if isinstance(docs, tuple) else (docs,)
-    return find_documents(each for each in places if isinstance(each, Path)).paths
 
 
 def review_of(filling: Filling, files: Mapping[str, Path]) -> Data:

@@ -23,7 +23,11 @@ _OF_A_CLAIM = (
 )
 
 
-def table_sheet(filling: Filling) -> Sheet:
+def sheets_of(filling: Filling) -> list[Sheet]:
+    return [_table_sheet(filling), evidence_sheet(filling), *_list_sheets(filling)]
+
+
+def _table_sheet(filling: Filling) -> Sheet:
     retrieved = filling.added.about["retrieved"]
 
     def typed(row: Row, marks: dict[str, Mark]) -> Row:
@@ -87,7 +91,7 @@ def _grounds(claim: Claim) -> Row:
     }
 
 
-def list_sheets(filling: Filling) -> Iterator[Sheet]:
+def _list_sheets(filling: Filling) -> Iterator[Sheet]:
     """One for each field that is a list of objects, with a line for each object."""
     for key, column in filling.added.fields.items():
         items = [

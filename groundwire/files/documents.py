@@ -139,6 +139,12 @@ def find_documents(places: Place | Iterable[Place]) -> Found:
     return found
 
 
+def files_in(docs: object) -> list[Path]:
+    """Those that the `docs` setting names. It may hold other things too."""
+    places = docs if isinstance(docs, tuple) else (docs,)
+    return find_documents(each for each in places if isinstance(each, Path)).paths
+
+
 def _matches(place: Place, warnings: list[str]) -> list[str]:
     """A name such as `report [final].pdf` is a glob only if there is no such file."""
     path = os.path.expanduser(place)  # noqa: PTH111 - Path raises for an unknown user.

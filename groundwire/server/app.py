@@ -18,6 +18,7 @@ from groundwire.server.chat import chat_routes
 from groundwire.server.failures import Failure, failure_response
 from groundwire.server.guard import Guard
 from groundwire.server.mcp import http_transport
+from groundwire.server.page import page_routes
 from groundwire.server.replies import Framing, Work, Working, replying
 from groundwire.server.service import Service
 from groundwire.server.uploads import uploaded
@@ -68,6 +69,7 @@ def create_app(service: Service, token: str | None = None) -> FastAPI:
     app.add_middleware(Guard, token=token, limits=service.limits)
     app.router.routes.append(Route("/mcp", mcp))
     app.include_router(chat_routes(service))
+    app.include_router(page_routes(service))
 
     @app.post("/ask", **replying(Result[Any]))
     async def ask(body: AskBody) -> Response:
@@ -84,7 +86,6 @@ def create_app(service: Service, token: str | None = None) -> FastAPI:
             files = [(each.filename or "", each.file) for each in form.files]
             async with uploaded(files, service.limits.files) as paths:
                 result = await service.extract(form, paths.values(), listener)
-                # Whatever needs the files themselves is added here, while they still exist.
                 return result.model_dump(mode="json")
 
         return _reply(work, form)

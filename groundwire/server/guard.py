@@ -22,6 +22,7 @@ request_id: ContextVar[str] = ContextVar("groundwire_request_id", default="-")
 _log = logging.getLogger("groundwire.server")
 
 _OPEN_PATHS = ("/", "/health", "/openapi.json")
+_UPLOAD_PATHS = ("/extract", "/review")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
@@ -110,7 +111,9 @@ class Guard:
     def _bounded(self, scope: Scope, receive: Receive) -> Receive:
         """Starlette's own limit replies in plain text, and does not say what the limit is."""
         headers, limits = Headers(scope=scope), self._limits
-        uploading = scope["path"] == "/extract" and "multipart/" in headers.get("content-type", "")
+        uploading = scope["path"] in _UPLOAD_PATHS and "multipart/" in headers.get(
+            "content-type", ""
+        )
         most, taken = limits.upload_bytes if uploading else limits.body_bytes, 0
         patience: float | None = limits.silence_seconds
 

@@ -1,6 +1,7 @@
 """Ask, extract and verify for a stranger: what every door calls."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any, TypeVar
 from groundwire.backends import Backends
 from groundwire.claims.standalone import averify
 from groundwire.errors import GroundwireError, InputError, SearchError, SettingsError
-from groundwire.files.documents import find_documents
+from groundwire.files.documents import files_in
 from groundwire.graph.asking import aask, aextract
 from groundwire.graph.requests import permitted, permitted_schema
 from groundwire.models.chat import model_name
@@ -32,8 +33,7 @@ class Service:
     def __init__(self, operator: Mapping[str, Any], limits: Limits | None = None) -> None:
         self._operator = dict(operator)
         self.settings = load_settings(**operator)
-        docs = self.settings.docs if isinstance(self.settings.docs, tuple) else [self.settings.docs]
-        find_documents(each for each in docs if isinstance(each, Path))
+        files_in(self.settings.docs)
         backends = Backends(self.settings)
         backends.open()
         usual = _RUNNING_EMBEDDED if backends.chat.embedded else _RUNNING_REMOTE
@@ -42,6 +42,12 @@ class Service:
         self._turns = asyncio.Semaphore(running)
         self._discretion = Discretion.of(self.settings)
         self.model = self._discretion.message(model_name(self.settings))
+
+    def documents(self) -> dict[str, Path]:
+        """The operator's files, by the `url` that a client is told, unless two share it."""
+        named = [(self._discretion.url(f.as_uri()), f) for f in files_in(self.settings.docs)]
+        uses = Counter(name for name, _ in named)
+        return {name: file for name, file in named if uses[name] == 1}
 
     async def ask(self, body: Question, listener: Listener) -> Result[Any]:
         keywords, schema = permitted(body.settings, self._operator), permitted_schema(body.shape)

@@ -76,6 +76,7 @@ function notesOn(row, all) {
   ];
   return [
     row.error && h("p.note.failure", { role: "alert" }, row.error),
+    row.status === "working" && row.cells.length > 0 && h("p.faint.small", null, "Not checked yet."),
     row.status === "pending" && h("p.note", null, "This has not been answered yet."),
     row.status === "stopped" && h("p.note", null, "The run was stopped before this was answered."),
     why && h("p.note", null, why),
@@ -130,7 +131,7 @@ export class ReviewView {
   #room = ROWS_AT_ONCE;
   #chosen = null;
 
-  /** With `onCorrect`, cells can be corrected. It is called after each change to one. */
+  /** With `onCorrect`, cells can be corrected. It is called with the row after each change. */
   constructor(root, review, onCorrect) {
     Object.assign(this, { review, onCorrect, isTable: review.naming.length > 0 });
     this.summary = h("div.summary");
@@ -379,14 +380,14 @@ export class ReviewView {
   }
 
   #correction(row, cell) {
-    const isPlain = cell.value === null || typeof cell.value !== "object";
+    const isPlain = [cell.value].flat().every((part) => part === null || typeof part !== "object");
     const given = isPlain ? worded(cell.value) : JSON.stringify(cell.value);
     const input = h("input", { type: "text", dir: "auto", value: cell.correction ?? given });
     const correct = (text) => {
       cell.correction = text === given ? undefined : text;
       this.update(row);
       this.#button()?.focus();
-      this.onCorrect();
+      this.onCorrect(row);
     };
     const onsubmit = (event) => {
       event.preventDefault();
