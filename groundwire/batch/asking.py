@@ -66,6 +66,4 @@ class Asker:
                 raise
             with runs[0].billed():  # The caller's own validator raised, after the model was paid.
                 raise GroundwireError(repr(error)) from error
-        if request.question is None:  # A document that is read whole is not searched.
-            result.queries = [query for query in result.queries if query != result.question]
         return Result[Any](**result.model_dump(mode="json"))

@@ -20,6 +20,8 @@ from groundwire.views.report import is_report, render_report
 MAX_PICTURE_BYTES = 12_000_000
 """So that a report can still be mailed."""
 
+_WITHHELD = "Values withheld"  # That warning says less than the cells do.
+
 Data = dict[str, Any]
 
 
@@ -63,7 +65,7 @@ def _row(filling: Filling, place: int) -> Data:
         "error": answer.error,
         **{name: row[filling.added.about[name]] for name in ("reason", "retrieved")},
         "searched": result.queries if result else [],
-        "warnings": result.warnings if result else [],
+        "warnings": [w for w in result.warnings if not w.startswith(_WITHHELD)] if result else [],
         "cells": cells,
         "sources": list(map(_source, result.sources if result else ())),
     }

@@ -63,6 +63,7 @@ async def answer(
                 state = await _graph.ainvoke(turn, config, context=Context.of(run))
     result: Result[Any] = Result.model_validate(state["result"])
     result._schema, result.output = schema, state["output"]
+    result.queries = [query for query in result.queries if query != _EXTRACT]  # It was no search.
     return result
 
 

@@ -101,7 +101,8 @@ def test_files_give_a_table_to_review_correct_and_download(world, tab, visit):
     button(tab, "Read 3 files").click()
     expect(tab.locator("#step")).to_contain_text("Done in")
     expect(tab.locator("#troubles")).to_contain_text("c.pdf cannot be read as a PDF")
-    expect(tab.locator("td.withheld del")).to_have_text("77")
+    expect(tab.locator("td.withheld span")).to_contain_text(["77", "withheld", "say otherwise"])
+    expect(tab.locator("tbody .badge.doubtful")).to_have_count(0)
     tab.locator("td").get_by_text("Al", exact=True).click()
     expect(tab.locator(".sheet .box")).to_be_visible()
 

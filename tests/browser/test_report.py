@@ -33,7 +33,7 @@ def test_a_cell_shows_its_quote_on_its_page_and_doubtful_rows_can_come_first(off
     expect(tab.locator("figcaption")).to_have_text("3.pdfpage 2")
     image, box = (tab.locator(name).bounding_box() for name in (".sheet img", ".box"))
     assert tab.locator(".sheet img").evaluate("image => image.naturalHeight") == 1500
-    assert 0.09 < (box["x"] - image["x"]) / image["width"] < 0.105
+    assert 0.02 < (box["x"] - image["x"]) / image["width"] < 0.045
     assert 0.11 < (box["y"] - image["y"]) / image["height"] < 0.125
 
     tab.get_by_role("button", name="contracts/4.pdf").click()

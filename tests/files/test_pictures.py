@@ -11,14 +11,16 @@ from tests.files.test_pdf import LEFT, RIGHT, SAMPLES, at, lines, write_pdf
 
 
 def boxes(path, number, quote, after=""):
-    """Of the quote in the text as it was read, in points from the bottom left of the picture."""
+    """Of the quote in the text as it was read, in points from the bottom left of the page."""
     sections = [each for each in read_document(path).sections if each.page == number]
     text = "\n".join(paragraph for each in sections for paragraph in each.paragraphs)
     start = text.index(quote, text.index(after))
     width, height = pypdfium2.PdfDocument(path)[number - 1].get_size()
+    picture = Picture(path, number)
+    margin, width = picture.sides[0] * width, picture.width / picture.height * height
     return [
-        (left * width, (1 - bottom) * height, right * width, (1 - top) * height)
-        for left, top, right, bottom in Picture(path, number).boxes(text, start, start + len(quote))
+        (margin + left * width, (1 - bottom) * height, margin + right * width, (1 - top) * height)
+        for left, top, right, bottom in picture.boxes(text, start, start + len(quote))
     ]
 
 

@@ -23,7 +23,9 @@ from groundwire.runtime.threads import checkpoint
 
 _PIXELS = 1500
 _QUALITY = 45
-_FEW_WORDS = 25
+_BLANK = 200
+_MARGIN = 0.025
+_FEW_WORDS = 25  # With no more, and ink that they do not account for, a page is a scan.
 _NEARBY = 8
 _MOST_CANDIDATES = 100
 # Scripts without spaces have a token for each character. PDFium joins a broken word with \x02.
@@ -43,7 +45,7 @@ class Box(NamedTuple):
 
 
 class Picture:
-    """`image` is WebP."""
+    """`image` is WebP. It leaves out blank margins at the sides, so that the text shows larger."""
 
     def __init__(self, path: Path, number: int) -> None:
         checkpoint()
@@ -57,9 +59,13 @@ class Picture:
                     tokens = [*_printed(page), *_filled_in(page, pdf.formenv)]
         except (OSError, pypdfium2.PdfiumError) as error:
             raise InputError(f"Page {number} of {path.name} cannot be drawn: {error}") from error
+        inked = pixels.min(axis=2) < _BLANK
+        if len(tokens) < _FEW_WORDS and find_spec("rapidocr") and inked.mean() > _area(tokens):
+            tokens += _scanned(recognised(pixels, 1), *image.size)
+        self.sides = _sides(inked)
+        left, right = (round(side * image.width) for side in self.sides)
+        image = image.crop((left, 0, right, image.height))
         self.width, self.height = image.size
-        if len(tokens) < _FEW_WORDS and find_spec("rapidocr") and _is_inked(pixels, tokens):
-            tokens += _scanned(recognised(pixels, 1), self.width, self.height)
         content = io.BytesIO()
         image.save(content, "WEBP", quality=_QUALITY, method=2)
         self.image = content.getvalue()
@@ -80,7 +86,12 @@ class Picture:
         places = [place for at in quoted if (place := self._place(words, at)) is not None]
         if len(places) < len(quoted) * 0.6:
             return []
-        return _by_line(box for place in sorted(set(places)) for box in self._boxes[place])
+        lines = _by_line(box for place in sorted(set(places)) for box in self._boxes[place])
+        left, width = self.sides[0], self.sides[1] - self.sides[0]
+        return [
+            line._replace(left=(line.left - left) / width, right=(line.right - left) / width)
+            for line in lines
+        ]
 
     def _place(self, words: list[str], at: int) -> int | None:
         around = set(words[max(at - _NEARBY, 0) : at + _NEARBY + 1])
@@ -138,10 +149,15 @@ def _spread(line: Word) -> Iterator[tuple[str, Box]]:
         yield _folded(token[0]), Box(left, top, right, bottom)
 
 
-def _is_inked(pixels: Any, tokens: list[_Token]) -> bool:
-    """Whether the page shows more than its few words account for, as a scan does."""
-    covered = sum((b.right - b.left) * (b.bottom - b.top) for _, boxes in tokens for b in boxes)
-    return bool((pixels[..., 0] < 128).mean() > covered)
+def _area(tokens: list[_Token]) -> float:
+    return sum((b.right - b.left) * (b.bottom - b.top) for _, boxes in tokens for b in boxes)
+
+
+def _sides(inked: Any) -> tuple[float, float]:
+    """The middle half of the page is always kept."""
+    columns = inked.any(axis=0).nonzero()[0] / inked.shape[1]
+    left, right = columns.min(initial=0.25), columns.max(initial=0.75)
+    return max(float(left) - _MARGIN, 0), min(float(right) + _MARGIN, 1)
 
 
 def _shown(page: Any, left: float, bottom: float, right: float, top: float) -> Box:

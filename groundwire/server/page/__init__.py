@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 from groundwire.batch.assembling import alone
 from groundwire.batch.review import review_of
-from groundwire.runtime.events import Listener, listening
+from groundwire.runtime.events import Listener, withholding
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.results import Result
 from groundwire.server.bodies import Extraction, Question
@@ -79,10 +79,12 @@ def _row(
 ) -> dict[str, Any]:
     """With its pictures, and with the result, which the page sends back for a download."""
     filling = alone(result, schema, service.settings)
-    with listening(lambda event: result.warnings.append(event["message"])):
+    with withholding() as events:
         review = review_of(filling, uploads or service.documents())
-    more = {"pictures": review["pictures"], "warnings": result.warnings}
-    return {**review["rows"][0], **more, "result": to_json(filling.answers[0].result).decode()}
+    row: dict[str, Any] = review["rows"][0]
+    row["warnings"] += [event["message"] for event in events]
+    sent = to_json(filling.answers[0].result).decode()
+    return row | {"pictures": review["pictures"], "result": sent}
 
 
 @cache

@@ -68,7 +68,7 @@ function valueIn(cell, row) {
   return h("span.value", { dir: "auto" }, valueOf(cell) || empty, struck);
 }
 
-function notesOn(row, all) {
+function notesOn(row, withSearch) {
   const why = row.status === "no_evidence" && `No answer. ${WHY_EMPTY[row.reason] ?? ""}`;
   const found = [
     row.searched?.length && `Searched for ${row.searched.map((each) => `“${each}”`).join(", ")}.`,
@@ -80,8 +80,8 @@ function notesOn(row, all) {
     row.status === "pending" && h("p.note", null, "This has not been answered yet."),
     row.status === "stopped" && h("p.note", null, "The run was stopped before this was answered."),
     why && h("p.note", null, why),
-    all && row.warnings?.map((warning) => h("p.note.warning", null, warning)),
-    all && h("p.faint.small", null, found.filter(Boolean).join(" ")),
+    row.warnings?.map((warning) => h("p.note.warning", null, warning)),
+    withSearch && h("p.faint.small", null, found.filter(Boolean).join(" ")),
   ];
 }
 
@@ -93,14 +93,18 @@ function sourceName({ url, title, page }) {
   return h("figcaption", null, h("strong", null, name), aside && h("span.faint", null, aside));
 }
 
-function inText(text, [start, end]) {
+function inText(text, spans) {
   const letters = [...text]; // Offsets count code points, as Python does.
-  const part = (...span) => letters.slice(...span).join("");
-  const quote = h("mark", null, part(start, end));
-  return h("blockquote", { dir: "auto", tabindex: 0 }, part(0, start), quote, part(end));
+  const cuts = [...new Set([0, ...spans.flat()])].sort((a, b) => a - b);
+  const stretches = cuts.map((cut, at) => {
+    const stretch = letters.slice(cut, cuts[at + 1]).join("");
+    return spans.some(([start, end]) => start <= cut && cut < end) ? h("mark", null, stretch) : stretch;
+  });
+  return h("blockquote", { dir: "auto", tabindex: 0 }, stretches);
 }
 
-function onPicture(picture, boxes, page) {
+function onPicture(picture, quotes, page) {
+  const boxes = quotes.flatMap((quote) => quote.boxes);
   const marks = boxes.map(([left, top, right, bottom]) => {
     const box = h("span.box");
     box.style.inset = [top, 1 - right, 1 - bottom, left].map((n) => `${100 * n}%`).join(" ");
@@ -114,8 +118,9 @@ function onPicture(picture, boxes, page) {
     centre(frame);
   };
   const zoom = h("button.zoom", { type: "button", onclick }, "Zoom");
-  const unplaced = !boxes.length && h("p.note.warning", null, "The quote was not found on the picture.");
-  return [unplaced, h("div.picture", null, frame, zoom)];
+  const unplaced = quotes.some((quote) => !quote.boxes.length);
+  const note = unplaced && h("p.note.warning", null, "A quote could not be found on the picture of its page.");
+  return [note, h("div.picture", null, frame, zoom)];
 }
 
 /** Scrolls a frame or a passage to its quote, and nothing around it. */
@@ -234,10 +239,13 @@ export class ReviewView {
       { row },
       h("span.value", { dir: "auto" }, row.names.join(", ")),
       state && h(`span.badge.${row.status}`, null, state),
+      row.warnings?.length > 0 && h("span.badge.doubtful", null, counted(row.warnings.length, "warning")),
     );
     const cells = this.columns.map((column) => {
       const cell = row.cells.find((each) => each.column === column);
-      const choice = cell && this.#choice({ row, cell }, valueIn(cell, row), cellBadge(cell));
+      const why = cell && markOf(cell) === "withheld" && cell.claims.find((claim) => claim.withheld).reason;
+      const reason = why && h("span.reason", null, why);
+      const choice = cell && this.#choice({ row, cell }, valueIn(cell, row), cellBadge(cell), reason);
       return h(`td.${(cell && markOf(cell)) ?? ""}`, null, choice);
     });
     const element = h(`tr.${row.status}`, null, h("th", { scope: "row" }, name), cells);
@@ -249,7 +257,10 @@ export class ReviewView {
   #list(row) {
     const lines = row.cells.flatMap((cell) => {
       const isWhole = row.cells.length === 1 && cell.column === "answer";
-      const label = (part = "") => !isWhole && h("span.label", null, cell.column + part);
+      const label = (part = "") => {
+        const words = isWhole ? part.includes(",") && part.replace(/^,? /, "") : cell.column + part;
+        return words && h("span.label", null, words);
+      };
       if (markOf(cell) === "edited" || !cell.claims?.length) {
         if (isWhole && !valueOf(cell)) return [];
         const line = this.#choice({ row, cell }, label(), valueIn(cell, row), cellBadge(cell));
@@ -353,18 +364,26 @@ export class ReviewView {
       cell && !claims.length && markOf(cell) !== "edited" && h("p.said", null, valueIn(cell, row)),
       lacking && h("p.faint", null, "Nothing in the sources was found to give this a value."),
       claims.map((each) => this.#claim(row, each)),
-      this.onCorrect && cell?.claims && row.status !== "working" && this.#correction(row, cell),
       this.isTable && notesOn(row, !claims.length),
+      this.onCorrect && cell?.claims && this.#correction(row, cell),
     );
     this.evidence.scrollTop = 0;
     this.evidence.querySelectorAll(".frame, blockquote").forEach(centre);
   }
 
   #claim(row, claim) {
-    const quotes = claim.quotes.map((quote) => {
-      const [source, picture] = [row.sources[quote.source], (row.pictures ?? this.review.pictures)[quote.picture]];
-      const text = inText(source.text, quote.span);
-      return h("figure", null, sourceName(source), picture && onPicture(picture, quote.boxes, source.page), text);
+    const byPlace = new Map(); // The quotes of one page share its picture.
+    for (const quote of claim.quotes) {
+      const place = quote.picture ?? `source ${quote.source}`;
+      byPlace.set(place, [...(byPlace.get(place) ?? []), quote]);
+    }
+    const quotes = [...byPlace].map(([place, own]) => {
+      const source = row.sources[own[0].source];
+      const picture = (row.pictures ?? this.review.pictures)[place];
+      const texts = [...new Set(own.map((quote) => quote.source))].map((at) =>
+        inText(row.sources[at].text, own.filter((quote) => quote.source === at).map((quote) => quote.span)),
+      );
+      return h("figure", null, sourceName(source), picture && onPicture(picture, own, source.page), texts);
     });
     const part = claim.part.replace(/^,? /, "");
     const value = h(claim.withheld ? "del.value" : "span.value", { dir: "auto" }, worded(claim.value));

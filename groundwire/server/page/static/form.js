@@ -77,7 +77,7 @@ function addField({ name = "", type = "Text", description = "" } = {}) {
     null,
     h("input", { value: name, placeholder: "Name", "aria-label": "Field name" }),
     h("select", { "aria-label": "Field type" }, options),
-    h("input", { value: description, placeholder: "What it means", "aria-label": "Field description" }),
+    h("input", { value: description, placeholder: "Description (optional)", "aria-label": "Field description" }),
     h("button.remove", { type: "button", "aria-label": "Remove this field", onclick }, "×"),
   );
   $("fields").append(item);

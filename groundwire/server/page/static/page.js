@@ -215,8 +215,8 @@ $("task").onsubmit = (event) => {
   try {
     Run.of(taskInForm(server)).start().then(() => complain(""));
     complain("");
-    document.querySelector("main").focus();
-    document.querySelector("main").scrollIntoView();
+    document.querySelector("main").focus({ preventScroll: true });
+    document.querySelector("main").scrollIntoView({ block: "nearest" });
   } catch (error) {
     complain(error.message);
   }
