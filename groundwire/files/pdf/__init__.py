@@ -116,7 +116,7 @@ class _Pdf:
             _, bottom, _, top = page.get_bbox()
             text = "".join(word.text for word in words)
             garbled = len(_UNREADABLE.findall(text)) > len(text) / 2
-            if garbled or (len(text) < _FEW_CHARACTERS and _is_scan(page, bool(text))):
+            if garbled or (len(text) < _FEW_CHARACTERS and is_scan(page, bool(text))):
                 words = [] if garbled else words
                 if self._ocr and len(self.recognised) < MAX_OCR_PAGES:
                     scale = _OCR_PIXELS / max(page.get_size())
@@ -152,7 +152,7 @@ def _labelled(filled: list[tuple[str, Word]], printed: list[Word]) -> Iterator[W
             yield value._replace(text=f"{name}: {value.text}" if name else value.text)
 
 
-def _is_scan(page: Any, has_text: bool) -> bool:
+def is_scan(page: Any, has_text: bool) -> bool:
     width, height = page.get_size()
     covered = drawings = 0
     for each in page.get_objects():

@@ -15,7 +15,7 @@ import pypdfium2.raw as pdfium
 import regex
 
 from groundwire.errors import InputError
-from groundwire.files.pdf import PDFIUM
+from groundwire.files.pdf import PDFIUM, is_scan
 from groundwire.files.pdf.ocr import recognised
 from groundwire.files.pdf.spans import Word
 from groundwire.files.pdf.text_layer import characters, entries
@@ -25,7 +25,7 @@ _PIXELS = 1500
 _QUALITY = 45
 _BLANK = 200
 _MARGIN = 0.025
-_FEW_WORDS = 25  # With no more, and ink that they do not account for, a page is a scan.
+_FEW_WORDS = 25
 _NEARBY = 8
 _MOST_CANDIDATES = 100
 # Scripts without spaces have a token for each character. PDFium joins a broken word with \x02.
@@ -57,12 +57,12 @@ class Picture:
                     with closing(page.render(scale)) as bitmap:
                         image, pixels = bitmap.to_pil().copy(), bitmap.to_numpy().copy()
                     tokens = [*_printed(page), *_filled_in(page, pdf.formenv)]
+                    scanned = len(tokens) < _FEW_WORDS and is_scan(page, bool(tokens))
         except (OSError, pypdfium2.PdfiumError) as error:
             raise InputError(f"Page {number} of {path.name} cannot be drawn: {error}") from error
-        inked = pixels.min(axis=2) < _BLANK
-        if len(tokens) < _FEW_WORDS and find_spec("rapidocr") and inked.mean() > _area(tokens):
+        if scanned and find_spec("rapidocr"):
             tokens += _scanned(recognised(pixels, 1), *image.size)
-        self.sides = _sides(inked)
+        self.sides = _sides(pixels)
         left, right = (round(side * image.width) for side in self.sides)
         image = image.crop((left, 0, right, image.height))
         self.width, self.height = image.size
@@ -149,13 +149,9 @@ def _spread(line: Word) -> Iterator[tuple[str, Box]]:
         yield _folded(token[0]), Box(left, top, right, bottom)
 
 
-def _area(tokens: list[_Token]) -> float:
-    return sum((b.right - b.left) * (b.bottom - b.top) for _, boxes in tokens for b in boxes)
-
-
-def _sides(inked: Any) -> tuple[float, float]:
+def _sides(pixels: Any) -> tuple[float, float]:
     """The middle half of the page is always kept."""
-    columns = inked.any(axis=0).nonzero()[0] / inked.shape[1]
+    columns = (pixels.min(axis=0).min(axis=1) < _BLANK).nonzero()[0] / pixels.shape[1]
     left, right = columns.min(initial=0.25), columns.max(initial=0.75)
     return max(float(left) - _MARGIN, 0), min(float(right) + _MARGIN, 1)
 
