@@ -15,7 +15,7 @@ from groundwire.errors import InputError
 from groundwire.files.table_writer import encode_table, keep_earlier, replace_file, writing
 from groundwire.files.tables import Table, as_text, read_table
 from groundwire.files.workbook_writer import encode_workbook
-from groundwire.runtime.events import withholding
+from groundwire.runtime.events import warn, withholding
 
 _STATUS = r"status( \(\d+\))?"
 
@@ -52,6 +52,8 @@ class Output:
         if earlier and self.path.exists():
             places, loss = _compared(earlier, written, self.work)
         kept = {at: cells for old, cells in edits.cells.items() if (at := places[old]) is not None}
+        if earlier and kept:
+            _warn_of_overtaken(edits, earlier, filling, places)
         if not filling.put_in(edits.columns, kept) or edits.strange_rows:
             loss = "has edits that this run has no place for"
         contents = self._contents(filling)
@@ -150,6 +152,26 @@ def _snapshot(filling: Filling) -> Written:
         for row in filling.rows
     ]
     return Written(columns=list(filling.columns), status_column=about["status"], rows=rows)
+
+
+def _warn_of_overtaken(
+    edits: Edits, earlier: Written, filling: Filling, places: list[int | None]
+) -> None:
+    """A correction wins over a new answer, though that may come from a newer document."""
+    before, fields = (
+        rows_of(earlier),
+        {key_of(name): name for name in filling.added.fields.values()},
+    )
+    for old, cells in edits.cells.items():
+        if (place := places[old]) is None:
+            continue
+        for key in cells.keys() & fields.keys() & before[old].keys():
+            now = as_text(filling.rows[place][fields[key]])
+            if now and not (is_same(now, before[old][key]) or is_same(now, cells[key])):
+                warn(
+                    f"Row {place + 1} keeps your value in {fields[key]!r}, though the answer has "
+                    f"changed to {now[:100]!r}."
+                )
 
 
 def _compared(old: Written, new: Written, work: Work) -> tuple[list[int | None], str | None]:

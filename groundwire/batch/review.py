@@ -30,8 +30,7 @@ def check_report_name(path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report's name, {path}, must end in .html.")
     with writing(path):
-        if not path.parent.is_dir():
-            raise InputError(f"{path} cannot be written: there is no folder {path.parent}.")
+        path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists() and not is_report(path):
             raise InputError(f"{path} exists, and is not a report. Move it, or use another name.")
 

@@ -23,6 +23,7 @@ _MAX_LINKS = 65_000
 _MAX_DIGITS = 15
 
 _LIVE_LINK = re.compile(r"(https?|file)://\S{1,2000}", re.IGNORECASE)
+_LINE_POINTS = 15
 _HEADER_COLOUR = "E7E6E6"
 
 
@@ -57,7 +58,6 @@ def _lay_out(page: Any, sheet: Sheet) -> None:
     from openpyxl.utils import get_column_letter
 
     page.freeze_panes = "A2"
-    page.sheet_format.customHeight = True  # One line a row, however many quotes it has.
     for place, name in enumerate(sheet.columns, 1):
         longest = max(len(as_text(row[name])) for row in [{name: name}, *sheet.rows[:100]])
         page.column_dimensions[get_column_letter(place)].width = min(longest + 3, 50)
@@ -100,6 +100,9 @@ def _lines(page: Any, sheet: Sheet, places: range) -> Iterator[list[Any]]:
     for place in places:
         row, colours = sheet.rows[place], sheet.colours.get(place, {})
         link = sheet.link_column if place - places.start < _MAX_LINKS else None
+        if any(isinstance(value, str) and "\n" in value for value in row.values()):
+            # One line, however many quotes. LibreOffice clips only a row with a height of its own.
+            page.row_dimensions[place - places.start + 2].height = _LINE_POINTS
         yield [cell(row[name], colours.get(name), name == link) for name in sheet.columns]
 
 

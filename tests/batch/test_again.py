@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from groundwire import Cited, InputError, SettingsError, evaluate, fill_table
 from groundwire.cli import main
+from groundwire.runtime.events import withholding
 from tests.batch.office import Deal, LongerDeal, contract, read_csv, write_csv
 from tests.release.scene import DATA, FOUNDING, TEMPLATE, flags, json_lines, know_firms
 from tests.standins.chat import failure
@@ -154,6 +155,18 @@ def test_edits_survive_sorting_and_a_spreadsheets_own_spelling(office):
     assert copies() == []
     assert office.extract(overwrite=True).rows[2]["party"] == "Buyer3"
     assert read_csv("out.earlier-1.csv")[2]["party"] == "Somebody"
+
+
+def test_a_correction_that_a_changed_file_contradicts_stays_with_a_warning(office):
+    office.extract()
+    write_csv("out.csv", [row | {"fee": "11"} for row in read_csv("out.csv")])
+    contract(1, fee="500")
+    contract(2, fee="11")
+    with withholding() as events:
+        assert cells(office.extract(), "fee") == [("11",)] * 3
+    assert [event["message"] for event in events if "your value" in event["message"]] == [
+        "Row 1 keeps your value in 'fee', though the answer has changed to '500'."
+    ]
 
 
 def test_an_edited_workbook_is_marked_and_kept_whole_once(office):

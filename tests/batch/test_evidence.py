@@ -36,6 +36,7 @@ def test_a_workbook_has_typed_marked_cells_and_a_line_for_each_claim(office):
     ]
     colours = [[cell.fill.fgColor.rgb for cell in row] for row in book["Table"]["B2:C4"]]
     assert colours == [[PLAIN, RED], [RED, PLAIN], [YELLOW, PLAIN]]
+    assert book["Table"].row_dimensions[4].height == 15
     assert book["Table"]["C3"].number_format == "0.00"
     assert filled.marks == [{"fee": "withheld"}, {"party": "withheld"}, {"party": "doubtful"}]
     assert [claim.value for claim in filled.claims[0]["fee"]] == ["77"]

@@ -42,7 +42,7 @@ def test_a_report_among_the_documents_is_no_row_and_shows_corrections(office):
     assert Path.cwd().name not in Path("contracts/report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["report.txt", "nowhere/report.html", "mine.html"])
+@pytest.mark.parametrize("name", ["report.txt", "mine.html/report.html", "mine.html"])
 def test_a_wrong_name_is_refused_before_anything_is_asked(office, name):
     Path("mine.html").write_text("<p>My own page")
     with pytest.raises(InputError, match=name):
