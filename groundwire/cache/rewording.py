@@ -19,10 +19,12 @@ from groundwire.runtime.events import warn
 from groundwire.schemas.settings import DEFAULT_EMBEDDER
 
 _LEAST_SIMILARITY, _LEAST_FOR_SAME_WORDS = 0.75, 0.85
-_LEAST_ENTAILMENT = 0.02
-# A cosine must reach this, less what entailment and length earn: one word in twenty matters less
-# than one in three. Fitted by logistic regression to pairs of Quora questions.
-_BAR, _PER_LOG_ODDS, _PER_LOG_WORDS = 1.033, 0.009, 0.075
+_LEAST_ENTAILMENT = 0.01
+# A cosine must reach this, less what entailment and length earn, and more for what shared words
+# explain. Fitted by logistic regression to pairs of Quora questions.
+_BAR, _PER_LOG_ODDS, _PER_LOG_WORDS, _PER_SHARED = 0.946, 0.0073, 0.088, 0.187
+# In a longer text, the entailment model does not notice that a moved phrase has changed its role.
+_MOST_WORDS_WITH_A_MOVE = 8
 # The models would not see the end of a long text, so it has to be repeated exactly.
 _MOST_CHARACTERS = 600
 
@@ -40,10 +42,13 @@ def same_question(one: str, other: str, similarity: float, *, by_entailment: boo
         return False
     if a.content == b.content and similarity >= _LEAST_FOR_SAME_WORDS:
         return True
-    if not (by_entailment and (a.english or b.english)):
+    words = len(a.content | b.content)
+    rearranged = words > _MOST_WORDS_WITH_A_MOVE and _moves(a, b)
+    if rearranged or not (by_entailment and (a.english or b.english)):
         return False
+    bar = _BAR - _PER_LOG_WORDS * math.log(words) + _PER_SHARED * len(a.content & b.content) / words
     try:
-        return _entail_each_other(one, other, len(a.content | b.content))
+        return _entail_each_other(one, other, bar)
     except ModelError as error:
         warn(f"The cache knows a question only by its own words. {error}")
         return False
@@ -68,11 +73,14 @@ def _trade_places(a: Reading, b: Reading) -> bool:
     """One phrase may move. But two words may not swap, side by side or around a third."""
     bound = a.content.intersection(a.placed) - {"not"}
     pairs_a, pairs_b = set(pairwise(a.stems)), set(pairwise(b.stems))
-    if any({x, y} <= bound and (y, x) in pairs_b for x, y in pairs_a - pairs_b):
-        return True
+    swapped = any({x, y} <= bound and (y, x) in pairs_b for x, y in pairs_a - pairs_b)
+    return swapped or _moves(a, b) > 1
+
+
+def _moves(a: Reading, b: Reading) -> int:
     places = _places(b.placed)
     order = [places[key] for key in _places(a.placed) if key in places]
-    return sum(x > y for x, y in pairwise(order)) > 1
+    return sum(x > y for x, y in pairwise(order))
 
 
 def _places(stems: list[str]) -> dict[tuple[str, int], int]:
@@ -81,7 +89,7 @@ def _places(stems: list[str]) -> dict[tuple[str, int], int]:
 
 
 @lru_cache(maxsize=1024)  # Storing asks again what the look-up asked.
-def _entail_each_other(one: str, other: str, words: int) -> bool:
+def _entail_each_other(one: str, other: str, bar: float) -> bool:
     """By the embedder that the bar was fitted with, whatever the cache's is."""
     first, second = (open_embedder(DEFAULT_EMBEDDER).embed([text])[0] for text in (one, other))
     if (cosine := float(first @ second)) < _LEAST_SIMILARITY:
@@ -90,4 +98,4 @@ def _entail_each_other(one: str, other: str, words: int) -> bool:
     if chance < _LEAST_ENTAILMENT:
         return False
     odds = chance / max(1 - chance, 1e-4)
-    return cosine >= _BAR - _PER_LOG_ODDS * math.log(odds) - _PER_LOG_WORDS * math.log(words)
+    return cosine >= bar - _PER_LOG_ODDS * math.log(odds)

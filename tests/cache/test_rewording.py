@@ -183,6 +183,15 @@ def test_only_a_local_verifier_loads_the_model_and_its_failure_is_a_miss(snippet
     assert "not on disk" in events[-1]["message"]
 
 
+def test_entailment_is_not_trusted_with_a_phrase_that_moves_in_a_long_question(monkeypatch):
+    monkeypatch.setattr(rewording, "_entail_each_other", lambda *_: True)
+    asked = "Can a tenant end the lease early after a flood ruins the rented flat?"
+    changed = "Can a tenant cancel the lease early after a flood ruins the rented flat?"
+    moved = "Can a tenant cancel the lease after a flood ruins the rented flat early?"
+    assert same_question(asked, changed, 1, by_entailment=True)
+    assert not same_question(asked, moved, 1, by_entailment=True)
+
+
 def test_the_same_words_miss_when_the_embedder_sees_another_meaning():
     assert same_question("What is a bank for?", "What is in a bank?", 0.9)
     assert not same_question("What is a bank for?", "What is in a bank?", 0.7)
