@@ -7,6 +7,7 @@ versions, run it with each of them first on the path.
 """
 
 import asyncio
+import gc
 import time
 from collections import Counter
 
@@ -53,6 +54,8 @@ async def main() -> None:
         print("a number, 20 at once:", await measure(SHORT, range(10, 70), 20, settings))
         print("a paragraph, 20 at once:", await measure(LONG, range(70, 90), 20, settings))
         print("a number, 200 at once:", await measure(SHORT, range(100, 300), 200, settings))
+        gc.freeze()  # The collector no longer walks all that was imported.
+        print("the same, frozen:", await measure(SHORT, range(300, 500), 200, settings))
 
 
 if __name__ == "__main__":
