@@ -111,9 +111,9 @@ class Guard:
     def _bounded(self, scope: Scope, receive: Receive) -> Receive:
         """Starlette's own limit replies in plain text, and does not say what the limit is."""
         headers, limits = Headers(scope=scope), self._limits
-        uploading = scope["path"] in _UPLOAD_PATHS and "multipart/" in headers.get(
-            "content-type", ""
-        )
+        path, multipart = scope["path"], "multipart/" in headers.get("content-type", "")
+        # For a download, the page sends back the results of many uploads.
+        uploading = (path in _UPLOAD_PATHS and multipart) or path == "/table"
         most, taken = limits.upload_bytes if uploading else limits.body_bytes, 0
         patience: float | None = limits.silence_seconds
 

@@ -41,6 +41,12 @@ def test_of_words_that_stand_twice_the_quoted_ones_are_marked():
     assert corners(boxes(path, 1, texts[1], after="Oats")) == [(50, 614)]
 
 
+def test_a_common_word_is_marked_in_the_quote_however_often_it_came_before():
+    many = [f"Row {n}: the oats, the rye, the salt and the flour." for n in range(40)]
+    path = write_pdf(Path("a.pdf"), lines(*many, "The mill pays the toll."))
+    assert corners(boxes(path, 1, "The mill pays the toll.")) == [(50, 170)]
+
+
 def test_a_turned_and_cropped_page_is_marked_where_it_is_seen():
     writer = PdfWriter(write_pdf(Path("a.pdf"), [at(150, 700, "Rye is dear."), *lines(*LEFT)]))
     writer.pages[0].rotate(90).cropbox.left = 40

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from groundwire.server.limits import Limits
 from tests.files.test_pdf import lines, write_pdf
 from tests.standins.service import events_in
 from tests.standins.world import QUESTION, QUOTE, answer
@@ -24,6 +25,11 @@ def test_only_the_pages_own_files_are_open_without_the_token(serve):
     paths = ("/", "/page/review.js", "/page/__init__.py", "/page/..%2Fapp.py")
     assert [client.get(path).status_code for path in paths] == [200, 200, 404, 404]
     assert [client.post(path).status_code for path in ("/review", "/table")] == [401, 401]
+
+
+def test_a_table_may_be_as_large_as_an_upload(serve):
+    body = {"format": "csv", "rows": [{"name": "a.pdf"}] * 100}
+    assert serve(Limits(body_bytes=100)).post("/table", json=body).text.count("pending") == 100
 
 
 def test_an_operators_pdf_is_shown_without_its_path(world, serve):

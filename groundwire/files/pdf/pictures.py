@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +28,7 @@ _BLANK = 200
 _MARGIN = 0.025
 _FEW_WORDS = 25
 _NEARBY = 8
-_MOST_CANDIDATES = 100
+_MOST_WORDS = 10_000  # More cannot be made out in a picture of this size.
 # Scripts without spaces have a token for each character. PDFium joins a broken word with \x02.
 _TOKEN = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[[\w\x02]--[\p{Han}\p{Hiragana}\p{Katakana}]]+",
@@ -56,7 +57,7 @@ class Picture:
                     scale = _PIXELS / max(page.get_size())
                     with closing(page.render(scale)) as bitmap:
                         image, pixels = bitmap.to_pil().copy(), bitmap.to_numpy().copy()
-                    tokens = [*_printed(page), *_filled_in(page, pdf.formenv)]
+                    tokens = [*islice(_printed(page), _MOST_WORDS), *_filled_in(page, pdf.formenv)]
                     scanned = len(tokens) < _FEW_WORDS and is_scan(page, bool(tokens))
         except (OSError, pypdfium2.PdfiumError) as error:
             raise InputError(f"Page {number} of {path.name} cannot be drawn: {error}") from error
@@ -83,7 +84,12 @@ class Picture:
         found = list(_TOKEN.finditer(text))
         words = [_folded(each[0]) for each in found]
         quoted = [at for at, each in enumerate(found) if each.end() > start and each.start() < end]
-        places = [place for at in quoted if (place := self._place(words, at)) is not None]
+        places: list[int] = []
+        for at in quoted:
+            following = places[-1] + 1 if places else len(self._words)
+            goes_on = self._words[following : following + 2] == words[at : at + 2]
+            if (place := following if goes_on else self._place(words, at)) is not None:
+                places.append(place)
         if len(places) < len(quoted) * 0.6:
             return []
         lines = _by_line(box for place in sorted(set(places)) for box in self._boxes[place])
@@ -94,6 +100,7 @@ class Picture:
         ]
 
     def _place(self, words: list[str], at: int) -> int | None:
+        checkpoint()
         around = set(words[max(at - _NEARBY, 0) : at + _NEARBY + 1])
 
         def fit(place: int) -> tuple[int, int]:
@@ -101,7 +108,7 @@ class Picture:
             run = sum(_run(words, at, self._words, place, step) for step in (-1, 1))
             return run, len(around.intersection(nearby))
 
-        best = max(self._places.get(words[at], [])[:_MOST_CANDIDATES], key=fit, default=None)
+        best = max(self._places.get(words[at], ()), key=fit, default=None)
         return best if best is not None and fit(best)[1] >= min(len(around), 2) else None
 
 

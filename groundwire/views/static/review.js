@@ -39,7 +39,8 @@ export function worded(value) {
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-const percent = (confidence) => `${Math.round(100 * confidence)}%`;
+// Rounded down, or a value would pass for certain, or for sure enough, that is not.
+const percent = (confidence) => `${Math.floor(100 * confidence + 1e-9)}%`;
 const markOf = (cell) => (cell.correction === undefined ? cell.mark : "edited");
 const valueOf = (cell) => cell.correction ?? worded(cell.value);
 const isDoubted = (cell) => ["withheld", "doubtful"].includes(markOf(cell));
@@ -71,8 +72,8 @@ function valueIn(cell, row) {
 function notesOn(row, withSearch) {
   const why = row.status === "no_evidence" && `No answer. ${WHY_EMPTY[row.reason] ?? ""}`;
   const found = [
-    row.searched?.length && `Searched for ${row.searched.map((each) => `“${each}”`).join(", ")}.`,
-    row.retrieved && `Evidence from ${row.retrieved.slice(0, 16)} UTC.`,
+    row.searched?.length && `Searched for ${row.searched.map((each) => `“${each}”`).join(", ")}`,
+    row.retrieved && `Evidence from ${row.retrieved.slice(0, 16)} UTC`,
   ];
   return [
     row.error && h("p.note.failure", { role: "alert" }, row.error),
@@ -81,7 +82,7 @@ function notesOn(row, withSearch) {
     row.status === "stopped" && h("p.note", null, "The run was stopped before this was answered."),
     why && h("p.note", null, why),
     row.warnings?.map((warning) => h("p.note.warning", null, warning)),
-    withSearch && h("p.faint.small", null, found.filter(Boolean).join(" ")),
+    withSearch && h("p.faint.small", null, found.filter(Boolean).join(" · ")),
   ];
 }
 
@@ -93,10 +94,11 @@ function sourceName({ url, title, page }) {
   return h("figcaption", null, h("strong", null, name), aside && h("span.faint", null, aside));
 }
 
-function inText(text, spans) {
+/** `alone` leaves out what comes before and after, for where a picture shows that. */
+function inText(text, spans, alone) {
   const letters = [...text]; // Offsets count code points, as Python does.
-  const cuts = [...new Set([0, ...spans.flat()])].sort((a, b) => a - b);
-  const stretches = cuts.map((cut, at) => {
+  const cuts = [...new Set([alone ? [] : [0, letters.length], ...spans].flat())].sort((a, b) => a - b);
+  const stretches = cuts.slice(0, -1).map((cut, at) => {
     const stretch = letters.slice(cut, cuts[at + 1]).join("");
     return spans.some(([start, end]) => start <= cut && cut < end) ? h("mark", null, stretch) : stretch;
   });
@@ -380,12 +382,12 @@ export class ReviewView {
     const quotes = [...byPlace].map(([place, own]) => {
       const source = row.sources[own[0].source];
       const picture = (row.pictures ?? this.review.pictures)[place];
-      const texts = [...new Set(own.map((quote) => quote.source))].map((at) =>
-        inText(row.sources[at].text, own.filter((quote) => quote.source === at).map((quote) => quote.span)),
-      );
+      const texts = picture
+        ? own.map((quote) => inText(row.sources[quote.source].text, [quote.span], true))
+        : inText(source.text, own.map((quote) => quote.span));
       return h("figure", null, sourceName(source), picture && onPicture(picture, own, source.page), texts);
     });
-    const part = claim.part.replace(/^,? /, "");
+    const part = claim.part.includes(",") && claim.part.replace(/^,? /, "");
     const value = h(claim.withheld ? "del.value" : "span.value", { dir: "auto" }, worded(claim.value));
     const nearest = claim.verdict === "unsupported" && quotes.length > 0;
     return h(
