@@ -21,6 +21,7 @@ from groundwire.schemas.settings import MAX_INSTRUCTIONS, load_settings
 from groundwire.server.bodies import Extraction, Question, Verdicts, Verification
 from groundwire.server.discretion import Discretion
 from groundwire.server.limits import Limits
+from groundwire.server.uploads import remove_stale_uploads
 
 T = TypeVar("T")
 
@@ -42,6 +43,7 @@ class Service:
         self._turns = asyncio.Semaphore(running)
         self._discretion = Discretion.of(self.settings)
         self.model = self._discretion.message(model_name(self.settings))
+        remove_stale_uploads()
 
     def documents(self) -> dict[str, Path]:
         """The operator's files, by the `url` that a client is told, unless two share it."""

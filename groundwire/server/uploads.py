@@ -2,11 +2,12 @@
 
 import re
 import shutil
+import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import BinaryIO
 
 from groundwire.backends import forget_documents
@@ -14,6 +15,9 @@ from groundwire.errors import InputError
 from groundwire.runtime.threads import in_thread
 from groundwire.text import encodable
 
+# Hidden, so that it is passed over even where the operator's docs hold the temporary folder.
+_PREFIX = ".groundwire-upload-"
+_STALE_SECONDS = 24 * 3600
 _MOST_STEM_BYTES = 200
 _MOST_SUFFIX_CHARACTERS = 10
 
@@ -26,7 +30,7 @@ async def uploaded(
     if len(files) > most:
         raise InputError(f"There are over {most} files. Send them in several requests.")
     paths: dict[str, Path] = {}
-    with TemporaryDirectory(prefix="groundwire-upload-", ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as folder:
         try:
             for name, content in files:
                 path = _free_path(Path(folder), name)
@@ -36,6 +40,14 @@ async def uploaded(
             yield paths
         finally:
             forget_documents(tuple(paths.values()))
+
+
+def remove_stale_uploads() -> None:
+    """Those of a server that was killed. Newer ones may be another server's."""
+    for folder in Path(gettempdir()).glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _STALE_SECONDS:
+                shutil.rmtree(folder)
 
 
 def _free_path(folder: Path, given: str) -> Path:

@@ -3,16 +3,13 @@
 import asyncio
 import base64
 import json
-import os
 import sys
-from pathlib import Path
 
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
-import groundwire
 from tests.standins.chat import Say
-from tests.standins.service import until
+from tests.standins.service import environment_with, until
 from tests.standins.world import NULL, QUESTION, QUOTE, URL, answer, verdicts
 
 HEIGHT = {"type": "integer", "description": "The tower's height"}
@@ -61,9 +58,7 @@ async def test_a_cited_answer_over_http(world, address, mode):
 
 
 async def test_a_cited_answer_over_stdio_where_nothing_else_is_written(world):
-    settings = world.settings(verifier="model")
-    environment = os.environ | {f"GROUNDWIRE_{n.upper()}": str(v) for n, v in settings.items()}
-    environment["PYTHONPATH"] = str(Path(groundwire.__file__).parents[1])
+    environment = environment_with(world.settings(verifier="model"))
     command = StdioServerParameters(
         command=sys.executable, args=["-c", NOISY, "mcp"], env=environment
     )

@@ -1,12 +1,12 @@
 import json
+import os
 import tempfile
-import time
 
 import pytest
 
 from groundwire import backends
 from tests.standins.chat import Say, failure
-from tests.standins.service import events_in
+from tests.standins.service import events_in, until
 from tests.standins.world import NULL, QUESTION, QUOTE, URL, answer, verdicts
 
 TOWER = {
@@ -210,11 +210,28 @@ def test_a_hang_up_removes_the_upload(world, client, temporary):
         assert "event: partial" in lines
         assert len(list(temporary.iterdir())) == 1
     assert world.calls()[0].over.wait(10)
-    for _ in range(1000):
-        if not list(temporary.iterdir()):
-            return
-        time.sleep(0.01)
-    pytest.fail("The upload is still there.")
+    until(lambda: not list(temporary.iterdir()))
+
+
+def test_an_upload_is_not_found_by_docs_that_hold_the_temporary_folder(world, serve, temporary):
+    (temporary / "tower.md").write_text(QUOTE)
+    client = serve(docs=temporary)
+    world.say(Say("", ending="stall"), answer("634 m"))
+    files = {"files": ("a.md", "The Tokyo Skytree is secretly 700 metres tall.")}
+    with client.stream("POST", "/extract", data=HEIGHT | {"stream": True}, files=files):
+        until(world.calls)
+        sources = client.post("/ask", json={"question": QUESTION}).json()["sources"]
+    assert [source["url"] for source in sources] == ["tower.md"]
+
+
+def test_what_a_killed_server_left_is_removed_by_the_next(serve, temporary):
+    old, new = (temporary / f".groundwire-upload-{name}" for name in ("old", "new"))
+    for folder in (old, new):
+        folder.mkdir()
+        (folder / "a.txt").write_text(QUOTE)
+    os.utime(old, (0, 0))
+    serve()
+    assert list(temporary.iterdir()) == [new]
 
 
 def test_the_description_has_the_routes_and_only_what_a_request_may_set(client):

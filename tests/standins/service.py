@@ -1,10 +1,15 @@
-"""Groundwire's own server on a loopback port, in a thread."""
+"""Groundwire's own server on a loopback port, in a thread or a process."""
 
 import json
+import os
+import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
+import groundwire
 from groundwire.server.listening import address_of, listen, server_for
 
 
@@ -20,6 +25,29 @@ def serving_app(app):
         finally:
             server.should_exit = True
             thread.join(30)
+
+
+def environment_with(settings):
+    """For a process that runs this copy of Groundwire with these settings."""
+    variables = {f"GROUNDWIRE_{name.upper()}": str(value) for name, value in settings.items()}
+    return os.environ | variables | {"PYTHONPATH": str(Path(groundwire.__file__).parents[1])}
+
+
+@contextmanager
+def serving_command(settings, log, *flags):
+    """Yields the address that `groundwire serve` prints, and its process."""
+    command = [sys.executable, "-c", "from groundwire.cli import main; main()", "serve", "--port=0"]
+    with subprocess.Popen(
+        [*command, *flags],
+        env=environment_with(settings),
+        stdout=subprocess.PIPE,
+        stderr=log,
+        text=True,
+    ) as process:
+        try:
+            yield process.stdout.readline().split()[-1], process
+        finally:
+            process.terminate()
 
 
 def events_in(text):
