@@ -6,6 +6,9 @@ from contextlib import asynccontextmanager
 from typing import Generic, Protocol, TypeVar
 
 _MOST_IDLE = 256
+# Out of the garbage collector's reach until they are closed. It would free their descriptors first,
+# and the late closing would then deafen the loop to whichever sockets had got those numbers.
+_unclosed: dict[int, object] = {}
 
 
 class _Client(Protocol):
@@ -42,9 +45,11 @@ class Clients(Generic[C]):
     async def _life(self, loop: asyncio.AbstractEventLoop) -> AsyncIterator[list[C]]:
         """A generator, because a loop that shuts down closes those and has no other hook."""
         idle: list[C] = []
+        _unclosed[id(idle)] = idle
         try:
             yield idle
         finally:
             self._idle.pop(loop, None)
+            del _unclosed[id(idle)]
             for client in idle:
                 await client.aclose()
