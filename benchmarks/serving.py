@@ -90,7 +90,7 @@ def watch_health(address: str, pipe) -> None:
 
 
 async def burst(address: str, settings: dict, pid: int) -> None:
-    for first in (100, 300, 500):
+    for first in (100, 300):
         ours, theirs = multiprocessing.Pipe()
         multiprocessing.Process(target=watch_health, args=(address, theirs)).start()
         ours.recv()

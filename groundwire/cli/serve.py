@@ -1,5 +1,7 @@
 """groundwire serve"""
 
+import gc
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -51,6 +53,10 @@ def command(
 
     service = Service(settings, Limits(running=max_running, pending=max_pending))
     app = create_app(service, token_for(host))
+    # Both keep the routes quick while questions are worked on in other threads: a full collection
+    # of all that was imported takes 0.2 s, and each system call costs a wait for the interpreter.
+    gc.freeze()
+    sys.setswitchinterval(0.0005)
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         show(f"Groundwire is at {address_of(listener)}")
         server_for(app).run([listener])

@@ -14,6 +14,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from groundwire.runtime.pacing import take_turn
 from groundwire.server.failures import Refused, failure_response
 from groundwire.server.limits import Limits
 
@@ -147,6 +148,8 @@ class Guard:
             )
         self._pending += is_work
         try:
+            if is_work:  # Or /health would wait behind a whole crowd.
+                await take_turn()
             await self._app(scope, receive, send)
         finally:
             self._pending -= is_work

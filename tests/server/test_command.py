@@ -18,7 +18,8 @@ from tests.standins.world import QUESTION, answer
 
 @pytest.fixture
 def refused(monkeypatch):
-    monkeypatch.setattr("groundwire.cli.serving.logging", Mock())
+    for whole_process in ("serving.logging", "serve.gc", "serve.sys"):
+        monkeypatch.setattr(f"groundwire.cli.{whole_process}", Mock())
 
     def run(*arguments):
         result = CliRunner().invoke(main, ["serve", *arguments])
