@@ -3,8 +3,13 @@ from pathlib import Path
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
+from groundwire.batch.assembling import assemble
+from groundwire.batch.review import write_report
 from groundwire.cli import main
+from groundwire.files.tables import table_of
+from groundwire.schemas.settings import load_settings
 from tests.files.test_pdf import at, write_pdf
+from tests.notebooks.test_html import result
 from tests.release.scene import flags
 from tests.standins.search import page
 from tests.standins.world import QUESTION, QUOTE, answer
@@ -38,6 +43,32 @@ def test_a_cell_shows_its_quote_on_its_page_and_doubtful_rows_can_come_first(off
 
     tab.get_by_role("button", name="contracts/4.pdf").click()
     expect(tab.get_by_role("alert")).to_contain_text("cannot be read as a PDF")
+
+
+def test_a_long_table_is_drawn_as_it_is_reached_and_a_list_opens_at_its_weakest(tab):
+    def listing(confidence):
+        claims = [
+            {"path": f"/{n}", "value": n, "verdict": "supported", "confidence": sure}
+            for n, sure in enumerate((0.9, confidence))
+        ]
+        quoted = result(output=[0, 1])
+        return result(output=[0, 1], claims=[c | {"citations": quoted.citations} for c in claims])
+
+    table = table_of({"id": f"Row {n}"} for n in range(200))
+    results = [listing(0.6 if n == 150 else 0.95) for n in range(200)]
+    write_report(Path("r.html"), "", assemble(table, results, list[int], load_settings()), None)
+    tab.goto(Path("r.html").resolve().as_uri())
+    rows = tab.locator("tbody tr")
+    expect(rows).to_have_count(40)
+    rows.last.scroll_into_view_if_needed()
+    expect(rows).to_have_count(80)
+    tab.get_by_role("button", name="Next to check").click()
+    expect(tab.locator(".evidence h3")).to_have_text("Row 150 · answer")
+    expect(tab.locator("details[open] .badge")).to_have_text("doubtful 60%")
+    tab.locator("summary").first.click()
+    expect(tab.locator("mark")).to_have_count(2)
+    tab.get_by_label("Filter rows").fill("row 199")
+    expect(rows).to_have_count(1)
 
 
 def test_an_answer_has_a_report_in_which_text_stays_text(world, tab):

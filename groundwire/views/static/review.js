@@ -1,7 +1,7 @@
 // The review: values on one side, and on the other the chosen one's quote in its source.
 // All text enters the document through `h`, as text nodes, so none of it is ever read as markup.
 
-const ROWS_AT_ONCE = 100;
+const ROWS_AT_ONCE = 40;
 const UNSHOWABLE = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 const WHY_EMPTY = {
   nothing_found: "The search found nothing that bears on this.",
@@ -52,17 +52,19 @@ function badge({ mark, verdict, confidence }) {
   return h(`span.badge.${kind}`, null, word, confidence != null && ` ${percent(confidence)}`);
 }
 
-/** That of the cell's weakest claim. */
-function cellBadge(cell) {
-  if (markOf(cell) === "edited") return badge({ mark: "edited" });
+function weakest(cell) {
   const claims = (cell.claims ?? []).filter((claim) => claim.mark === cell.mark);
-  const sureness = (claim) => claim.confidence ?? 0;
-  return claims.length > 0 && badge(claims.reduce((a, b) => (sureness(b) < sureness(a) ? b : a)));
+  return claims.sort((a, b) => (a.confidence ?? 0) - (b.confidence ?? 0))[0];
+}
+
+function cellBadge(cell) {
+  const claim = markOf(cell) === "edited" ? { mark: "edited" } : weakest(cell);
+  return claim && badge(claim);
 }
 
 function valueIn(cell, row) {
   const withheld = (markOf(cell) === "withheld" ? cell.claims : []).filter((claim) => claim.withheld);
-  const struck = withheld.map((claim) => h("del", { dir: "auto" }, worded(claim.value)));
+  const struck = withheld.map((claim, at) => [(at || valueOf(cell)) && " ", h("del", null, worded(claim.value))]);
   const none = Array.isArray(cell.value) ? "none" : "not found";
   const isAnswer = cell.claims && ["answered", "no_evidence"].includes(row.status);
   const empty = isAnswer && !struck.length && markOf(cell) !== "edited" && h("span.faint", null, none);
@@ -135,7 +137,8 @@ function centre(frame) {
 export class ReviewView {
   #rows = new Map(); // Each row on show, with its element.
   #places = new WeakMap(); // Each button, with what it chooses.
-  #room = ROWS_AT_ONCE;
+  #order = []; // The rows that pass the filter, of which the first are on show.
+  #end = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && this.#grow());
   #chosen = null;
 
   /** With `onCorrect`, cells can be corrected. It is called with the row after each change. */
@@ -162,6 +165,7 @@ export class ReviewView {
     const focused = this.values.contains(document.activeElement);
     if (this.isTable && `${this.#columns()}` === `${this.columns}`) {
       this.#rows.get(row)?.replaceWith(this.#tableRow(row));
+      this.#watchEnd();
       this.#settle();
     } else this.#draw();
     if (this.#chosen?.row === row) this.#showEvidence();
@@ -211,28 +215,23 @@ export class ReviewView {
   }
 
   #table() {
-    this.columns = this.#columns();
-    const rows = this.#ordered();
-    const onclick = () => {
-      this.#room *= 2;
-      this.#draw();
-      this.values.querySelector(".more")?.focus({ preventScroll: true });
-    };
-    const heads = [this.review.naming.join(", "), ...this.columns];
-    const table = h(
-      "table",
-      null,
-      h("thead", null, h("tr", null, heads.map((name) => h("th", { scope: "col" }, name)))),
-      h("tbody", null, rows.slice(0, this.#room).map((row) => this.#tableRow(row))),
-    );
-    const left = rows.length - this.#room;
-    return h(
-      "div.scroller",
-      null,
-      table,
-      !rows.length && h("p.faint.none", null, "There is no such row."),
-      left > 0 && h("button.more", { type: "button", onclick }, `Show more of the other ${counted(left, "row")}`),
-    );
+    [this.columns, this.#order, this.body] = [this.#columns(), this.#ordered(), h("tbody")];
+    const heads = [this.review.naming.join(", "), ...this.columns].map((name) => h("th", { scope: "col" }, name));
+    const none = !this.#order.length && h("p.faint.none", null, "There is no such row.");
+    this.#grow();
+    return h("div.scroller", null, h("table", null, h("thead", null, h("tr", null, heads)), this.body), none);
+  }
+
+  /** Draws more rows, and again whenever the last of them comes into sight. */
+  #grow() {
+    const more = this.#order.slice(this.#rows.size, this.#rows.size + ROWS_AT_ONCE);
+    this.body.append(...more.map((row) => this.#tableRow(row)));
+    this.#watchEnd();
+  }
+
+  #watchEnd() {
+    this.#end.disconnect();
+    if (this.#rows.size < this.#order.length) this.#end.observe(this.body.lastChild);
   }
 
   #tableRow(row) {
@@ -245,7 +244,7 @@ export class ReviewView {
     );
     const cells = this.columns.map((column) => {
       const cell = row.cells.find((each) => each.column === column);
-      const why = cell && markOf(cell) === "withheld" && cell.claims.find((claim) => claim.withheld).reason;
+      const why = cell && markOf(cell) === "withheld" && weakest(cell).reason;
       const reason = why && h("span.reason", null, why);
       const choice = cell && this.#choice({ row, cell }, valueIn(cell, row), cellBadge(cell), reason);
       return h(`td.${(cell && markOf(cell)) ?? ""}`, null, choice);
@@ -334,18 +333,14 @@ export class ReviewView {
   }
 
   #nextDoubt() {
-    const rows = this.#ordered();
     const places = this.isTable
-      ? rows.flatMap((row) => row.cells.map((cell) => ({ row, cell })))
+      ? this.#order.flatMap((row) => row.cells.map((cell) => ({ row, cell })))
       : this.#buttons().map((button) => this.#places.get(button));
     const at = places.findIndex(({ cell, claim }) => cell === this.#chosen?.cell && claim === this.#chosen.claim);
     const ahead = [...places.slice(at + 1), ...places.slice(0, at + 1)];
     const place = ahead.find(({ cell, claim }) => (claim ? claim.mark : isDoubted(cell)));
     if (!place) return;
-    if (this.isTable && !this.#rows.has(place.row)) {
-      this.#room = rows.indexOf(place.row) + ROWS_AT_ONCE;
-      this.#draw();
-    }
+    while (this.isTable && !this.#rows.has(place.row)) this.#grow();
     this.#choose(place);
   }
 
@@ -356,24 +351,39 @@ export class ReviewView {
     const claim = cell?.claims?.includes(this.#chosen.claim) ? this.#chosen.claim : undefined;
     this.#chosen = { row, cell, claim };
     const claims = claim ? [claim] : (cell?.claims ?? []);
+    const opened = cell && weakest(cell);
     const name = [row.names.join(", "), cell?.column].filter(Boolean).join(" · ");
     const close = h("button.close", { type: "button", onclick: () => this.#close() }, "Close");
     const lacking = cell?.claims?.length === 0 && row.status === "answered" && !valueOf(cell);
     fill(
       this.evidence,
       h("header", null, h("h3", { dir: "auto" }, name), close),
-      cell && markOf(cell) === "edited" && h("div.claim", null, h("p.said", null, valueIn(cell, row), cellBadge(cell))),
-      cell && !claims.length && markOf(cell) !== "edited" && h("p.said", null, valueIn(cell, row)),
+      cell && (markOf(cell) === "edited" || !claims.length) && h("p.said", null, valueIn(cell, row), cellBadge(cell)),
       lacking && h("p.faint", null, "Nothing in the sources was found to give this a value."),
-      claims.map((each) => this.#claim(row, each)),
+      claims.map((each) => this.#claim(row, each, claims.length === 1 || each === opened)),
       this.isTable && notesOn(row, !claims.length),
       this.onCorrect && cell?.claims && this.#correction(row, cell),
     );
     this.evidence.scrollTop = 0;
     this.evidence.querySelectorAll(".frame, blockquote").forEach(centre);
+    const open = claims.length > 1 && this.evidence.querySelector("details[open]");
+    if (open) this.evidence.scrollTop = open.offsetTop - 60;
   }
 
-  #claim(row, claim) {
+  /** Its evidence is drawn only once it is opened, since a cell may hold a long list. */
+  #claim(row, claim, open) {
+    const part = claim.part.includes(",") && claim.part.replace(/^,? /, "");
+    const value = h(claim.withheld ? "del.value" : "span.value", { dir: "auto" }, worded(claim.value));
+    const grounds = h("div.grounds", null, open && this.#grounds(row, claim));
+    const ontoggle = () => {
+      if (grounds.hasChildNodes()) return;
+      fill(grounds, this.#grounds(row, claim)).querySelectorAll(".frame, blockquote").forEach(centre);
+    };
+    const said = h("summary.said", null, part && h("span.faint", null, part), value, badge(claim));
+    return h("details.claim", { open, ontoggle }, said, grounds);
+  }
+
+  #grounds(row, claim) {
     const byPlace = new Map(); // The quotes of one page share its picture.
     for (const quote of claim.quotes) {
       const place = quote.picture ?? `source ${quote.source}`;
@@ -387,17 +397,12 @@ export class ReviewView {
         : inText(source.text, own.map((quote) => quote.span));
       return h("figure", null, sourceName(source), picture && onPicture(picture, own, source.page), texts);
     });
-    const part = claim.part.includes(",") && claim.part.replace(/^,? /, "");
-    const value = h(claim.withheld ? "del.value" : "span.value", { dir: "auto" }, worded(claim.value));
     const nearest = claim.verdict === "unsupported" && quotes.length > 0;
-    return h(
-      "div.claim",
-      null,
-      h("p.said", null, part && h("span.faint", null, part), value, badge(claim)),
+    return [
       claim.reason && h(`p.note.${claim.withheld ? "failure" : "warning"}`, null, claim.reason),
       nearest && h("p.faint.small", null, "The nearest words that were found:"),
       quotes,
-    );
+    ];
   }
 
   #correction(row, cell) {
