@@ -2,11 +2,11 @@
 
 from dataclasses import asdict
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from fastapi import FastAPI, Form, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
-from pydantic import Field, Json
+from pydantic import Field, Json, model_validator
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.routing import Route
@@ -45,6 +45,12 @@ class ExtractForm(Extraction, Streamable):
         None, alias="schema", description="A JSON Schema, as text. Its fields say what to look for."
     )
     files: list[UploadFile] = Field([], description="With none, the server's documents are read.")
+
+    @model_validator(mode="after")
+    def _has_no_stray_file(self) -> Self:
+        if any(hasattr(value, "filename") for value in self.settings.values()):
+            raise ValueError("send each file in a field named files")
+        return self
 
 
 class VerifyBody(Verification, Streamable):

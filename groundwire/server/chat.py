@@ -73,7 +73,7 @@ class ChatBody(Body):
 
     model_config = ConfigDict(extra="allow")
 
-    model: str = Field(examples=[MODEL])
+    model: str = Field(json_schema_extra={"enum": [MODEL]})
     messages: list[Message] = Field(min_length=1)
     response_format: Annotated[SchemaFormat | PlainFormat, Field(discriminator="type")] | None = (
         None

@@ -123,7 +123,8 @@ async def heard(
 
 def replying(model: Any) -> dict[str, Any]:
     """A route's keywords, which describe a `Working` response in OpenAPI."""
-    events = {"text/event-stream": {"schema": {"type": "string"}}}
+    fields = {"event": {"type": "string"}, "data": {"type": "string"}}
+    events = {"text/event-stream": {"schema": {"type": "object", "properties": fields}}}
     description = "As JSON or, with `stream`, as server-sent events."
     return {
         "response_model": model,

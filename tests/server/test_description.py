@@ -5,16 +5,21 @@ import sys
 
 import pytest
 
-from tests.standins.world import NULL, answer
+from tests.standins.world import QUESTION, QUOTE, answer
+
+# A tiny timeout, or a schema that the stand-in does not meet, rightly gets 502 or 504.
+CONFIG = """
+[checks.not_a_server_error]
+expected-statuses = ["2xx", "3xx", "4xx", "502", "504"]
+"""
 
 
 @pytest.mark.slow
-def test_no_request_gets_a_server_error(world, client):
-    # The model must never fail, since that is rightly a 502. Null is a valid reply to any schema.
-    world.say(
-        answer=lambda call: NULL if '"evidence"' in str(call.body) else answer(None),
-        rewrite=lambda call: {"question": "How tall is it?"},
-    )
+def test_no_request_gets_a_500(world, serve, tmp_path, caplog):
+    (tmp_path / "schemathesis.toml").write_text(CONFIG)
+    (tmp_path / "tower.txt").write_text(QUOTE)
+    client = serve(docs=tmp_path / "tower.txt")
+    world.say(answer=lambda call: answer("634 m"), rewrite=lambda call: {"question": QUESTION})
     run = subprocess.run(
         [
             *(sys.executable, "-m", "schemathesis.cli", "run"),
@@ -30,3 +35,4 @@ def test_no_request_gets_a_server_error(world, client):
     print(run.stdout)
     assert run.returncode == 0, run.stderr
     assert world.calls(), "No request reached the model."
+    assert "A request failed" not in caplog.text, "A stream ended in an internal error."

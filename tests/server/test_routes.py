@@ -180,6 +180,11 @@ def test_a_bad_upload_is_422(client, temporary, data, files, cause):
     assert cause in response.json()["error"]["message"]
 
 
+def test_a_file_in_the_wrong_field_is_told_the_right_one(client):
+    response = client.post("/extract", data=HEIGHT, files={"file": ("a.txt", QUOTE)})
+    assert "a field named files" in response.json()["error"]["message"]
+
+
 def test_uploads_and_the_operators_documents_never_meet(world, serve, tmp_path):
     (tmp_path / "docs/asia").mkdir(parents=True)
     (tmp_path / "docs/asia/tower.md").write_text(QUOTE)
