@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.routing import Route
 
+from groundwire.errors import InputError
 from groundwire.runtime.events import Listener
 from groundwire.schemas.results import Result
 from groundwire.server.bodies import Extraction, Question, Streamable, Verdicts, Verification
@@ -32,6 +33,7 @@ _FAILURES = {
     422: "The request has to be changed.",
     429: "The server has too many requests in hand.",
     502: "The model or the search failed.",
+    503: "The server was stopped before it had answered.",
     504: "The question took longer than its timeout.",
 }
 
@@ -85,8 +87,11 @@ def create_app(service: Service, token: str | None = None) -> FastAPI:
     @app.post("/extract", **replying(Result[Any]))
     async def extract(
         form: Annotated[ExtractForm, Form(media_type="multipart/form-data")],
+        request: Request,
     ) -> Response:
         """Fill a schema, or answer a question, from uploaded files."""
+        if "json" in request.headers.get("content-type", ""):
+            raise InputError("This route takes a form. Send it as multipart/form-data.")
 
         async def work(listener: Listener) -> dict[str, Any]:
             files = [(each.filename or "", each.file) for each in form.files]
@@ -101,6 +106,7 @@ def create_app(service: Service, token: str | None = None) -> FastAPI:
         """Check an answer from anywhere against the sources that are sent with it."""
         return _reply(lambda listener: service.verify(body, listener), body)
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health")
     async def health() -> dict[str, str]:
         """Whether the server is up. It calls no model."""

@@ -67,6 +67,10 @@ class Guard:
             await self._admit(scope, self._bounded(scope, receive), stamped)
         except ClientDisconnect:
             pass
+        except asyncio.CancelledError:  # The operator would not wait for the shutdown.
+            if not status:
+                stopped = Refused(503, "stopped", "The server was stopped. Ask again later.")
+                await failure_response(stopped)(scope, receive, stamped)
         except Exception as error:
             if status:
                 raise

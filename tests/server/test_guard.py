@@ -1,5 +1,6 @@
 """Who may call, how much they may send, and what becomes of work that nobody waits for."""
 
+import asyncio
 import logging
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -123,6 +124,17 @@ def test_a_client_that_hangs_up_stops_its_model_call(world, client, path, body, 
     assert world.calls()[0].over.wait(10)
 
 
+async def test_a_question_that_is_cut_off_is_503(world):
+    world.say(STALL)
+    in_process = httpx.ASGITransport(create_app(Service(world.settings())))
+    async with httpx.AsyncClient(transport=in_process, base_url="http://localhost") as client:
+        asking = asyncio.create_task(client.post("/ask", json={"question": QUESTION}))
+        await asyncio.to_thread(until, world.calls)
+        asking.cancel()
+        assert refusal(await asking) == (503, "stopped")
+    assert world.calls()[0].over.wait(10)
+
+
 def test_a_silent_stream_is_kept_alive(world, client, monkeypatch):
     monkeypatch.setattr("groundwire.server.replies._KEEP_ALIVE_SECONDS", 0.01)
     world.say(STALL)
@@ -143,17 +155,18 @@ def test_questions_side_by_side_get_their_own_events(world, client):
         assert list(pool.map(searches, range(8))) == [[number] for number in range(8)]
 
 
-def test_no_key_reaches_a_client_or_the_log(world, serve, caplog):
+@pytest.mark.parametrize("status", [400, 401, 404])
+def test_no_key_reaches_a_client_or_the_log(world, serve, caplog, status):
     caplog.set_level(logging.DEBUG, "groundwire")
     base_url = world.chat.url.replace("//", "//someone:secret-word@")
     client = serve(token="secret-token", api_key="secret-api-key", base_url=base_url)
     client.headers["Authorization"] = "Bearer secret-token"
-    world.say(failure(401, "Incorrect API key: secret-api-key"))
+    world.say(answer=lambda call: failure(status, "Incorrect API key: secret-api-key"))
     responses = [client.post("/ask?key=secret-token", json={"question": QUESTION})]
     responses += [client.post("/ask", json={"question": QUESTION, "api_key": "secret-own"})]
     responses += [client.get("/info"), client.get("/openapi.json")]
     assert [response.status_code for response in responses] == [502, 422, 200, 200]
-    assert "refused the key" in caplog.text
+    assert responses[0].json()["error"]["message"] in caplog.text
     assert "secret-" not in caplog.text + "".join(response.text for response in responses)
 
 

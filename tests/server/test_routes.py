@@ -180,7 +180,8 @@ def test_a_bad_upload_is_422(client, temporary, data, files, cause):
     assert cause in response.json()["error"]["message"]
 
 
-def test_a_file_in_the_wrong_field_is_told_the_right_one(client):
+def test_a_form_that_is_sent_wrongly_is_told_the_right_way(client):
+    assert "multipart" in client.post("/extract", json={"question": QUESTION}).text
     response = client.post("/extract", data=HEIGHT, files={"file": ("a.txt", QUOTE)})
     assert "a field named files" in response.json()["error"]["message"]
 
