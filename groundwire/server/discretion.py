@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -48,9 +48,8 @@ class Discretion:
         """Sources' texts stay as they are, or the citations' offsets would be wrong."""
         for source in result.sources:
             source.url = self.url(source.url)
-        for holder in (result, *result.claims):
-            for citation in holder.citations:
-                citation.url = self.url(citation.url)
+        for citation in chain(result.citations, *(claim.citations for claim in result.claims)):
+            citation.url = self.url(citation.url)
         result.warnings = [self.message(warning) for warning in result.warnings]
         result.usage.model = self.message(result.usage.model)
         return result

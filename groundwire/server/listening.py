@@ -56,7 +56,8 @@ def address_of(listener: socket.socket) -> str:
 
 def server_for(app: ASGIApp) -> uvicorn.Server:
     """On a signal it takes no more requests, and ends when the running ones have their answers."""
-    AppStatus.disable_automatic_graceful_drain()  # Or MCP's streams would be cut at the signal.
+    # Or MCP's streams would be cut at the signal.
+    AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
     return uvicorn.Server(
         uvicorn.Config(
             app, log_config=None, access_log=False, proxy_headers=False, ws="none", backlog=_BACKLOG
