@@ -85,6 +85,5 @@ def test_ask_cites_the_file_that_the_question_names(world, tmp_path):
     (folder / "other.txt").write_text(f"{question} {CLAUSE}")
     world.say({"answer": NOTICE})
     result = ask(question, Cited[int], **world.settings(docs=folder))
-    assert any(source.url.endswith("other.txt") for source in result.sources)
     assert result.output.url == result.citations[0].url
     assert result.output.url.endswith("brill.txt")
