@@ -12,14 +12,17 @@ from groundwire.claims.evidence import Line, Passage
 from groundwire.claims.mentions import Mention, Sought
 from groundwire.claims.words import keys_of
 from groundwire.models.entailment import Entailment
+from groundwire.reading.layout import headline, laid_out
 from groundwire.reading.slots import Slot
 from groundwire.reading.spans import items, value_at
 from groundwire.reading.windows import Window, longest
 
+LIKELY = 0.5
+
+_LAID_OUT = 0.9
 _SPANS = 3
 _MOST_CHOICES = 12
 _PICKED = 0.3
-_CELL = regex.compile(r"(?:^|; )([^:;]{1,60}): ([^;]+)")
 _CAPITALISED = regex.compile(r"\p{Lu}\w*")
 _DENIED = regex.compile(r"(?:\b(?:not|no|non|never)|n[’']t)[\s-](?:\w+ )?$", regex.IGNORECASE)
 _ALIAS = regex.compile(r"\([^()]*?[“\"]([^”\"]+)")
@@ -41,14 +44,29 @@ def candidates(slot: Slot, windows: Sequence[Window]) -> list[Candidate]:
         return list(_truths(slot, windows[:2]))
     if slot.kind == "choice":
         return _choices(slot, windows)
-    spans = [*_labelled(slot, windows), *(each for w in windows for each in w.answers(_SPANS))]
+    lines = list(dict.fromkeys(line for window in windows for line in window.passage.lines))
+    labelled = [([each], _LAID_OUT) for each in laid_out(slot, lines)]
+    read = [each for window in windows for each in window.answers(_SPANS)]
+    spans = labelled if labelled and slot.many else labelled + read
+    spans += [([each], LIKELY) for each in headline(lines) if slot.is_own_name]
     found = [
         Candidate(given[0], item.line, chance, given[1])
         for parts, chance in spans
         for item in (chain(*map(items, parts)) if slot.many else [longest(parts)])
         if (given := value_at(slot, item))
     ]
+    if slot.is_own_name:
+        return _as_asked(slot, lines) + [each for each in found if not str(each.value).islower()]
     return _names_among(slot, found, windows) if slot.many and slot.kind == "string" else found
+
+
+def _as_asked(slot: Slot, lines: Sequence[Line]) -> list[Candidate]:
+    """ "How tall is the Orvane?" has the name itself, unless it asks for another thing's."""
+    name = wording.subject_of(slot.about)
+    if not name or wording.answers_the_question(slot.about):
+        return []
+    mentions = Sought.of(replace(slot.about, value=name)).mentions(lines)
+    return [Candidate(name, each.line, 2, each) for each in mentions[:1]]
 
 
 def _names_among(slot: Slot, found: list[Candidate], windows: Sequence[Window]) -> list[Candidate]:
@@ -58,19 +76,6 @@ def _names_among(slot: Slot, found: list[Candidate], windows: Sequence[Window]) 
     if not (_NAMES.search(wording.as_question(slot.about)) or any(e.chance > 0.5 for e in names)):
         return found
     return [each for each in names if each.value.casefold() not in aliases]
-
-
-def _labelled(slot: Slot, windows: Sequence[Window]) -> list[tuple[list[Mention], float]]:
-    """A form's or a row's cell that bears the field's own name, if only one does."""
-    label = keys_of(wording.label_of(slot.about))
-    lines = dict.fromkeys(line for window in windows for line in window.passage.lines)
-    cells = [
-        Mention(line, *cell.span(2))
-        for line in lines
-        for cell in _CELL.finditer(line.text)
-        if label and keys_of(cell[1]) == label
-    ]
-    return [([cell], 1.0) for cell in cells if slot.many or len(cells) == 1]
 
 
 def _choices(slot: Slot, windows: Sequence[Window]) -> list[Candidate]:

@@ -6,13 +6,14 @@ from functools import partial
 from groundwire.claims.mentions import Mention
 from groundwire.claims.wording import as_question
 from groundwire.claims.words import keys_of
-from groundwire.reading.candidates import Candidate, candidates
+from groundwire.reading.candidates import LIKELY, Candidate, candidates
 from groundwire.reading.slots import Keys, Proposal, Slot
 from groundwire.reading.spans import may_hold
 from groundwire.reading.windows import Windows, blanked, read
 from groundwire.runtime.threads import checkpoint
 
-LIKELY = 0.5
+_NAME = "What is its name?"
+_SURE = 0.9
 _FURTHER_ROUNDS = 2
 
 
@@ -27,7 +28,7 @@ def propose(
     for slot, candidate in sorted(found, key=lambda pair: -round(pair[1].chance, 1)):
         own, mention = chosen[slot.keys], candidate.mention
         full = any(_says_the_same(candidate, each) for each in own) if slot.many else own
-        if full or candidate.chance < slot.least:
+        if full or candidate.chance < LIKELY:
             continue
         if not (mention and any(_coincide(mention, other) for other in taken)):
             own.append(candidate)
@@ -39,8 +40,18 @@ def propose(
 
 
 def _found(slot: Slot, windows: Windows, among: Collection[int]) -> Iterator[Candidate]:
+    """The reader finds a name best when it is asked most plainly."""
+    for question in dict.fromkeys([as_question(slot.about), *[_NAME] * slot.is_own_name]):
+        found = list(_answers(question, slot, windows, among))
+        yield from found
+        if any(each.chance > _SURE for each in found):
+            break
+
+
+def _answers(
+    question: str, slot: Slot, windows: Windows, among: Collection[int]
+) -> Iterator[Candidate]:
     """The reader gives one answer, so for a list it is asked again without those that it gave."""
-    question = as_question(slot.about)
     runs = windows.choose(question, among, partial(may_hold, slot))
     for _ in range(1 + _FURTHER_ROUNDS * (slot.many and slot.kind != "choice")):
         checkpoint()

@@ -28,8 +28,11 @@ class Slot:
     many: bool = False
     cited: bool = False
     items_cited: bool = False
-    least: float = 0.5
-    """The chance below which it is better left empty."""
+
+    @property
+    def is_own_name(self) -> bool:
+        """Whether it names the thing that the whole answer is about."""
+        return self.about.fields in (("name",), ("full name",)) and not self.many
 
 
 @dataclass(frozen=True)

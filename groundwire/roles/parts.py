@@ -128,21 +128,29 @@ def _gist(item: Any) -> str:
     return " ".join(item.casefold().split()).rstrip(".") if isinstance(item, str) else spell(item)
 
 
+def lacking(answer: Part, schema: dict[str, Any]) -> list[str]:
+    """The fields without a value that the answer cannot do without."""
+    return [
+        name
+        for name, field in schema.get("properties", {}).items()
+        if answer.get(name) is None and name in schema.get("required", ())
+        if not (_allows(schema, field, None) or _allows(schema, field, []))
+    ]
+
+
 def _completed(answer: Any, schema: dict[str, Any]) -> Any:
     """A part may leave any field null. The whole keeps to the schema, or is no answer."""
     if not isinstance(answer, dict):
         return answer
+    if lacking(answer, schema):
+        return None
     for name, field in schema.get("properties", {}).items():
-        if answer.get(name) is not None:
-            continue
-        answer.pop(name, None)
-        if name in schema.get("required", ()):
-            empty = [each for each in (None, []) if _allows(schema, field, each)]
-            if not empty:
-                return None
-            answer[name] = empty[0]
-        elif _allows(schema, field, None):
-            answer[name] = None
+        if answer.get(name) is None:
+            answer.pop(name, None)
+            if _allows(schema, field, None):
+                answer[name] = None
+            elif name in schema.get("required", ()):
+                answer[name] = []
     return answer
 
 

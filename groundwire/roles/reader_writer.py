@@ -12,11 +12,12 @@ from groundwire.claims.words import is_english
 from groundwire.generation.job import Job
 from groundwire.generation.recital import recite
 from groundwire.generation.spelling import parse, spell
-from groundwire.reading.proposing import LIKELY, propose
+from groundwire.reading.candidates import LIKELY
+from groundwire.reading.proposing import propose
 from groundwire.reading.slots import Slot, nested, slots_of, written
 from groundwire.reading.windows import Windows, read
 from groundwire.roles.follow_up import instructions
-from groundwire.roles.parts import InParts, joined, only
+from groundwire.roles.parts import InParts, joined, lacking, only
 from groundwire.roles.planners import SECOND_QUESTION
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
@@ -53,6 +54,9 @@ class ReaderWriter:
         readings = state["readings"] or [Reading(fields=None, sources=[*range(len(job.sources))])]
         found = parse(spell(await in_thread(_filled, slots, readings, state)))
         rest = [name for name, each in fields.items() if name and each is None]
+        if found["answer"] is not None and None not in fields:
+            # The sources are on the subject, and one value more would save the whole answer.
+            rest = list(dict.fromkeys([*rest, *lacking(found["answer"], job.target.json_schema)]))
         composed = await self.composer.parts(job, state, only(readings, rest), [])
         return await joined([found, *composed], job)
 
