@@ -17,6 +17,9 @@ _ORDER = regex.compile(
     r"(?:please )?(?:tell|describe|extract|explain|give|list|compare|find|fill|get|write|show)\b",
     regex.IGNORECASE,
 )
+_FOR_A_NAME = regex.compile(
+    r"(?i)\b(?:who|whom|whose|which|what(?! (?:is|are) (?:the )?(?-i:\p{Lu}))|named?|called)\b"
+)
 _DIGEST = (
     r"\b(?:summar(?:y|ies|i[sz]e)|overview|synopsis|tl;?dr|takeaways?|your (?:opinion|view))\b"
 )
@@ -95,7 +98,8 @@ def answers_the_question(assertion: Assertion) -> bool:
     if not question or assertion.subject:
         return False
     if label in ("", "name"):
-        return not assertion.fields or not _ORDER.match(question)
+        fits = not label or _FOR_A_NAME.search(question)
+        return not assertion.fields or bool(fits and not _ORDER.match(question))
     single = len(_OPEN.findall(question)) == 1 and not regex.search(r"\band\b|,", question)
     return single and not _ORDER.match(question) and keys_of(label) <= keys_of(question)
 

@@ -68,7 +68,7 @@ def _for_fields(state: State, run: Run, brief: Brief, scorer: Scorer) -> list[Po
     finder, budget, results = run.finder, run.finder.budget, current(state)
     documents = finder.documents
     holdings = documents.library.holdings if documents else None
-    gatherer = Gatherer(brief, scorer, holdings, budget.snippets)
+    gatherer = Gatherer(brief, scorer, holdings, budget)
     # Only a list at the top can be merged from several readings.
     lists = [need for need in brief.needs if need.many and len(need.path) < 2]
     everything = finder.whole(brief, budget.room_for_a_sweep) if lists else None
@@ -88,7 +88,7 @@ def _for_fields(state: State, run: Run, brief: Brief, scorer: Scorer) -> list[Po
     subjects = list(islice(documents.subjects(brief), _MOST_OPENINGS + 1)) if documents else []
     queues += map(gatherer.opening, subjects if len(subjects) <= _MOST_OPENINGS else ())
 
-    portions = deal(queues, budget.room, budget.most) if len(swept) < len(brief.needs) else []
+    portions = deal(queues, budget) if len(swept) < len(brief.needs) else []
     warn_of_cuts(queues, portions)
     if not everything:
         return portions

@@ -1,10 +1,11 @@
 """A value for each slot, such that one stretch of text fills only one."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from groundwire.claims.mentions import Mention
-from groundwire.claims.wording import as_question
+from groundwire.claims.wording import answers_the_question, as_question
 from groundwire.claims.words import keys_of
 from groundwire.reading.candidates import LIKELY, Candidate, candidates
 from groundwire.reading.slots import Keys, Proposal, Slot
@@ -23,16 +24,18 @@ def propose(
     """`among` has the numbers of each slot's sources."""
     found = [(slot, each) for slot in slots for each in _found(slot, windows, among[slot.keys])]
     chosen: dict[Keys, list[Candidate]] = {slot.keys: [] for slot in slots}
-    taken: list[Mention] = []
+    taken: dict[bool, list[Mention]] = {False: [], True: []}
     # Of two that are about as likely, the one from the more promising window comes first.
     for slot, candidate in sorted(found, key=lambda pair: -round(pair[1].chance, 1)):
         own, mention = chosen[slot.keys], candidate.mention
         full = any(_says_the_same(candidate, each) for each in own) if slot.many else own
         if full or candidate.chance < LIKELY:
             continue
-        if not (mention and any(_coincide(mention, other) for other in taken)):
+        # One of the parties may be the landlord too, but the landlord is not the tenant.
+        rivals = taken[slot.many]
+        if not (mention and any(_coincide(mention, other) for other in rivals)):
             own.append(candidate)
-            taken += filter(None, [mention])
+            rivals += filter(None, [mention])
     return {
         keys: [Proposal(each.value, windows.quote(each.line)) for each in sorted(own, key=_place)]
         for keys, own in chosen.items()
@@ -56,6 +59,8 @@ def _answers(
     for _ in range(1 + _FURTHER_ROUNDS * (slot.many and slot.kind != "choice")):
         checkpoint()
         found = candidates(slot, read(question, runs))
+        if answers_the_question(slot.about) and slot.kind not in ("choice", "boolean"):
+            found = [replace(e, chance=windows.weighed(e.chance, e.line)) for e in found]
         yield from found
         given = [each.mention for each in found if each.mention and each.chance >= LIKELY]
         lines = {mention.line.index for mention in given}

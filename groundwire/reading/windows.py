@@ -14,6 +14,7 @@ Run = list[Line]
 
 _CHARACTERS = 800
 _MOST = 3
+_RELEVANT = 0.15
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,19 @@ class Windows:
             return match + score + 2 * (run is runs[0])
 
         return sorted((r for r in runs if any(map(may_hold, r))), key=promise, reverse=True)[:_MOST]
+
+    def relevance(self, line: Line) -> float:
+        """1 unless the reranker doubts that its source is on the subject."""
+        score = self._sources[line.source]["score"]
+        return 1 if score is None else min(score / _RELEVANT, 1)
+
+    def weighed(self, chance: float, line: Line) -> float:
+        """The reader finds an answer of the right kind even in a text on something else."""
+        pro = min(chance, 0.999) * self.relevance(line)
+        return pro / (pro + 1 - min(chance, 0.999))
+
+    def is_off_the_subject(self) -> bool:
+        return all(self.relevance(line) < 1 for line in self._evidence.lines)
 
     def quote(self, line: Line) -> str:
         return self._sources[line.source]["text"][line.start : line.end]

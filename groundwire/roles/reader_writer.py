@@ -23,9 +23,6 @@ from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.state import Reading, State
 
-# Below this the reranker doubts a source. With the reader's no, that settles it.
-_LEAST_RELEVANCE = 0.15
-
 
 @dataclass(frozen=True)
 class ReaderWriter:
@@ -76,12 +73,9 @@ def _prose(state: State) -> dict[str, Any] | None:
     """The sentence that holds the answer. None if it may take more than a sentence to give one."""
     windows, question = Windows(state["sources"]), polished(state["asked"])
     runs = windows.choose(question, range(len(state["sources"])))
-    answers = [
-        (chance, mention.line) for each in read(question, runs) for mention, chance in each.best()
-    ]
+    spans = (span for window in read(question, runs) for span in window.best())
+    answers = [(windows.weighed(chance, words.line), words.line) for words, chance in spans]
     chance, line = max(answers, key=lambda answer: answer[0], default=(0, None))
     if line and chance >= LIKELY:
         return {"answer": [{"statement": line.text, "quote": windows.quote(line)}]}
-    scores = [source["score"] for source in state["sources"]]
-    doubted = all(score is not None and score < _LEAST_RELEVANCE for score in scores)
-    return {"answer": None} if doubted else None
+    return {"answer": None} if windows.is_off_the_subject() else None

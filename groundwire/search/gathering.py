@@ -12,7 +12,7 @@ from groundwire.search import documents, pages
 from groundwire.search.library import Holdings
 from groundwire.search.needs import Need
 from groundwire.search.protocol import Brief, ranked_for
-from groundwire.search.readings import Queue
+from groundwire.search.readings import Budget, Queue
 from groundwire.search.scoring import Scorer, best_first, unscored
 from groundwire.search.shapes import is_line
 from groundwire.search.snippets import fused, identity
@@ -31,7 +31,7 @@ class Gatherer:
     scorer: Scorer
     holdings: Holdings | None
     """None where a snippet's neighbours are not at hand."""
-    per_value: int
+    budget: Budget
 
     def for_need(self, need: Need, results: Sequence[Found]) -> Queue:
         checkpoint()
@@ -41,21 +41,20 @@ class Gatherer:
             hits = fused([hits, list(filter(is_line, hits))])
             deepest = documents.PER_LIST if self.holdings else pages.PER_LIST
             return Queue(need, self._in_runs(hits), _LIST_SHARE, is_all=len(hits) < deepest)
-        return Queue(need, self._in_context(hits[: self.per_value]))
+        return Queue(need, self._in_context(hits[: self.budget.snippets]))
 
     def for_query(self, found: Found, unread: Sequence[Snippet]) -> Queue:
         """A later round's query serves the field that it names, or else all."""
         query = found["query"]
         named = (need for need in self.brief.needs if need.name and need.name in query.lower())
         need = max(named, key=lambda need: len(need.name), default=None)
-        return Queue(need, self._in_context(self._reranked(query, unread)[: self.per_value]))
+        return Queue(need, self._in_context(self._reranked(query, unread)[: self.budget.snippets]))
 
     def opening(self, url: str) -> Queue:
         """A document begins by saying what it is, whose, and of when."""
         places = [(url, place) for place in range(_OPENING_SNIPPETS)]
-        return Queue(
-            None, unscored(self.holdings.at(places)) if self.holdings else [], _OPENING_SHARE
-        )
+        snippets = unscored(self.holdings.at(places)) if self.holdings else []
+        return Queue(None, snippets, 1 if self.budget.apart else _OPENING_SHARE)
 
     def _reranked(self, query: str, found: Sequence[Snippet]) -> list[Ranked]:
         """It was trained on questions and not on fields, so the search's order keeps a vote."""

@@ -32,6 +32,8 @@ class Budget:
     """For a question without fields, which is always one reading."""
     most: int | None = None
     """The most snippets in all."""
+    apart: bool = False
+    """Whether each field has a reading to itself."""
 
     def under(self, settings: Settings) -> "Budget":
         """What the caller has set binds."""
@@ -56,7 +58,9 @@ class Budget:
 
 
 REMOTE_BUDGET = Budget(tokens=24_000, snippets=8, sweep_tokens=48_000, question_tokens=24_000)
-EMBEDDED_BUDGET = Budget(tokens=1200, snippets=5, sweep_tokens=3600, question_tokens=4000)
+EMBEDDED_BUDGET = Budget(
+    tokens=1600, snippets=5, sweep_tokens=3600, question_tokens=4000, apart=True
+)
 
 
 class Queue(NamedTuple):
@@ -83,8 +87,9 @@ class Portion(NamedTuple):
     snippets: list[Ranked]
 
 
-def deal(queues: Sequence[Queue], room: int, most: int | None) -> list[Portion]:
+def deal(queues: Sequence[Queue], budget: Budget) -> list[Portion]:
     """Fields go in groups if the best of each one's evidence does not fit together."""
+    room, most = budget.room, budget.most
 
     def serving(fields: Sequence[str]) -> list[Queue]:
         return [queue for queue in queues if queue.field is None or queue.field in fields]
@@ -95,7 +100,7 @@ def deal(queues: Sequence[Queue], room: int, most: int | None) -> list[Portion]:
 
     groups: list[list[str]] = [[]]
     for field in dict.fromkeys(queue.field for queue in queues if queue.field is not None):
-        if groups[-1] and most is None and not fits([*groups[-1], field]):
+        if groups[-1] and most is None and (budget.apart or not fits([*groups[-1], field])):
             groups.append([])
         groups[-1].append(field)
     return [
