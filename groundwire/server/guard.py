@@ -14,7 +14,6 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from groundwire.runtime.pacing import take_turn
 from groundwire.server.failures import Refused, failure_response
 from groundwire.server.limits import Limits
 
@@ -22,6 +21,7 @@ request_id: ContextVar[str] = ContextVar("groundwire_request_id", default="-")
 
 _log = logging.getLogger("groundwire.server")
 
+_ENTRY_SECONDS = 0.01
 _OPEN_PATHS = ("/", "/health", "/openapi.json")
 _UPLOAD_PATHS = ("/extract", "/review")
 _HEADERS = {
@@ -45,7 +45,7 @@ def is_loopback(host: str | None) -> bool:
 class Guard:
     def __init__(self, app: ASGIApp, token: str | None, limits: Limits) -> None:
         self._app, self._token, self._limits = app, token, limits
-        self._pending = 0
+        self._pending, self._next_entry = 0, 0.0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -152,11 +152,17 @@ class Guard:
             )
         self._pending += is_work
         try:
-            if is_work:  # Or /health would wait behind a whole crowd.
-                await take_turn()
+            if is_work:
+                await self._spread_out()
             await self._app(scope, receive, send)
         finally:
             self._pending -= is_work
+
+    async def _spread_out(self) -> None:
+        """A crowd is let in one by one, or /health would wait until all its bodies were read."""
+        wait = max(0.0, self._next_entry - time.monotonic())
+        self._next_entry = time.monotonic() + wait + _ENTRY_SECONDS
+        await asyncio.sleep(wait)
 
 
 def _host_name(header: str) -> str | None:
