@@ -72,12 +72,8 @@ class Run:
         job = Job(chat, self.settings, form, self.target, self.usage, sources, self.resources)
         return replace(job, question=state["asked"], lenient=self.verifier is not None)
 
-    def has_unread(self, state: State) -> bool:
-        """Whether there is a source in which the writer has not yet looked in vain."""
-        return any(source["text"] not in state["exhausted"] for source in state["sources"])
 
-
-def give_up(state: State, error: GroundwireError) -> Update:
+def raise_or_settle(state: State, error: GroundwireError) -> Update:
     """A failure while an answer is being improved must not cost that answer."""
     if state["checked"] is None:
         raise error

@@ -21,6 +21,7 @@ from groundwire.schemas.settings import Keywords, load_settings
 
 T = TypeVar("T")
 
+# What the writer is asked when the caller gave only a schema.
 _EXTRACT = "Extract the fields from the documents."
 
 # False, or a call from a node of the user's own graph would write to that graph's checkpointer.
@@ -32,69 +33,6 @@ class Options(Keywords, total=False):
     on_event: Listener | None
     history: Sequence[MessageLikeRepresentation] | None
     config: RunnableConfig | None
-
-
-async def answer(
-    question: str | None,
-    schema: Any,
-    adapt: Callable[[Run], Run] = lambda run: run,
-    /,
-    *,
-    resources: Mapping[str, Any] | None = None,
-    on_event: Listener | None = None,
-    history: Sequence[MessageLikeRepresentation] | None = None,
-    config: RunnableConfig | None = None,
-    **settings: Any,
-) -> Result[Any]:
-    """With no question, the schema alone says what is wanted. `adapt` may swap a role."""
-
-    def prepare() -> Run:
-        return adapt(
-            prepare_run(load_settings(**settings), schema, resources or {}, question is None)
-        )
-
-    turn: Any = {"question": _EXTRACT if question is None else question}
-    turn["messages"] = as_messages(history or ())
-    async with reporting_to(on_event):
-        run = await in_thread(prepare)
-        await take_turn()
-        with run.billed():
-            async with deadline(run.settings.timeout):
-                state = await _graph.ainvoke(turn, config, context=Context.of(run))
-    result: Result[Any] = Result.model_validate(state["result"])
-    result._schema, result.output = schema, state["output"]
-    result.queries = [query for query in result.queries if query != _EXTRACT]  # It was no search.
-    return result
-
-
-@overload
-async def aask(question: str, schema: None = None, **options: Unpack[Options]) -> Outcome[str]: ...
-@overload
-async def aask(question: str, schema: type[T], **options: Unpack[Options]) -> Outcome[T]: ...
-@overload
-async def aask(question: str, schema: Any, **options: Unpack[Options]) -> Outcome[Any]: ...
-async def aask(
-    question: str,
-    schema: Any = None,
-    *,
-    resources: Mapping[str, Any] | None = None,
-    on_event: Listener | None = None,
-    history: Sequence[MessageLikeRepresentation] | None = None,
-    config: RunnableConfig | None = None,
-    **settings: Any,
-) -> Result[Any]:
-    """`ask`, for async code. Cancelling it closes the model's stream."""
-    if not question:
-        raise InputError("The question is empty. Give it as text.")
-    return await answer(
-        question,
-        schema,
-        resources=resources,
-        on_event=on_event,
-        history=history,
-        config=config,
-        **settings,
-    )
 
 
 @overload
@@ -134,6 +72,87 @@ def ask(
 
 
 @overload
+async def aask(question: str, schema: None = None, **options: Unpack[Options]) -> Outcome[str]: ...
+@overload
+async def aask(question: str, schema: type[T], **options: Unpack[Options]) -> Outcome[T]: ...
+@overload
+async def aask(question: str, schema: Any, **options: Unpack[Options]) -> Outcome[Any]: ...
+async def aask(
+    question: str,
+    schema: Any = None,
+    *,
+    resources: Mapping[str, Any] | None = None,
+    on_event: Listener | None = None,
+    history: Sequence[MessageLikeRepresentation] | None = None,
+    config: RunnableConfig | None = None,
+    **settings: Any,
+) -> Result[Any]:
+    """`ask`, for async code. Cancelling it closes the model's stream."""
+    if not question:
+        raise InputError("The question is empty. Give it as text.")
+    return await answer(
+        question,
+        schema,
+        resources=resources,
+        on_event=on_event,
+        history=history,
+        config=config,
+        **settings,
+    )
+
+
+async def answer(
+    question: str | None,
+    schema: Any,
+    adapt: Callable[[Run], Run] = lambda run: run,
+    /,
+    *,
+    resources: Mapping[str, Any] | None = None,
+    on_event: Listener | None = None,
+    history: Sequence[MessageLikeRepresentation] | None = None,
+    config: RunnableConfig | None = None,
+    **settings: Any,
+) -> Result[Any]:
+    """With no question, the schema alone says what is wanted. `adapt` may swap a role."""
+    extracting = question is None
+
+    def prepare() -> Run:
+        return adapt(prepare_run(load_settings(**settings), schema, resources or {}, extracting))
+
+    turn: Any = {
+        "question": _EXTRACT if extracting else question,
+        "messages": as_messages(history or ()),
+    }
+    async with reporting_to(on_event):
+        run = await in_thread(prepare)
+        await take_turn()
+        with run.billed():
+            async with deadline(run.settings.timeout):
+                state = await _graph.ainvoke(turn, config, context=Context.holding(run))
+    result: Result[Any] = Result.model_validate(state["result"])
+    # The graph's result is JSON data. The caller gets the live object, with its resources.
+    result._schema, result.output = schema, state["output"]
+    return result
+
+
+@overload
+def extract(
+    docs: Any, /, schema: type[T], question: str | None = None, **options: Unpack[Options]
+) -> Outcome[T]: ...
+@overload
+def extract(
+    docs: Any, /, schema: Any, question: str | None = None, **options: Unpack[Options]
+) -> Outcome[Any]: ...
+def extract(docs: Any, schema: Any, question: str | None = None, **options: Any) -> Result[Any]:
+    """Fill the schema from documents: a file, a folder, a glob, a LangChain document, or a list.
+
+    The fields' names and descriptions say what to look for, and `question` may say more. The
+    keywords are those of `ask`.
+    """
+    return run_sync(aextract(docs, schema, question, **options))
+
+
+@overload
 async def aextract(
     docs: Any, /, schema: type[T], question: str | None = None, **options: Unpack[Options]
 ) -> Outcome[T]: ...
@@ -152,20 +171,3 @@ async def aextract(
     if options.get("retrieve") == "never":
         raise SettingsError("extract reads the documents, so retrieve cannot be never.")
     return await answer(question or None, schema, **options | {"docs": docs, "retrieve": "always"})
-
-
-@overload
-def extract(
-    docs: Any, /, schema: type[T], question: str | None = None, **options: Unpack[Options]
-) -> Outcome[T]: ...
-@overload
-def extract(
-    docs: Any, /, schema: Any, question: str | None = None, **options: Unpack[Options]
-) -> Outcome[Any]: ...
-def extract(docs: Any, schema: Any, question: str | None = None, **options: Any) -> Result[Any]:
-    """Fill the schema from documents: a file, a folder, a glob, a LangChain document, or a list.
-
-    The fields' names and descriptions say what to look for, and `question` may say more. The
-    keywords are those of `ask`.
-    """
-    return run_sync(aextract(docs, schema, question, **options))

@@ -5,7 +5,7 @@ from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.runtime import get_runtime
+from langgraph.runtime import Runtime, get_runtime
 from pydantic import Field, PrivateAttr
 from pydantic.json_schema import SkipJsonSchema
 
@@ -28,64 +28,68 @@ class Context(Settings):
     resources: SkipJsonSchema[Any] = Field(None, repr=False)
 
     _run: Run | None = PrivateAttr(None)
-    _parents: Mapping[str, Any] = PrivateAttr({})
+    _inherited: Mapping[str, Any] = PrivateAttr({})
 
     @classmethod
-    def of(cls, run: Run) -> "Context":
+    def holding(cls, run: Run) -> "Context":
         context = cls()
         context._run = run
         return context
 
     @classmethod
     def inherited(cls) -> "Context":
-        """For a caller who gave none. It may be a graph, with a context of any type."""
-        theirs, context = current_context(), cls()
+        """From the graph that has ours as a node, if any. Its context may be of any type."""
+        theirs, context = current_runtime().context, cls()
         given = theirs._given() if isinstance(theirs, Context) else theirs
         given = given if isinstance(given, dict) else getattr(given, "__dict__", {})
-        context._parents = {name: given[name] for name in cls.model_fields if name in given}
+        context._inherited = {name: given[name] for name in cls.model_fields if name in given}
         return context
 
-    async def run(self, bound: Mapping[str, Any], served: bool) -> Run:
+    async def run(self, fixed: Mapping[str, Any], served: bool) -> Run:
+        """`fixed` is what `build_graph` was given. If `served`, this context is a stranger's."""
         if self._run is None:
-            self._run = await in_thread(self._prepare, dict(bound), served)
+            self._run = await in_thread(self._prepare, dict(fixed), served)
         return self._run
 
-    def _prepare(self, bound: dict[str, Any], served: bool) -> Run:
+    def _prepare(self, fixed: dict[str, Any], served: bool) -> Run:
         # A graph that has settings of its own has no use for names that merely coincide.
-        given = self._given() or ({} if bound else self._parents)
-        given = {name: value for name, value in given.items() if name not in bound}
+        given = self._given() or ({} if fixed else self._inherited)
+        given = {name: value for name, value in given.items() if name not in fixed}
         if served:
             permitted_schema(given.get("output_schema"))
-        schema = bound.pop("output_schema", given.pop("output_schema", None))
-        resources = bound.pop("resources", given.pop("resources", None)) or {}
-        settings = load_settings(**(permitted(given, bound) if served else given | bound))
+        schema = fixed.pop("output_schema", given.pop("output_schema", None))
+        resources = fixed.pop("resources", given.pop("resources", None)) or {}
+        settings = load_settings(**(permitted(given, fixed) if served else given | fixed))
         return prepare_run(settings, schema, resources)
 
     def _given(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.model_fields_set}
 
 
-def current_context() -> Any:
-    """That of the graph which is running here, if one is."""
+def current_runtime() -> Runtime[Any]:
+    """That of the graph which is running here, or an empty one."""
     try:
-        return get_runtime().context
-    except (AttributeError, KeyError, RuntimeError):
-        return None
+        return get_runtime() or Runtime()
+    except (KeyError, RuntimeError):
+        return Runtime()
 
 
 class Graph(CompiledStateGraph[State, Context, Input, Output]):
-    """Sees that each invocation has a context of its own. LangGraph would make none."""
+    """Sees that each invocation has a context of its own, and all the steps that it needs."""
 
     def stream(self, input: Any, config: Any = None, *, context: Any = None, **options: Any) -> Any:
-        context = context or Context.inherited()
-        return super().stream(input, _unhurried(config), context=context, **options)
+        return super().stream(input, _with_step_limit(config), context=_own(context), **options)
 
     def astream(
         self, input: Any, config: Any = None, *, context: Any = None, **options: Any
     ) -> Any:
-        context = context or Context.inherited()
-        return super().astream(input, _unhurried(config), context=context, **options)
+        return super().astream(input, _with_step_limit(config), context=_own(context), **options)
 
 
-def _unhurried(config: RunnableConfig | None) -> RunnableConfig:
+def _own(context: Any) -> Any:
+    """LangGraph makes a new one from a dict, but copies none and makes none from nothing."""
+    return context.model_copy() if isinstance(context, Context) else context or Context.inherited()
+
+
+def _with_step_limit(config: RunnableConfig | None) -> RunnableConfig:
     return {**(config or {}), "recursion_limit": _MOST_STEPS}

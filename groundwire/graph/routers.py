@@ -5,7 +5,7 @@ from typing import Literal
 from langgraph.types import Send
 
 from groundwire.run import Run
-from groundwire.schemas.state import State
+from groundwire.schemas.state import State, has_unread
 
 
 def after_judge(state: State, run: Run) -> Literal["cache_lookup", "generate"]:
@@ -17,6 +17,7 @@ def after_cache_lookup(state: State, run: Run) -> Literal["rerank", "split"]:
 
 
 def after_split(state: State, run: Run) -> list[Send] | Literal["resolve"]:
+    """A search for each query. If the planner has none left, the question ends with what it has."""
     shared = {name: value for name, value in state.items() if name not in ("messages", "output")}
     return [Send("search", {**shared, "query": query}) for query in state["queries"]] or "resolve"
 
@@ -24,7 +25,7 @@ def after_split(state: State, run: Run) -> list[Send] | Literal["resolve"]:
 def after_rerank(state: State, run: Run) -> Literal["generate", "split", "resolve"]:
     if _may_hop(state, run) and run.planner.wants_more(state):
         return "split"
-    return "generate" if run.has_unread(state) else _search_on(state, run)
+    return "generate" if has_unread(state) else _search_on(state, run)
 
 
 def after_generate(state: State, run: Run) -> Literal["validate", "resolve"]:
@@ -32,13 +33,23 @@ def after_generate(state: State, run: Run) -> Literal["validate", "resolve"]:
 
 
 def after_validate(state: State, run: Run) -> Literal["verify", "generate", "split", "resolve"]:
-    return "verify" if state["outcome"] == "answered" else after_verify(state, run)
+    match state["outcome"]:
+        case "answered":
+            return "verify"
+        case "faulty":
+            return "generate"
+        case "unanswered":
+            return _search_on(state, run)
+    return "resolve"
 
 
 def after_verify(state: State, run: Run) -> Literal["generate", "split", "resolve"]:
-    if state["outcome"] == "faulty":
-        return "generate"
-    return _search_on(state, run) if state["outcome"] == "unanswered" else "resolve"
+    match state["outcome"]:
+        case "faulty":
+            return "generate"
+        case "unanswered":
+            return _search_on(state, run)
+    return "resolve"
 
 
 def _search_on(state: State, run: Run) -> Literal["split", "resolve"]:
@@ -47,4 +58,5 @@ def _search_on(state: State, run: Run) -> Literal["split", "resolve"]:
 
 
 def _may_hop(state: State, run: Run) -> bool:
+    """A hop is a round of search. Any after the first needs queries from the planner."""
     return 0 < state["hop"] < run.settings.hops and run.settings.subquestions > 0

@@ -12,7 +12,7 @@ from langgraph.runtime import get_runtime
 from langgraph.types import Overwrite
 
 from groundwire.accounting import Usage
-from groundwire.graph.context import Context, current_context
+from groundwire.graph.context import Context, current_runtime
 from groundwire.run import Run
 from groundwire.runtime.deadline import deadline
 from groundwire.runtime.events import Event, listening
@@ -22,26 +22,27 @@ from groundwire.schemas.state import State, Step, Update, upgraded
 
 Node = Callable[[Any, Run], Coroutine[Any, Any, Update]]
 
-_WITH_VALUES = ("checked", "result")
+_KEYS_WITH_THE_ANSWER = ("checked", "result")
 
 
 class NodeStep(Runnable[State, Update]):
     """One async implementation, which `invoke` reaches through the background loop."""
 
-    def __init__(self, node: Node, bound: Mapping[str, Any], *, opens_turn: bool) -> None:
-        self.name, self._node, self._bound = node.__name__, node, bound
+    def __init__(self, node: Node, fixed: Mapping[str, Any], *, opens_turn: bool) -> None:
+        self.name, self._node, self._fixed = node.__name__, node, fixed
         self._opens_turn = opens_turn
 
     def invoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> Update:
         return run_sync(self.ainvoke(input, config))
 
     async def ainvoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> Update:
-        await take_turn()
+        await take_turn()  # With many questions at once, the event loop must stay responsive.
         runtime = get_runtime(Context)
         served = runtime.server_info is not None
-        run = (await runtime.context.run(self._bound, served)).for_node()
-        began = time.monotonic()
+        run = (await runtime.context.run(self._fixed, served)).for_node()
         steps = [] if self._opens_turn else input["steps"]
+        # The question's clock runs only inside nodes, so a paused thread does not time out.
+        began = time.monotonic()
         start = max((step["end"] for step in steps), default=0.0)
         warnings: list[str] = []
 
@@ -54,16 +55,17 @@ class NodeStep(Runnable[State, Update]):
                 async with deadline(run.settings.timeout, spent=start):
                     update = await self._node(upgraded(input), run)
         except BaseException:
-            run.finder.abandon()
+            run.finder.abandon()  # The search that `split` began early.
             raise
         end = start + time.monotonic() - began
-        await take_turn()  # LangGraph's own step follows.
+        await take_turn()  # Again, as LangGraph's own work on the update follows.
         usage = run.usage.model_dump(exclude_defaults=True)
         step = Step(node=self.get_name(), start=start, end=end, usage=usage, warnings=warnings)
-        if update.get("result"):
+        if update.get("result"):  # Only now is the last node's own cost known.
             update["result"] |= _totals([*steps, step])
         if (config or {}).get("configurable", {}).get(CONFIG_KEY_CHECKPOINTER):
-            update |= {key: _storable(update[key]) for key in _WITH_VALUES if update.get(key)}
+            for key in filter(update.get, _KEYS_WITH_THE_ANSWER):
+                update[key] = _without_huge_integers(update[key])
         if served:  # The server would pickle it to disk.
             update.pop("output", None)
         return update | {"steps": Overwrite([step]) if self._opens_turn else [step]}
@@ -72,17 +74,18 @@ class NodeStep(Runnable[State, Update]):
 class RouterStep(Runnable[State, Any]):
     """Gives a router the run too. `update_state` routes outside any invocation, so it gets one."""
 
-    def __init__(self, router: Callable[[State, Run], Any], bound: Mapping[str, Any]) -> None:
-        self.name, self._router, self._bound = router.__name__, router, bound
+    def __init__(self, router: Callable[[State, Run], Any], fixed: Mapping[str, Any]) -> None:
+        self.name, self._router, self._fixed = router.__name__, router, fixed
 
     def invoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> Any:
         return run_sync(self.ainvoke(input, config))
 
     async def ainvoke(self, input: State, config: RunnableConfig | None = None, **_: Any) -> Any:
         with set_config_context(config or {}) as within:
-            context = within.run(current_context)
-        context = context if isinstance(context, Context) else Context()
-        return self._router(upgraded(input), await context.run(self._bound, served=False))
+            runtime = within.run(current_runtime)
+        context = runtime.context if isinstance(runtime.context, Context) else Context()
+        run = await context.run(self._fixed, served=runtime.server_info is not None)
+        return self._router(upgraded(input), run)
 
 
 def _totals(steps: list[Step]) -> dict[str, Any]:
@@ -95,7 +98,7 @@ def _totals(steps: list[Step]) -> dict[str, Any]:
     return {"usage": usage.model_dump(), "warnings": list(warnings)}
 
 
-def _storable(data: dict[str, Any]) -> dict[str, Any]:
+def _without_huge_integers(data: dict[str, Any]) -> dict[str, Any]:
     def fitted(digits: str) -> int | str:
         return int(digits) if -(2**63) <= int(digits) < 2**64 else digits
 

@@ -22,33 +22,19 @@ from groundwire.nodes.verify import verify
 from groundwire.schemas.settings import Keywords, load_settings
 from groundwire.schemas.state import Input, Output, State
 
-_NODES = (
-    judge,
-    cache_lookup,
-    split,
-    search,
-    cache_store,
-    rerank,
-    generate,
-    validate,
-    verify,
-    resolve,
+# Each node, the router that follows it if there is a choice, and where it may lead.
+_WAYS = (
+    (judge, routers.after_judge, ["cache_lookup", "generate"]),
+    (cache_lookup, routers.after_cache_lookup, ["rerank", "split"]),
+    (split, routers.after_split, ["search", "resolve"]),
+    (search, None, ["cache_store"]),
+    (cache_store, None, ["rerank"]),
+    (rerank, routers.after_rerank, ["generate", "split", "resolve"]),
+    (generate, routers.after_generate, ["validate", "resolve"]),
+    (validate, routers.after_validate, ["verify", "generate", "split", "resolve"]),
+    (verify, routers.after_verify, ["generate", "split", "resolve"]),
+    (resolve, None, [END]),
 )
-_EDGES = {
-    START: "judge",
-    "search": "cache_store",
-    "cache_store": "rerank",
-    "resolve": END,
-}
-_FORKS = {
-    "judge": (routers.after_judge, ["cache_lookup", "generate"]),
-    "cache_lookup": (routers.after_cache_lookup, ["rerank", "split"]),
-    "split": (routers.after_split, ["search", "resolve"]),
-    "rerank": (routers.after_rerank, ["generate", "split", "resolve"]),
-    "generate": (routers.after_generate, ["validate", "resolve"]),
-    "validate": (routers.after_validate, ["verify", "generate", "split", "resolve"]),
-    "verify": (routers.after_verify, ["generate", "split", "resolve"]),
-}
 
 
 def build_graph(
@@ -64,13 +50,15 @@ def build_graph(
     """
     if settings:
         load_settings(**settings)  # A wrong one is better refused now than at the first question.
-    fixed = {"output_schema": schema, "resources": resources}
-    bound = {name: value for name, value in fixed.items() if value is not None} | dict(settings)
+    given = {"output_schema": schema, "resources": resources}
+    fixed = {name: value for name, value in given.items() if value is not None} | dict(settings)
     builder = StateGraph(State, Context, input_schema=Input, output_schema=Output)
-    for node in _NODES:
-        builder.add_node(node.__name__, NodeStep(node, bound, opens_turn=node is judge))
-    for start, end in _EDGES.items():
-        builder.add_edge(start, end)
-    for start, (router, ends) in _FORKS.items():
-        builder.add_conditional_edges(start, RouterStep(router, bound), list(ends))
+    builder.add_edge(START, "judge")
+    for node, router, ends in _WAYS:
+        builder.add_node(node.__name__, NodeStep(node, fixed, opens_turn=node is judge))
+        if router:
+            builder.add_conditional_edges(node.__name__, RouterStep(router, fixed), list(ends))
+        else:
+            builder.add_edge(node.__name__, ends[0])
+    # `compile` has no way to name the class that it returns.
     return Graph(**vars(builder.compile(checkpointer, name="groundwire")))

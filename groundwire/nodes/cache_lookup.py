@@ -25,6 +25,7 @@ async def cache_lookup(state: State, run: Run) -> Update:
 
 
 async def _neighbours(state: State, run: Run) -> list[Snippet]:
+    """The nearest snippets that were stored for any question."""
     question = state["asked"]
     freshness = await run.finder.shelf_life(question, state)
     near = await run.finder.with_cache(

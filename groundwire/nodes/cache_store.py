@@ -1,21 +1,17 @@
-"""Joins a round's searches, and stores what they found."""
+"""Waits for a round's searches, reports those that failed, and stores what the others found."""
 
 from groundwire.cache.semantic import SemanticCache
 from groundwire.errors import SearchError
 from groundwire.run import Run
 from groundwire.runtime.events import warn
-from groundwire.schemas.state import State, Update
+from groundwire.schemas.state import Found, State, Update, has_unread
 from groundwire.search.shortlist import worth_keeping
 
 
 async def cache_store(state: State, run: Run) -> Update:
     searched = [found for found in state["found"] if found["hop"]]
     latest = [found for found in searched if found["hop"] == state["hop"]]
-    failed = [found for found in latest if found["error"]]
-    if len(failed) == len(latest) and not (run.has_unread(state) or state["checked"]):
-        raise SearchError(str(failed[0]["error"]))
-    for found in failed:
-        warn(f"The search for {found['query']!r} failed. {found['error']}")
+    _report_failures(latest, state)
 
     entries = {
         found["query"]: found["snippets"]
@@ -32,4 +28,14 @@ async def cache_store(state: State, run: Run) -> Update:
             cache.store(query, scope, lives[query], snippets)
 
     await run.finder.with_cache(state["scope"], store)
+    # If cached evidence was tried before this round, it fell short.
     return {"route": "search", "cache_match": None}
+
+
+def _report_failures(latest: list[Found], state: State) -> None:
+    """With nothing else to go on, an outage is an error, never a lack of evidence."""
+    failed = [found for found in latest if found["error"]]
+    if len(failed) == len(latest) and not (has_unread(state) or state["checked"]):
+        raise SearchError(str(failed[0]["error"]))
+    for found in failed:
+        warn(f"The search for {found['query']!r} failed. {found['error']}")

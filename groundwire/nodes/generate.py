@@ -2,7 +2,7 @@
 
 from groundwire.errors import ModelError
 from groundwire.roles.model_writer import write_unaided
-from groundwire.run import Run, give_up
+from groundwire.run import Run, raise_or_settle
 from groundwire.runtime.events import step
 from groundwire.schemas.drafts import failed_tries
 from groundwire.schemas.state import State, Update
@@ -14,5 +14,5 @@ async def generate(state: State, run: Run) -> Update:
     try:
         draft = await write(run.job(state), state, failed_tries(state["drafts"]))
     except ModelError as error:
-        return give_up(state, error)
+        return raise_or_settle(state, error)
     return {"outcome": "written", "drafts": [*state["drafts"], draft]}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import HumanMessage
 
 from groundwire.errors import InputError
 from groundwire.roles.follow_up import recalled, stand_alone
@@ -14,13 +14,13 @@ from groundwire.text import encodable
 
 
 async def judge(state: State, run: Run) -> Update:
-    given = [HumanMessage(_checked(state["question"]))] if state.get("question") else []
-    *earlier, last = [*state.get("messages", []), *given] or [AIMessage("")]
-    question = _checked(last.text if last.type == "human" else "")
+    given = [HumanMessage(_fit_to_ask(state["question"]))] if state.get("question") else []
+    messages = [*state.get("messages", []), *given]
+    question = _fit_to_ask(messages[-1].text if messages and messages[-1].type == "human" else "")
     turn = new_turn() | {"messages": given, "asked": question}
     if run.settings.retrieve == "never":
         return turn
-    if history := recalled(earlier):
+    if history := recalled(messages[:-1]):
         question = await stand_alone(question, history, run.consultant, run.usage)
     scope = await run.backends.search.scope()
     retrieve, freshness = await _decide(question, scope, run)
@@ -29,7 +29,7 @@ async def judge(state: State, run: Run) -> Update:
     return turn | {"asked": question, "route": "search", "freshness": freshness, "scope": scope}
 
 
-def _checked(question: Any) -> str:
+def _fit_to_ask(question: Any) -> str:
     if not isinstance(question, str) or not question.strip():
         raise InputError("The question is empty. Give it as text, or as a user's last message.")
     if len(question) > MAX_QUESTION_CHARACTERS:
@@ -41,6 +41,7 @@ def _checked(question: Any) -> str:
 
 
 async def _decide(question: str, scope: str | None, run: Run) -> tuple[bool, Freshness | None]:
+    """Whether to retrieve, and how fast the evidence ages. A doubt is settled by retrieving."""
     settings = run.settings
     if settings.docs:  # No judge can know what a folder holds, and its cache follows the files.
         return True, "months"
@@ -52,5 +53,5 @@ async def _decide(question: str, scope: str | None, run: Run) -> tuple[bool, Fre
         return True, await run.finder.estimated_freshness(question)
     step("Judging whether to search")
     verdict = await run.judge.verdict(question, run.usage)
-    required = bool(run.target and run.target.has_quotes)
-    return (verdict.retrieve or required, verdict.freshness) if verdict else (True, None)
+    needs_quotes = bool(run.target and run.target.has_quotes)
+    return (verdict.retrieve or needs_quotes, verdict.freshness) if verdict else (True, None)

@@ -12,6 +12,7 @@ from groundwire.generation.prose import numbered, plain_prose
 from groundwire.run import Run
 from groundwire.runtime.events import warn
 from groundwire.schemas.claims import Citation
+from groundwire.schemas.drafts import Draft
 from groundwire.schemas.results import Reason, Result
 from groundwire.schemas.state import Checked, State, Update
 
@@ -24,17 +25,7 @@ async def resolve(state: State, run: Run) -> Update:
     output, plain, text, citations = None, None, _NO_EVIDENCE, []
     if draft:
         citations = _distinct([citation_of(quote, sources) for quote in draft["quotes"]])
-        # The live object is lost where a thread is resumed, and is never kept on a server.
-        output = state.get("output")
-        if output is None:
-            output = await run.job({**state, "sources": sources}).build(draft)
-        if run.target:
-            plain = run.target.plain(output)
-            text = plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
-            await fill(output, run.resources)
-        else:
-            text = numbered(output, citations)
-            plain = output = plain_prose(output)
+        output, plain, text = await _answer(draft, citations, {**state, "sources": sources}, run)
     if withheld := sum(claim["withheld"] for claim in checked["claims"]):
         warn(f"Values withheld for want of evidence: {withheld}. The result's claims say why.")
     result = Result[Any].model_validate(
@@ -46,7 +37,7 @@ async def resolve(state: State, run: Run) -> Update:
             "text": text,
             "route": state["route"],
             "cache_match": state["cache_match"],
-            "queries": list(dict.fromkeys(found["query"] for found in state["found"])),
+            "queries": _queries(state, run),
             "sources": sources,
             "citations": citations,
             "claims": checked["claims"],
@@ -60,6 +51,29 @@ async def resolve(state: State, run: Run) -> Update:
         "output": output,
         "messages": [AIMessage(message)],
     }
+
+
+async def _answer(
+    draft: Draft, citations: list[Citation], state: State, run: Run
+) -> tuple[Any, Any, str]:
+    """As a live object, as JSON data, and as text."""
+    # The live object is lost where a thread is resumed, and is never kept on a server.
+    output = state.get("output")
+    if output is None:
+        output = await run.job(state).build(draft)
+    if run.target is None:
+        prose = plain_prose(output)
+        return prose, prose, numbered(output, citations)
+    plain = run.target.plain(output)
+    text = plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
+    await fill(output, run.resources)
+    return output, plain, text
+
+
+def _queries(state: State, run: Run) -> list[str]:
+    """With only a schema, the question was a stand-in and no search."""
+    queries = dict.fromkeys(found["query"] for found in state["found"])
+    return [query for query in queries if not (run.extracting and query == state["asked"])]
 
 
 def _unchecked(state: State) -> Checked:

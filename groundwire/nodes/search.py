@@ -8,5 +8,6 @@ from groundwire.schemas.state import SearchState, Update
 async def search(state: SearchState, run: Run) -> Update:
     step(f"Searching: {state['query']}")
     found = await run.finder.find(state["query"], state, run.brief(state))
-    run.usage.searches += not found["cached"]
+    if not found["cached"]:
+        run.usage.searches += 1
     return {"found": [found]}

@@ -12,16 +12,16 @@ from groundwire.schemas.state import State, Update
 
 async def split(state: State, run: Run) -> Update:
     hop, brief = state["hop"] + 1, run.brief(state)
-    itself = [state["asked"]] if hop == 1 else []
-    if itself:  # It is searched whatever the plan is, so it need not wait for that.
+    is_first = hop == 1
+    if is_first:  # The question is searched whatever the plan is, so it need not wait for that.
         run.finder.begin(state["asked"], {**state, "hop": hop}, brief)
     reads_all = await in_thread(run.finder.whole, brief)
-    has_nothing_to_split = hop == 1 and not brief.question
+    has_nothing_to_split = is_first and not brief.question
     if reads_all or has_nothing_to_split or not run.settings.subquestions:
         plan = Plan()
     else:
         plan = await run.planner.plan(state, brief, run.usage)
-        if itself and not plan.questions and not run.finder.documents:
+        if is_first and not plan.questions and not run.finder.documents:
             plan = Plan(by_fields(brief, run.settings.subquestions))
-    queries = [*itself, *plan.questions, *plan.leads]
+    queries = [*([state["asked"]] if is_first else []), *plan.questions, *plan.leads]
     return {"hop": hop, "queries": queries, "leads": [*state["leads"], *plan.leads]}

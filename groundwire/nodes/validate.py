@@ -1,9 +1,9 @@
 """Builds the typed object from the last try, or records why that try is dropped."""
 
 from groundwire.errors import RetriesExhaustedError
-from groundwire.run import Run, give_up
+from groundwire.run import Run, raise_or_settle
 from groundwire.schemas.drafts import failed_tries
-from groundwire.schemas.state import State, Update
+from groundwire.schemas.state import State, Update, read_in_vain
 
 
 async def validate(state: State, run: Run) -> Update:
@@ -14,10 +14,9 @@ async def validate(state: State, run: Run) -> Update:
     try:
         draft, output = await job.accept(draft, failed_tries(earlier))
     except RetriesExhaustedError as error:
-        return give_up(state, error)
+        return raise_or_settle(state, error)
     if draft["fault"]:
         return {"outcome": "faulty", "drafts": [*earlier, draft]}
-    if state["sources"] and job.form.answer_in(draft["text"]) == "null":
-        read = [source["text"] for source in state["sources"]]
-        return {"outcome": "unanswered", "exhausted": [*state["exhausted"], *read]}
+    if state["sources"] and job.form.answer_in(draft["text"]) == "null":  # The writer declined.
+        return read_in_vain(state)
     return {"outcome": "answered", "output": output}

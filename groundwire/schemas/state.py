@@ -24,6 +24,7 @@ class Found(TypedDict):
 
     query: str
     hop: int
+    """The round of search, or 0 for the question's own entry in the cache."""
     snippets: list[Snippet]
     cached: bool
     error: str | None
@@ -76,8 +77,10 @@ class State(Input, Output, total=False):
     asked: str
     """The question, made to stand alone if it was a follow-up."""
     route: Route
+    """`judge` chooses direct or search. It is cache for as long as cached evidence will do."""
     freshness: Freshness | None
     scope: str | None
+    """Whose entries in the cache these are: the search's, or the documents'. None for no cache."""
     cache_match: dict[str, Any] | None
     hop: int
     """Rounds of search begun so far."""
@@ -98,6 +101,8 @@ class State(Input, Output, total=False):
     missing: list[str]
     """What the withheld values were to be, in words to search for."""
     outcome: Literal["written", "faulty", "answered", "unanswered", "given_up"]
+    """What became of the last try. `faulty`: dropped, to be written again. `unanswered`: the
+    sources lack all or part of it. `given_up`: it failed, and `checked` stands."""
     steps: Annotated[list[Step], operator.add]
 
 
@@ -127,6 +132,16 @@ def new_turn() -> Update:
         "result": None,
         "output": None,
     }
+
+
+def has_unread(state: State) -> bool:
+    """Whether there is a source in which the writer has not yet looked in vain."""
+    return any(source["text"] not in state["exhausted"] for source in state["sources"])
+
+
+def read_in_vain(state: State) -> Update:
+    read = [source["text"] for source in state["sources"]]
+    return {"outcome": "unanswered", "exhausted": [*state["exhausted"], *read]}
 
 
 def upgraded(state: State) -> State:

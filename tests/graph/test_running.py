@@ -260,3 +260,12 @@ def test_ask_returns_such_an_integer_as_it_is(world):
 
 def test_type_checkers_know_every_setting():
     assert set(Keywords.__annotations__) == set(Settings.model_fields)
+
+
+def test_one_context_serves_graphs_with_different_schemas(world):
+    world.say(answer(634), answer("634 m"))
+    shared = context.Context(**world.settings())
+    turns = [
+        build_graph(schema=s).invoke({"question": QUESTION}, context=shared) for s in (int, str)
+    ]
+    assert [turn["output"] for turn in turns] == [634, "634 m"]
