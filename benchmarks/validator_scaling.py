@@ -92,20 +92,26 @@ def through_ask(schema, document, texts):
     return time.process_time() - began
 
 
-def best(path, make, count, rounds):
-    rng = random.Random(count)
-    made = (make(count, rng) for _ in range(rounds))
-    return min(path(schema, json.dumps(reply), texts) for schema, reply, texts in made)
+def best(path, make, counts, rounds):
+    """The sizes take turns, so that a busy spell does not fall on one of them."""
+    rng = random.Random(0)
+
+    def milliseconds(count):
+        schema, reply, texts = make(count, rng)
+        return path(schema, json.dumps(reply), texts) * 1e3
+
+    turns = [[milliseconds(count) for count in counts] for _ in range(rounds)]
+    return map(min, zip(*turns, strict=True))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("path", choices=["reply", "ask"])
-    path, rounds = (through_ask, 2) if parser.parse_args().path == "ask" else (through_reply, 3)
-    best(path, citations, 1, 1)
+    path, rounds = (through_ask, 2) if parser.parse_args().path == "ask" else (through_reply, 5)
+    best(path, citations, [1], 1)
     gc.freeze()  # Or a pass over all that was imported falls on whichever run is longest.
     for name, (make, counts) in CASES.items():
-        small, middle, large = (best(path, make, count, rounds) * 1e3 for count in counts)
+        small, middle, large = best(path, make, counts, rounds)
         times = f"{small:.1f}, {middle:.1f}, {large:.1f} ms"
         ratios = f"{middle / small:.1f}, {large / middle:.1f}"
         print(f"| {name} | {counts} | {times} | {ratios} |", flush=True)

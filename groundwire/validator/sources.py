@@ -37,8 +37,12 @@ _UNSEEN = re.compile(
 _DENSE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _UNSPACED = "\u0e00"  # Scripts from Thai onwards may put no space between words.
 _INSIDE_A_NUMBER = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=[ (\0]-)\d")
-_TOKEN = re.compile("[a-z0-9\u0370-\u052f]+ ?|. ?")
+_LETTER = "[a-z0-9\u0370-\u052f]"
+_TOKEN = re.compile(f"{_LETTER}+ ?|. ?")
+_INSIDE_A_TOKEN = re.compile(f"(?<={_LETTER}){_LETTER}| ")
 _SORTED_CHARACTERS = 64
+# A shorter text is scanned some hundreds of times in the time that it takes to index.
+_LEAST_INDEXED = 20_000
 
 
 class Quote(NamedTuple):
@@ -159,7 +163,10 @@ class Sources:
         return starts, heads, sorted(range(len(heads)), key=heads.__getitem__)
 
     def find(self, needle: str) -> int | None:
-        """The first of `at_word_starts`, at half the cost."""
+        """Some place that has it, found at the least cost. It may miss one inside a word."""
+        if len(self.text) < _LEAST_INDEXED:
+            at = self.text.find(needle)
+            return at if at >= 0 else None
         starts, heads, order = self._index
         rank = bisect_left(order, needle, key=heads.__getitem__)
         if rank < len(order) and heads[order[rank]].startswith(needle):
@@ -167,7 +174,11 @@ class Sources:
         return next(self.at_word_starts(needle), None)
 
     def at_word_starts(self, needle: str) -> Iterator[int]:
-        """Found with no pass over the text, or many quotes of many sources would be slow."""
+        """A long text is not passed over, or many quotes of many sources would be slow."""
+        if len(self.text) < _LEAST_INDEXED:
+            places = self.anywhere(needle)
+            yield from (at for at in places if not _INSIDE_A_TOKEN.match(self.text, at))
+            return
         (starts, heads, order), head = self._index, needle[:_SORTED_CHARACTERS]
         for rank in range(bisect_left(order, head, key=heads.__getitem__), len(order)):
             if not heads[order[rank]].startswith(head):

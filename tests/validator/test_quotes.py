@@ -84,6 +84,15 @@ def test_an_invented_or_trifling_quote_dies_at_its_first_hopeless_byte(document)
     assert (violation.offset, violation.kind) == (offset, "quote")
 
 
+def test_long_sources_are_indexed_and_give_the_places_that_a_scan_does():
+    scanned, indexed = Sources(SOURCES), Sources([*SOURCES, "z" * 20_000])
+    for start in range(1, len(scanned.text) - 1):
+        if needle := scanned.text[start : start + 3].partition("\0")[0].strip():
+            assert list(scanned.at_word_starts(needle)) == sorted(indexed.at_word_starts(needle))
+    found = quoted(QUOTE, '"tower is 634 metres"', [*SOURCES, "z" * 20_000])
+    assert found == [("", 1, "Tower\n  is 634 metres")]
+
+
 def test_the_model_is_told_how_the_source_goes_on():
     assert 'goes on "34 metres' in verdict(QUOTE, '"tower is 600"', SOURCES).expected
 
