@@ -13,7 +13,8 @@ import re
 import tomllib
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -61,12 +62,14 @@ def all_examples(data: Path, fields: Path | None) -> Iterator[Example]:
         yield from _ndas(fields)
 
 
-def planted() -> Iterator[Example]:
-    for number, case in enumerate(tomllib.loads(PLANTED.read_text("utf-8"))["case"]):
+def planted(seed: int = 0) -> Iterator[Example]:
+    for case in tomllib.loads(PLANTED.read_text("utf-8"))["case"]:
         sources = [{"title": t, "text": text, "url": ""} for t, text in case["sources"]]
-        place, answer = (number % 2 == 0, sources), json.loads(case["answer"])
+        place, answer = (case.get("fitted", False), sources), json.loads(case["answer"])
         question, schema = case.get("question"), _schema_of(answer, case.get("fields", {}))
-        yield Example("planted", *place, question, answer, True, schema)
+        whole = Example("planted", *place, question, answer, True, schema)
+        yield whole
+        yield from _seeded_faults(whole, random.Random(f"{seed} {case['answer']}"))
         for path, value, kind in case["faults"]:
             wrong = with_value(answer, path, value)
             yield Example("planted", *place, question, wrong, False, schema, False, (path,), kind)
@@ -78,6 +81,26 @@ def planted() -> Iterator[Example]:
         for question, right, wrong, kind in case.get("said", ()):
             yield Example("planted", *place, question, [right], True, prose=True)
             yield Example("planted", *place, question, [wrong], False, prose=True, kind=kind)
+
+
+def _seeded_faults(example: Example, chance: random.Random) -> Iterator[Example]:
+    """Two fields' numbers change places, as do two names and two dates. One number is altered."""
+    fields = [each for each in example.assertions() if not (each.member or each.choices)]
+    for shape in (r"[\d.]+", r"'[A-Z][a-z]+ [A-Z][\w ]+'", r"'\d{4}-\d\d-\d\d'"):
+        alike = [
+            each
+            for each in fields
+            if re.fullmatch(shape, repr(each.value))
+            if all(each.value != other.subject for other in fields)
+        ]
+        if pairs := [(a, b) for a, b in combinations(alike, 2) if a.value != b.value]:
+            a, b = chance.choice(pairs)
+            value = with_value(with_value(example.value, a.path, b.value), b.path, a.value)
+            yield replace(example, value=value, right=False, paths=(a.path, b.path), kind="swapped")
+    if numbers := [each for each in fields if type(each.value) is int]:
+        number = chance.choice(numbers)
+        value = with_value(example.value, number.path, number.value + chance.randint(1, 9))
+        yield replace(example, value=value, right=False, paths=(number.path,), kind="altered")
 
 
 def _schema_of(value: Any, fields: dict[str, Any], name: str = "") -> dict[str, Any]:

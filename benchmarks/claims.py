@@ -16,6 +16,8 @@ import numpy as np
 from benchmarks.claim_sets import Example, all_examples
 from groundwire.accounting import Usage
 from groundwire.claims.local import LocalVerifier
+from groundwire.models.entailment import Entailment
+from groundwire.models.reader import Reader
 from groundwire.schemas.claims import Claim
 
 BINS = 10
@@ -45,15 +47,15 @@ async def measure(examples: list[Example]) -> str:
     return f"{row}{unchecked:10}{(time.process_time() - started) / made:8.3f}"
 
 
-async def report(data: Path, fields: Path | None, only: list[str] | None) -> None:
+async def report(data: Path, fields: Path | None, only: list[str] | None, most: int) -> None:
     groups = defaultdict(list)
     for example in all_examples(data, fields):
         if not example.fitted and (not only or example.group in only):
             groups[example.group].append(example)
-    await measure(next(iter(groups.values()))[:2])  # Loads the models.
+    Reader(), Entailment()  # Loading is not timed.
     print(f"{'':10}   right   wrong    kept refusedbalanced     ECE unchecked   CPU s")
     for group, examples in groups.items():
-        print(f"{group:10}{await measure(examples)}", flush=True)
+        print(f"{group:10}{await measure(examples[:: max(len(examples) // most, 1)])}", flush=True)
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
@@ -62,8 +64,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--fields", type=Path)
     parser.add_argument("--only", nargs="+", metavar="SET")
+    parser.add_argument("--most", type=int, default=10_000, help="About this many answers a set.")
     options = parser.parse_args()
-    asyncio.run(report(options.data, options.fields, options.only))
+    asyncio.run(report(options.data, options.fields, options.only, options.most))
 
 
 if __name__ == "__main__":

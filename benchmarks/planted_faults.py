@@ -2,32 +2,23 @@
 quote, and the local verifier has to withhold it.
 
 Run as `python -m benchmarks.planted_faults [--seed N]`. It takes the cases of planted_cases.toml
-that the weights were not fitted to. To their faults the seed adds two for each object: one number
-is replaced by another of the same object, and one is changed a little.
+that the verifier was not tuned on, with the faults that the seed adds to theirs.
 """
 
 import argparse
-import random
+import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import cache
+from unittest.mock import patch
 
 from langchain_core.documents import Document
 
-from benchmarks.claim_sets import Example, planted, with_value
+from benchmarks.claim_sets import Example, planted
 from groundwire import Claim, ScriptedModel, ask, extract
-
-
-def seeded_faults(example: Example, chance: random.Random) -> Iterator[Example]:
-    numbers = {e.path: e.value for e in example.assertions() if type(e.value) in (int, float)}
-    if len(set(numbers.values())) < 2:
-        return
-    for kind in ("other field", "altered"):
-        path, right = chance.choice(list(numbers.items()))
-        others = [each for each in numbers.values() if each != right]
-        wrong = chance.choice(others) if kind == "other field" else right + chance.randint(1, 9)
-        value = with_value(example.value, path, wrong)
-        yield replace(example, value=value, right=False, paths=(path,), kind=kind)
+from groundwire.claims.cutting import Assertion
+from groundwire.claims.local.inquiry import Inquiry
+from groundwire.models.reader import Reader
 
 
 def claims_of(example: Example) -> list[Claim]:
@@ -39,29 +30,35 @@ def claims_of(example: Example) -> list[Claim]:
     return extract(docs, example.schema, example.question, **settings).claims
 
 
+def outcomes(example: Example) -> Iterator[tuple[str, bool]]:
+    """The groups that each value counts in, and whether it was withheld."""
+    kept = [_identity(claim) for claim in claims_of(example) if not claim.withheld]
+    for assertion in example.assertions():
+        withheld = _identity(assertion) not in kept
+        if example.right:
+            yield "right", withheld
+        elif example.labels(assertion.path):
+            yield from (("wrong", withheld), (f"wrong: {example.kind}", withheld))
+        else:
+            yield "right, beside a fault", withheld
+
+
+def _identity(claim: Claim | Assertion) -> tuple[str, object]:
+    """A list's values move up when one is withheld, so they are not known by their index."""
+    return re.sub(r"/\d+$", "", claim.path), claim.value
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    chance = random.Random(parser.parse_args().seed)
-    examples = [each for each in planted() if not each.fitted]
-    examples += [fault for each in examples if each.right for fault in seeded_faults(each, chance)]
-    values, withheld = Counter[str](), Counter[str]()
-    for example in examples:
-        claims = claims_of(example)
-        if example.right:
-            values["right"] += len(example.assertions())
-            withheld["right"] += len(example.assertions()) - sum(not c.withheld for c in claims)
-            continue
-        # A withheld item is numbered after the kept ones, so it is known by its value.
-        (fault,) = (each for each in example.assertions() if example.labels(each.path))
-        twins = sum(each.value == fault.value for each in example.assertions())
-        kept = [each for each in claims if each.value == fault.value and not each.withheld]
-        caught = len(kept) < twins and not any(each.path == fault.path for each in kept)
-        for group in ("wrong", f"wrong: {example.kind}"):
-            values[group] += 1
-            withheld[group] += caught
-    for group, count in sorted(values.items()):
-        print(f"{group:20}{withheld[group]:4} of {count:3} withheld{withheld[group] / count:7.1%}")
+    examples = [each for each in planted(parser.parse_args().seed) if not each.fitted]
+    # A case's faults differ in one value, so the others would be read again and again.
+    read = cache(lambda question, passage: Reader().read(question, [passage])[0])
+    with patch.object(Inquiry, "read", staticmethod(read)):
+        found = Counter(outcome for example in examples for outcome in outcomes(example))
+    for group in sorted({group for group, _ in found}):
+        withheld, count = found[group, True], found[group, True] + found[group, False]
+        print(f"{group:22}{withheld:5} of {count:4} withheld{withheld / count:7.1%}")
 
 
 if __name__ == "__main__":
