@@ -18,14 +18,13 @@ from groundwire.claims.local import WEIGHTS, examine
 from groundwire.claims.local.findings import Finding, Signals
 from groundwire.claims.local.inquiry import Inquiry
 
-DECAY = 1.0
-# A sentence that answers is lost at a higher cost than one beside the question is kept.
-WORTH_OF_RIGHT = {"relevance": 3.0}
+DECAY = 0.3
+# Most of a record's values are right, and so are most sentences that a writer gives as an answer.
+WORTH_OF_RIGHT = {"field": 1.7, "member": 3.0, "relevance": 3.0}
 
 # A signal counts only in its own direction, so that no chance pattern in the data turns it round.
 AGAINST = re.compile(
-    "contradicted|against|outmatched|doubted|swapped|answerable|rival_named"
-    "|.*_(missing|absent|broken)"
+    "contradicted|against|doubted|swapped|answerable|rival_.*|.*_(missing|absent|broken)"
 )
 
 Row = tuple[str, bool, Signals]

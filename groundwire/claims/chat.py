@@ -120,8 +120,8 @@ def _task(assertions: Sequence[Assertion], lines: Sequence[Line]) -> str:
         ]
     ]
     task = {"sources": sources, "question": assertions[0].question, "claims": claims}
-    # A chat template's control tokens all start with one of these two.
-    return json.dumps(task, ensure_ascii=False).replace("<|", "‹|").replace("</", "‹/")
+    # Most chat templates' control tokens start so. Escaped, it is still the same JSON.
+    return json.dumps(task, ensure_ascii=False).replace("<", "\\u003c")
 
 
 def _reply_schema(claims: int, lines: int) -> dict[str, Any]:
@@ -167,8 +167,9 @@ def _claim(
 
 def _is_absent_figure(assertion: Assertion, lines: Sequence[Line], evidence: Evidence) -> bool:
     """Code has the last word on a number or a date, in the language whose spellings it knows."""
-    if isinstance(assertion.value, bool) or assertion.choices or is_prose(assertion):
+    # Nought is mostly written as "no" or "free".
+    if assertion.value is True or assertion.value == 0 or assertion.choices or is_prose(assertion):
         return False
     sought = Sought.of(assertion)
     checkable = sought.figures and not sought.keys and all(is_english(e.text) for e in lines)
-    return bool(checkable) and not sought.mentions(evidence.lines)
+    return bool(checkable) and not sought.mentions([*evidence.lines, *evidence.titles])

@@ -23,6 +23,7 @@ _DATE = regex.compile(
     r"|\d\d?(?:[:.]\d\d)? ?[ap]\.?m\b)|(?<![\d:+-])\d\d?:\d\d(?::\d\d)?(?!\d)",
     regex.IGNORECASE,
 )
+_MOST_YEARS = 3
 _PARTS = ("year", "month", "day", "hour", "minute")
 # What a spelling leaves out shows as a difference between the two.
 _DEFAULTS = datetime(2000, 1, 1, 0, 0), datetime(2004, 3, 2, 1, 0)
@@ -36,20 +37,29 @@ class Date:
     end: int
     readings: frozenset[Parts]
     """What it may mean: 03/04/2021 is in March or in April."""
+    years: tuple[int, ...] = ()
+    """Where it names no year, those that it may lie in."""
 
     def is_stated_by(self, other: "Date") -> bool:
         """May 2012 is stated by 22 May 2012, but not the other way round."""
-        return any(mine <= theirs for mine in self.readings for theirs in other.readings)
+        dated = (each | {("year", year)} for each in other.readings for year in other.years)
+        return any(mine <= theirs for theirs in (*other.readings, *dated) for mine in self.readings)
 
-    def without_year(self) -> "Date":
-        rest = (frozenset(p for p in parts if p[0] != "year") for parts in self.readings)
-        return Date(self.start, self.end, frozenset(rest))
+    @property
+    def is_a_time(self) -> bool:
+        return self.part("hour") is not None
 
     def part(self, name: str) -> int | None:
         return dict(min(self.readings, key=sorted)).get(name)
 
 
-def dates_in(text: str) -> list[Date]:
+def years_in(text: str) -> tuple[int, ...]:
+    """None if there are many, as then a day's year is anyone's guess."""
+    years = {int(each) for each in regex.findall(r"\b(?:19|20)\d\d\b", text)}
+    return tuple(years) if len(years) <= _MOST_YEARS else ()
+
+
+def dates_in(text: str, years: tuple[int, ...] = ()) -> list[Date]:
     found = []
     for match in _DATE.finditer(text):
         spelling = regex.sub(r"(?i) day|the |(?<=\d) (?=st|nd|rd|th)", "", match[0])
@@ -64,5 +74,7 @@ def dates_in(text: str) -> list[Date]:
                     del parts["minute"]
                 readings.add(frozenset(parts.items()))
         if readings:
-            found.append(Date(*match.span(), frozenset(readings)))
+            named = {name for each in readings for name, _ in each}
+            yearless = "day" in named and "year" not in named
+            found.append(Date(*match.span(), frozenset(readings), years * yearless))
     return found

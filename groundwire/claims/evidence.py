@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from math import log
@@ -12,7 +12,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from groundwire.claims.dates import Date, dates_in
+from groundwire.claims.dates import Date, dates_in, years_in
 from groundwire.claims.numbers import Number, numbers_in, scales_stated
 from groundwire.claims.words import Word, keys_of, tidy, words_in
 from groundwire.runtime.threads import checkpoint
@@ -31,6 +31,8 @@ _PIECE = regex.compile(
     rf"|.{{0,{_LONGEST_LINE}}}(?=\s)|.{{{_LONGEST_LINE}}})",
     regex.DOTALL,
 )
+# A contract's full lines run on even where the next starts with a capital: "New", "Jersey".
+_RUN_ON = regex.compile(r"(?<=[^\n:;|]{70}\p{L})\n(?=\p{Lu}(?:[^\n:|]{70}|[^\n:|]{0,70}\.\s))")
 _RULE = regex.compile(r"[\s|:=-]+")
 # A word counts for this much where it stands only in the title or the line before.
 _NEARBY = 0.6
@@ -47,7 +49,9 @@ class Line:
     end: int
     text: str
     title: str
-    scales: tuple[float, ...]
+    scales: tuple[float, ...] = ()
+    years: tuple[int, ...] = ()
+    """Those that its source names. A day that is given without one may lie in any of them."""
 
     @cached_property
     def words(self) -> list[Word]:
@@ -63,7 +67,7 @@ class Line:
 
     @cached_property
     def dates(self) -> list[Date]:
-        return dates_in(self.text)
+        return dates_in(self.text, self.years)
 
 
 class Passage:
@@ -91,9 +95,10 @@ class Evidence:
         for number, source in enumerate(sources):
             checkpoint()
             title = tidy(source["title"])[:MAX_TITLE_CHARACTERS]
-            scales = scales_stated(f"{title}\n{source['text']}")
+            whole = f"{title}\n{source['text']}"
+            stated = scales_stated(whole), years_in(whole)
             for start, end, text in _lines_of(source["text"]):
-                self.lines.append(Line(len(self.lines), number, start, end, text, title, scales))
+                self.lines.append(Line(len(self.lines), number, start, end, text, title, *stated))
         self._holding: dict[str, list[Line]] = defaultdict(list)
         for line in self.lines:
             for key in line.keys:
@@ -101,6 +106,12 @@ class Evidence:
         self._titles = [keys_of(tidy(source["title"])) for source in sources]
         self._source_of = np.array([line.source for line in self.lines], int)
         self._follows = np.diff(self._source_of, prepend=-1) == 0
+
+    @cached_property
+    def titles(self) -> list[Line]:
+        """As lines in which a value can be sought, though they cannot be cited."""
+        titles = {line.title: line for line in self.lines if line.title}
+        return [replace(line, text=title) for title, line in titles.items()]
 
     def rarity(self, key: str) -> float:
         return log(1 + (len(self.lines) + 1) / (len(self._holding.get(key, ())) + 1))
@@ -192,7 +203,7 @@ def _lines_of(text: str) -> Iterator[tuple[int, int, str]]:
     """A Markdown table's row gets its columns' names, as the rows of other formats have them."""
     header: list[str] = []
     done = 0
-    for start, end in sentence_spans(text):
+    for start, end in sentence_spans(_RUN_ON.sub(" ", text)):
         if start < done:
             continue
         if text[start] == "|" and (

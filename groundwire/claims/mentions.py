@@ -13,11 +13,12 @@ from groundwire.claims.dates import Date, dates_in
 from groundwire.claims.evidence import Line
 from groundwire.claims.numbers import MOST_DIGITS, Number, number_in_field, numbers_in
 from groundwire.claims.wording import spelt
-from groundwire.claims.words import CURRENCIES, Word, keys_of, words_in
+from groundwire.claims.words import CURRENCIES, Word, keys_among, keys_of, words_in
 
 Figure = Number | Date
 
 _MIDNIGHT = regex.compile(r"(?<=\d)T00:00(?::00)?\S*|(?<=T[\d:]{5,8})[.Z+-]\S*")
+_GLUE = ("T", "st", "nd", "rd", "th")
 _ROUGHLY = keys_of("about around approximately roughly some nearly almost")
 
 
@@ -54,22 +55,24 @@ class Sought:
         numbers = [each for each in numbers_in(text) if not overlaps(each, dates)]
         figures: list[Figure] = sorted([*dates, *numbers], key=lambda figure: figure.start)
         words = words_in(text)
-        rest = " ".join(
-            text[word.start : word.end] for word in words if not overlaps(word, figures)
-        )
-        keys = keys_of(regex.sub(r"\b(?:T|st|nd|rd|th)\b", "", rest)) - _ROUGHLY
+        rest = (each for each in words if not overlaps(each, figures))
+        keys = keys_among(e for e in rest if text[e.start : e.end] not in _GLUE) - _ROUGHLY
         # A converted figure is stated in another unit, and that has been compared with it.
-        measured = any(number.unit for number in numbers)
+        measured = any(map(_has_unit, numbers))
         keys = frozenset(key for key in keys if not (measured and " " in key))
         return cls(text, figures, keys, [word.key for word in words])
 
     def mentions(self, lines: Sequence[Line]) -> list[Mention]:
-        return [mention for line in lines for mention in self._in_line(line)]
+        found = [mention for line in lines for mention in self._in_line(line)]
+        if found and self.sequence and any(map(_has_unit, self.figures)):
+            # "5 years" is a table's bare 5 only for want of better.
+            return [each for each in found if any(map(_has_unit, each.line.numbers))] or found
+        if found or not (pattern := self._other_spelling):
+            return found
+        return [Mention(line, *it.span()) for line in lines for it in pattern.finditer(line.text)]
 
     def _in_line(self, line: Line) -> Iterator[Mention]:
         if not self.keys - CURRENCIES <= line.keys:
-            if self._acronym and (acronym := self._acronym.search(line.text)):
-                yield Mention(line, *acronym.span())
             return
         stated = [stating(figure, line) for figure in self.figures]
         if not all(stated):
@@ -97,15 +100,29 @@ class Sought:
                 yield Mention(line, start, end)
 
     @cached_property
-    def _acronym(self) -> regex.Pattern[str] | None:
+    def _other_spelling(self) -> regex.Pattern[str] | None:
+        spellings = "|".join(filter(None, [self._regrouped(), self._acronym()]))
+        return regex.compile(rf"(?<![\w.])(?:{spellings})(?!\.?\w)") if spellings else None
+
+    def _regrouped(self) -> str | None:
+        """An identifier with its gaps elsewhere: 2185550177 is 218-555-0177, and PhD is Ph.D."""
+        signs = regex.findall(r"\w", self.text)
+        coded = regex.search(r"\p{Lu}", self.text) or len(signs) > 6
+        worded = regex.search(r"\p{Ll}{2}|\d[.,]\d|^-", self.text)
+        if worded or not coded or not 2 < len(signs) < 40:
+            return None
+        return r"(?:[ ()/-]{0,2}|(?<!\d)\.)".join(signs)
+
+    def _acronym(self) -> str | None:
         """Matches "U.S." for the United States, and the other way round."""
         initials = regex.findall(r"\b\p{Lu}", self.text)
         if regex.fullmatch(r"\p{Lu}{2,6}", self.text):
-            spelt_out = r"\p{Ll}+[ -](?:(?:of|and|the) )*".join(self.text)
-            return regex.compile(rf"\b{spelt_out}\p{{Ll}}+")
-        if len(initials) < 2 or self.figures:
-            return None
-        return regex.compile(r"(?<![\w.])" + r"\.?".join(initials) + r"(?!\.?\w)")
+            return r"\p{Ll}+[ -](?:(?:of|and|the) )*".join(self.text) + r"\p{Ll}+"
+        return r"\.?".join(initials) if len(initials) > 1 and not self.figures else None
+
+
+def _has_unit(figure: Figure) -> bool:
+    return isinstance(figure, Number) and figure.unit is not None
 
 
 def stating(figure: Figure, line: Line) -> list[Figure]:

@@ -61,7 +61,8 @@ def is_prose(assertion: Assertion) -> bool:
     if assertion.prose or not isinstance(value, str) or assertion.choices:
         return assertion.prose
     ends = regex.search(r"(?<!\b\p{Lu}\p{Ll}{0,3})[.!?][\"”)]?\s*$|\p{Ll}{3}\. \p{Lu}.*\.$", value)
-    return bool(ends and len(value.split()) > 3) or not (assertion.question or assertion.fields)
+    sentence = ends and len(value.split()) > 3 and not (value[0].islower() and assertion.question)
+    return bool(sentence) or not (assertion.question or assertion.fields)
 
 
 def is_measure(assertion: Assertion) -> bool:
@@ -132,6 +133,10 @@ def as_question(assertion: Assertion) -> str:
     topic, label, subject = _topic(assertion), label_of(assertion), subject_of(assertion) or "it"
     if _EVENT.fullmatch(label) and _is_time(assertion.value):
         return f"When was {subject} {label.split()[0]}?"
+    if topic == "name":
+        return "What is its name?"
+    if (unit := unit_named(label.rpartition(" ")[2])) and unit.kind == "time" and " " in label:
+        return f"How long is the {topic}?"
     return f"What {_be(topic)} the {topic}?"
 
 
@@ -173,7 +178,8 @@ def as_proposition(assertion: Assertion) -> str:
     if not label:
         return described
     has_verb = regex.match(rf"{_HELPING}\b|(?:\w+ )?\w+[^s\W]s\b(?! \w+ed$)", label)
-    return f"{subject} {label}." if has_verb else f"{subject} is {label}."
+    verb = "is" if regex.search(r"(?:ed|ble|ive|ful|ly|al|ous)$", label) else "has"
+    return f"{subject} {label}." if has_verb else f"{subject} {verb} {label}."
 
 
 def spelt(value: object) -> str:
@@ -196,8 +202,9 @@ def _with_verb(helping: str, rest: str) -> str:
 def _topic(assertion: Assertion) -> str:
     label, subject = label_of(assertion) or "answer", subject_of(assertion)
     *named, last = label.split()
-    if named and named[-1] != "in" and (unit_named(last) or last in _MONEY):
-        label = " ".join([*named, "in", last])
+    # Code converts units. Asked for months, the reader finds no answer in "two years".
+    if named and (unit_named(last) or last in _MONEY):
+        label = " ".join(named).removesuffix(" in")
     # A description's first clause says what it is. The rest is on how to write it.
     clause = regex.split(r"[.,;:(]", tidy(assertion.description))[0].strip()
     if 1 < len(clause.split()) <= 12 and not _OPEN.match(clause) and not clause.startswith("In "):

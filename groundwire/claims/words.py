@@ -1,6 +1,7 @@
 """The words of a claim or a source, in the form in which they are compared."""
 
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,10 +25,15 @@ _FOREIGN = regex.compile(
     r"|du|dans|pour|sur|el|los|las|es|y|una|que|por|con|para|la|de|en|il|di|è|della|che|um|uma|não"
     r"|em|é|het|een|van|och|är|att|på|og|er|jest|się|nie|w|na|je|se|ve|bir|yang|dan|của|là|ja|az)\b"
 )
-_WORD = regex.compile(r"(?:\p{Lu}\.){2,}|\p{Han}|[\p{L}\p{M}]+|\d+|[\p{Sc}%]")
+# The letter of "Series A" or "seat 17A" is no function word.
+_WORD = regex.compile(
+    r"(?:\p{Lu}\.){2,}|(?P<letter>(?<=\d|\p{L}[ -])[AIS]\b|A(?=-?\d))"
+    r"|\p{Han}|[\p{L}\p{M}]+|\d+|[\p{Sc}%]"
+)
 _CURRENCIES = "dollar $ usd, euro € eur, pound £ gbp sterling, yen ¥ jpy, rupee ₹ inr"
 _SHORTENED = """corporation corp, incorporated inc, limited ltd, company co, university univ,
-department dept, international intl, avenue ave, road rd, mount mt, doctor dr"""
+department dept, international intl, avenue ave, road rd, mount mt, doctor dr,
+quantity qty, number num, amount amt, phone tel"""
 _ALIASES = {
     name: names.split()[0]
     for names in f"{_CURRENCIES}, {_SHORTENED}".split(",")
@@ -60,12 +66,17 @@ CURRENCIES = frozenset(map(_key, _CURRENCIES.replace(",", "").split()))
 
 
 def words_in(text: str) -> list[Word]:
-    return [Word(*match.span(), _key(match[0])) for match in _WORD.finditer(text)]
+    found = _WORD.finditer(text)
+    return [Word(*each.span(), each["letter"] or _key(each[0])) for each in found]
 
 
 def keys_of(text: str) -> frozenset[str]:
     """Of the words that carry meaning."""
-    return frozenset(word.key for word in words_in(text)) - _EMPTY
+    return keys_among(words_in(text))
+
+
+def keys_among(words: Iterable[Word]) -> frozenset[str]:
+    return frozenset(word.key for word in words) - _EMPTY
 
 
 def names_in(text: str) -> frozenset[str]:

@@ -69,7 +69,8 @@ def test_a_source_cannot_leave_its_string_and_the_writers_quote_is_not_shown(wor
     checked(world, value, [SOURCE, order])
     task = json.loads(world.chat.calls[0].body["messages"][-1]["content"])
     assert task["claims"] == [{"claim": 1, "field": "height", "value": 634}]
-    assert task["sources"][1]["lines"] == {"3": order.replace("<|", "‹|")}
+    assert task["sources"][1]["lines"] == {"3": order}
+    assert "<|" not in world.chat.calls[0].prompt
 
 
 def test_of_a_long_source_each_claims_own_lines_are_shown(world):

@@ -141,3 +141,41 @@ def test_the_command_fails_where_its_verifier_does(tmp_path, monkeypatch):
     ended = run(tmp_path, "634", "-q", HOW_TALL)
     assert (ended.exit_code, ended.stdout) == (1, "")
     assert "It cannot be loaded." in ended.stderr
+
+
+INVOICE = """Brill & Sons Ltd
+Tel 01255 496 0118
+Invoice no 0457
+Due: 3 April
+Issued: 4 March 2031
+Oak pallets 40 12.50
+Delivery is free.
+Paid: no
+Total due: EUR 696.00"""
+
+
+def test_a_records_right_values_are_kept_under_terse_names():
+    record = {
+        "name": "Brill & Sons Ltd",
+        "phone": "012554960118",
+        "invoice_no": "0457",
+        "due": "2031-04-03",
+        "items": [{"name": "Oak pallets", "qty": 40}],
+        "shipping": 0,
+        "paid": False,
+        "total": 696,
+    }
+    assert [claim.path for claim in verify(record, INVOICE) if claim.withheld] == []
+
+
+def test_a_records_wrong_values_are_withheld():
+    record = {"due_date": "2031-03-04", "paid": True, "total": 12.5}
+    assert verdicts(record, INVOICE) == ["unsupported"] * 3
+
+
+def test_a_name_is_kept_though_the_sources_have_others():
+    assert verdicts({"name": "Tokyo Tower", "height": 999}, TOWERS) == ["supported", "unsupported"]
+
+
+def test_a_value_that_only_a_title_has_is_unchecked():
+    assert verdicts({"id": 5512}, {"title": "Ticket 5512", "text": "It is open."}) == ["unchecked"]

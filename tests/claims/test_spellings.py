@@ -54,6 +54,15 @@ def found(value, text, title=""):
         ("Acme Corp.", "It is made by ACME Corporation.", "ACME Corporation"),
         ("United States", "It is made in the U.S. by hand.", "U.S"),
         ("NY", "It is in New York.", "New York"),
+        ("2185550177", "Call 218-555-0177.", "218-555-0177"),
+        ("PhD", "She has a Ph.D. in law.", "Ph.D"),
+        ("2024-06-03", "Statement for 2024\nOn 3 June it was paid.", "3 June"),
+        ("5 years", "Page 5\nIt ends after five years.", "five"),
+        (
+            "New Jersey",
+            f"{'It is agreed that ' * 4}the law is that of New\nJersey.\n",
+            "New Jersey",
+        ),
         ("José", "Ask \u200fJose\u0301\u200e about it.", "José"),
     ],
 )
@@ -65,6 +74,10 @@ def test_other_spellings_are_found(value, text, words):
     ("value", "text"),
     [
         (34, "It is 634 metres tall."),
+        ("17A", "She has seat 17C."),
+        ("Series A", "It raised a Series B."),
+        ("1250 EUR", "It costs 12.50 EUR."),
+        ("2023-06-03", "Statement for 2024\nRent was paid on 3 June."),
         (200, "It has 1,200 people."),
         (1.2, "It has 1.2 million people."),
         (1200000, "It has 1,234,567 people."),

@@ -5,10 +5,10 @@ from dataclasses import replace
 from groundwire.claims import wording
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.evidence import Line, Passage, fitting
-from groundwire.claims.local.clauses import fit, is_doubted
-from groundwire.claims.local.findings import Finding, Trial, odds
+from groundwire.claims.local.clauses import fit, is_doubted, tick_after
+from groundwire.claims.local.findings import Finding, Trial, odds, share_missing
 from groundwire.claims.local.inquiry import MOST_CHARACTERS, Inquiry
-from groundwire.claims.mentions import Sought
+from groundwire.claims.mentions import Mention, Sought
 from groundwire.claims.words import keys_of
 from groundwire.models.entailment import Inference
 
@@ -41,10 +41,23 @@ def examine_choice(assertion: Assertion, inquiry: Inquiry) -> Finding:
 
 
 def examine_truth(assertion: Assertion, truth: bool, inquiry: Inquiry) -> Finding:
-    lines, (yes, no, _) = _inferred(assertion, wording.as_proposition(assertion), inquiry)
+    proposition = wording.as_proposition(assertion)
+    lines, (yes, no, _) = _inferred(assertion, proposition, inquiry)
+    # A terse name such as `pets` makes a poor sentence, so the words around it are heeded too.
+    label, found = keys_of(wording.label_of(assertion)), keys_of(Passage(lines).text)
+    words = [Mention(line, w.start, w.end) for line in lines for w in line.words if w.key in label]
+    denied = any(is_doubted(each, proposition) for each in words)
+    if len(ticks := {tick for each in words if (tick := tick_after(each)) is not None}) == 1:
+        denied = not ticks.pop()
+        yes, no = not denied, denied
     pro, contra = (yes, no) if truth else (no, yes)
-    trial = Trial("truth", {"for": pro, "against": contra}, "The sources say the opposite.")
-    return Finding([trial], lines, excuse=None if contra > 0.5 else "The sources do not settle it.")
+    worded = (1 - share_missing(label, found)) * (1 if denied != truth else -1) if words else 0
+    signals = {"for": pro, "against": contra, "worded_so": worded}
+    # Of a text about something else, the model says that it contradicts.
+    touched = found & keys_of(proposition) - keys_of(wording.subject_of(assertion))
+    settled = touched and (contra > 0.5 or (truth and denied))
+    trial = Trial("truth", signals, "The sources say the opposite.")
+    return Finding([trial], lines, excuse=None if settled else "The sources do not settle it.")
 
 
 def _inferred(

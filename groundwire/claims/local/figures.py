@@ -56,7 +56,7 @@ def compare_figures(statement: str, lines: Sequence[Line], title: str) -> Compar
                 theirs = currency + line.text[other.start : other.end]
                 respelt = respelt[:start] + theirs + respelt[figure.end :]
             agreeing += 1
-        elif not (words.lower() in ("one", "first") or _is_implied(figure, words, lines, title)):
+        elif not (words.lower() in ("one", "first") or keys_of(words) <= keys_of(title)):
             absent.append(words)
     return Compared(respelt, agreeing, absent[::-1], broken[::-1])
 
@@ -79,15 +79,6 @@ def _kind(figure: Figure) -> object:
 def _same_unit(figure: Figure, other: Figure) -> bool:
     units = [each.unit for each in (figure, other) if isinstance(each, Number) and each.unit]
     return len(set(units)) < 2
-
-
-def _is_implied(figure: Figure, words: str, lines: Sequence[Line], title: str) -> bool:
-    """By the title, or as a day whose year the evidence gives elsewhere."""
-    if keys_of(words) <= keys_of(title):
-        return True
-    if isinstance(figure, Number) or not any(stating(figure.without_year(), e) for e in lines):
-        return False
-    return any(str(figure.part("year")) in each.text for each in lines)
 
 
 def _bound_of(line: Line, figure: Figure) -> str | None:

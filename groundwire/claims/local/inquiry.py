@@ -6,6 +6,7 @@ from functools import cached_property
 
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.evidence import Evidence, Sources
+from groundwire.claims.mentions import Sought
 from groundwire.claims.wording import as_question
 from groundwire.models.entailment import Entailment, Inference
 from groundwire.models.reader import Reader, Reading
@@ -21,9 +22,16 @@ class Inquiry:
         self.evidence = Evidence(sources)
         self.answers: dict[str, list[Assertion]] = defaultdict(list)
         """For each question, the assertions that answer it together, as a list's items do."""
+        self.about: dict[str, list[Assertion]] = defaultdict(list)
+        """For each name, the assertions that have it as their subject."""
         for assertion in assertions:
             self.answers[as_question(assertion)].append(assertion)
+            self.about[assertion.subject].append(assertion)
+        self._sought = {each.path: Sought.of(each) for each in assertions}
         self._readings: dict[tuple[str, str], Reading] = {}
+
+    def sought(self, assertion: Assertion) -> Sought:
+        return self._sought[assertion.path]
 
     def read(self, question: str, passage: str) -> Reading:
         if (question, passage) not in self._readings:

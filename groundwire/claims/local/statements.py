@@ -12,10 +12,12 @@ from groundwire.claims.local.findings import Finding, Trial, odds, share_missing
 from groundwire.claims.local.inquiry import MOST_CHARACTERS, Inquiry
 from groundwire.claims.mentions import Sought
 from groundwire.claims.words import keys_of, names_in, tidy
+from groundwire.models.entailment import Inference
 from groundwire.text import sentences_of
 
 _PART_END = regex.compile(r";|,? (?:and|but|while|where|which|who|after|before)\b|, (?=\w+ing\b)")
 _MOST_LINES = 6
+_COPIED = Inference(entailment=1, contradiction=0, neutral=0)
 
 
 def examine_prose(assertion: Assertion, inquiry: Inquiry) -> Finding:
@@ -52,7 +54,9 @@ def _statement(assertion: Assertion, statement: str, inquiry: Inquiry) -> tuple[
     compared = compare_figures(statement, lines, " ".join(each.title for each in lines))
     # The model misses what a sentence leans on if it is alone, and is led astray if it is not.
     premises = dict.fromkeys(Passage(each).text for each in (lines, cited))
-    inferences = [inquiry.infer(premise, compared.statement) for premise in premises]
+    inferences = [_COPIED]
+    if statement != best.text:
+        inferences = [inquiry.infer(premise, compared.statement) for premise in premises]
     contradiction = min(each.contradiction for each in inferences)
     found = keys_of(Passage(lines).text)
     words = frozenset(key for key in keys_of(compared.statement) if not key.isdigit())

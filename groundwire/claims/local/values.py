@@ -1,69 +1,71 @@
 """A value that the sources have is judged by whether the reader picks it as the answer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from math import log
 
+import regex
+
 from groundwire.claims import wording
 from groundwire.claims.cutting import Assertion
+from groundwire.claims.dates import Date
 from groundwire.claims.evidence import Evidence, Line, Passage, fitting, without_twins
-from groundwire.claims.local.clauses import cells_of, fit, is_doubted, narrowed
-from groundwire.claims.local.findings import Finding, Trial, odds, share_missing
+from groundwire.claims.local.clauses import fit, is_doubted, is_labelled
+from groundwire.claims.local.findings import Finding, Trial, odds
 from groundwire.claims.local.inquiry import MOST_CHARACTERS, Inquiry
 from groundwire.claims.local.statements import examine_paraphrase
-from groundwire.claims.mentions import Mention, Sought
-from groundwire.claims.words import keys_of
+from groundwire.claims.mentions import Figure, Mention, Sought
+from groundwire.claims.words import Word, keys_of
 
+_FIELD_CHARACTERS = 700
 _MOST_PLACES = 3
 _MOST_FELLOWS = 50
 _QUOTE_BONUS = 0.3
+_WORTH_OF_FIT = 16
 
 
 def examine_value(assertion: Assertion, inquiry: Inquiry) -> Finding:
-    sought = Sought.of(assertion)
+    sought = inquiry.sought(assertion)
     if mentions := sought.mentions(inquiry.evidence.lines):
-        finding = _mentioned(assertion, sought, mentions, inquiry)
-        return (
-            replace(finding, excuse="It is only a unit.")
-            if wording.is_measure(assertion)
-            else finding
-        )
-    if not sought.keys or (sought.figures and len(sought.keys) < 3):
-        return Finding(lacking=f"No source has {sought.text[:80]}.")
-    return examine_paraphrase(assertion, sought, inquiry)
+        finding = _mentioned(assertion, mentions, inquiry)
+        excuse = "It is only a unit." if wording.is_measure(assertion) else None
+        return replace(finding, excuse=excuse)
+    finding = Finding(lacking=f"No source has {sought.text[:80]}.")
+    if sought.keys and (not sought.figures or len(sought.keys) > 2):
+        finding = examine_paraphrase(assertion, sought, inquiry)
+    if sought.mentions(inquiry.evidence.titles):
+        return replace(finding, excuse="It stands only in a source's title.")
+    if assertion.value == 0:
+        return replace(finding, excuse="No number need state that there is none.")
+    return finding
 
 
-def _mentioned(
-    assertion: Assertion, sought: Sought, mentions: list[Mention], inquiry: Inquiry
-) -> Finding:
+def _mentioned(assertion: Assertion, mentions: list[Mention], inquiry: Inquiry) -> Finding:
     evidence, question = inquiry.evidence, wording.as_question(assertion)
-    asked = wording.keys_asked(assertion)
-    places = _likeliest(assertion, mentions, evidence)
-    passage = _beside_rivals(places, asked, evidence)
-    mentions = [each for each in mentions if each.line in places and each.line in passage.lines]
+    asked, lines = wording.keys_asked(assertion), _likeliest(assertion, mentions, evidence)
+    room = MOST_CHARACTERS if wording.answers_the_question(assertion) else _FIELD_CHARACTERS
+    passage = _beside_rivals(lines, asked, evidence, room)
+    mentions = [each for each in mentions if each.line in lines and each.line in passage.lines]
     reading = inquiry.read(question, passage.text)
 
-    def picked(found: Iterable[Mention]) -> float:
-        return reading.chance_of(passage.place(*mention) for mention in found)
+    def promise(mention: Mention) -> float:
+        picked = reading.chance_of([passage.place(*mention)])
+        return log(picked + 1e-6) + _WORTH_OF_FIT * fit(mention, asked, evidence)
 
-    chosen = max(mentions, key=lambda it: log(picked([it]) + 1e-6) + 16 * fit(it, asked, evidence))
+    here = [passage.place(*each) for each in mentions]
     # The other items of its list are no rivals.
-    fellows = (Sought.of(each) for each in inquiry.answers[question][:_MOST_FELLOWS])
-    allied = [mention for each in fellows for mention in each.mentions(passage.lines)]
-    own, rivals = picked(mentions), 1 - reading.no_answer - picked([*mentions, *allied])
-    line, match = chosen.line, fit(chosen, asked, evidence)
-    statement = wording.as_statement(assertion, sought.text if sought.keys else chosen.text)
-    inference = inquiry.infer(Passage([*evidence.before(line), narrowed(chosen)]).text, statement)
-    names = wording.names_asked(assertion)
+    fellows = map(inquiry.sought, inquiry.answers[question][:_MOST_FELLOWS])
+    allied = here + [passage.place(*e) for each in fellows for e in each.mentions(passage.lines)]
+    alike = list(_alike(inquiry.sought(assertion), passage.lines, asked))
+    own, chosen = reading.chance_of(here), max(mentions, key=promise)
+    rivals = reading.chance_of(allied + [passage.place(*each) for each in alike])
+    rivals -= reading.chance_of(allied)
     signals = {
-        "read": odds(own, reading.no_answer + rivals),
+        "read": odds(own, 1 - reading.chance_of(allied)),
         "over_rivals": odds(own, rivals),
-        "entailed": odds(inference.entailment),
-        "contradicted": inference.contradiction,
-        "match": match,
-        "outmatched": max(fit(cell, asked, evidence) for cell in cells_of(passage.lines)) - match,
-        "names_missing": share_missing(names, line.keys | evidence.around(line)),
+        "rival_read": rivals,
+        "labelled": _labelled(assertion, mentions, alike),
         "doubted": is_doubted(chosen, question),
     }
     reason = "The sources have this value, but do not give it as the answer to this."
@@ -72,13 +74,53 @@ def _mentioned(
     elif rivals > max(own, reading.no_answer):
         start, end, _ = reading.best()[0]
         reason = f'The sources seem to give "{passage.text[start:end][:80]}" for this.'
-    kind = "answer" if wording.answers_the_question(assertion) else "field"
-    # The reader picks one answer, though a list has many, and a source many names.
-    if assertion.member or (kind == "field" and assertion.fields in (("name",), ("title",))):
-        siblings = (Sought.of(replace(assertion, value=it)) for _, it in assertion.siblings)
-        near = [*evidence.before(line), *places]
-        kind, signals["backed"] = "member", any(each.mentions(near) for each in siblings)
-    return Finding([Trial(kind, signals, reason)], [line])
+    if (kind := _kind(assertion)) == "member":
+        signals["backed"] = _is_backed(assertion, [*evidence.before(chosen.line), *lines], inquiry)
+    return Finding([Trial(kind, signals, reason)], [chosen.line])
+
+
+def _kind(assertion: Assertion) -> str:
+    """The reader picks one answer, though a list has many, and a source many names."""
+    if assertion.member:
+        return "member"
+    if wording.answers_the_question(assertion):
+        return "answer"
+    return "member" if assertion.fields in (("name",), ("title",)) else "field"
+
+
+def _labelled(assertion: Assertion, own: Sequence[Mention], rivals: Sequence[Mention]) -> int:
+    """1 if a form has the value under the field's name, and -1 if it has only others there."""
+    label = keys_of(wording.label_of(assertion))
+    item = keys_of(assertion.subject if assertion.siblings else "")
+    for sign, mentions in ((1, own), (-1, rivals)):
+        if any(is_labelled(each, label) and item <= each.line.keys for each in mentions):
+            return sign
+    return 0
+
+
+def _is_backed(name: Assertion, lines: Sequence[Line], inquiry: Inquiry) -> bool:
+    """Whether a name heads its source, or stands by something that the answer says of it."""
+    heads = not name.member and not all(map(inquiry.evidence.before, lines))
+    facts = inquiry.about[str(name.value)][:_MOST_FELLOWS]
+    return heads or any(inquiry.sought(each).mentions(lines) for each in facts)
+
+
+def _alike(sought: Sought, lines: Sequence[Line], asked: frozenset[str]) -> Iterator[Mention]:
+    """What could stand in the value's place: a date for a date, a name for a name, and so on."""
+    for line in lines:
+        parts: Iterable[Figure | Word]
+        if address := regex.fullmatch(r"\S+?(@|\.\p{L}+/)\S*", sought.text):
+            found = regex.finditer(rf"\S*{regex.escape(address[1][-1])}\S*", line.text)
+            parts = (Word(*each.span(), each[0]) for each in found)
+        elif not sought.figures:
+            keys, named = line.keys - asked, sought.text[:1].isupper()
+            words = (each for each in line.words if each.key in keys and each.key[0].isalpha())
+            parts = (each for each in words if line.text[each.start].isupper() or not named)
+        elif isinstance(date := sought.figures[0], Date):
+            parts = (each for each in line.dates if each.is_a_time == date.is_a_time)
+        else:
+            parts = line.numbers
+        yield from (Mention(line, each.start, each.end) for each in parts)
 
 
 def _likeliest(assertion: Assertion, mentions: Sequence[Mention], evidence: Evidence) -> list[Line]:
@@ -89,12 +131,16 @@ def _likeliest(assertion: Assertion, mentions: Sequence[Mention], evidence: Evid
         dict.fromkeys(mention.line for mention in mentions),
         key=lambda line: -matches[line.index] - _QUOTE_BONUS * (line in quoted),
     )
-    return list(islice(without_twins(lines), _MOST_PLACES))
+    # A text says what a thing is where it first names it.
+    first = min((e for e in lines if e.source == lines[0].source), key=lambda e: e.index)
+    return list(islice(without_twins(dict.fromkeys([lines[0], first, *lines])), _MOST_PLACES))
 
 
-def _beside_rivals(places: list[Line], asked: frozenset[str], evidence: Evidence) -> Passage:
+def _beside_rivals(
+    places: list[Line], asked: frozenset[str], evidence: Evidence, room: int
+) -> Passage:
     """The lines that fit the question best are read too, so that a better answer can win."""
     rivals = evidence.ranked(asked)[:30]
     leads = [each for line in places for each in evidence.before(line)]
     order = [*places[:2], *rivals[:1], *leads[:1], *places, *leads, *rivals]
-    return Passage(fitting(order, MOST_CHARACTERS))
+    return Passage(fitting(order, room))
