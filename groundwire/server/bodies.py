@@ -8,6 +8,8 @@ from pydantic_core import to_json
 from groundwire.graph.requests import requestable
 from groundwire.schemas.claims import Claim
 
+EXAMPLE = "How tall is the Tokyo Skytree?"
+
 
 def _with_settings(schema: dict[str, Any]) -> None:
     for name, setting in requestable().items():
@@ -45,7 +47,7 @@ class Turn(BaseModel):
 
 
 class Question(Settable):
-    question: str = Field(min_length=1, description="One whole question.")
+    question: str = Field(min_length=1, description="One whole question.", examples=[EXAMPLE])
     shape: dict[str, Any] | None = Field(
         None, alias="schema", description="A JSON Schema for the answer. With none, it is prose."
     )
@@ -67,8 +69,15 @@ class SourceText(BaseModel):
 
 
 class Verification(Settable):
-    value: Any = Field(description="Prose, a short answer to the question, or JSON data.")
-    sources: list[str | SourceText] = Field(min_length=1, description="What to check it against.")
+    value: Any = Field(
+        description="Prose, a short answer to the question, or JSON data.",
+        examples=["It opened in 2012."],
+    )
+    sources: list[str | SourceText] = Field(
+        min_length=1,
+        description="What to check it against.",
+        examples=[["It opened on 22 May 2012."]],
+    )
     question: str | None = Field(None, description="The question that the value answers.")
 
 

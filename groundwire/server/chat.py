@@ -11,7 +11,7 @@ from starlette.responses import Response
 from groundwire.errors import InputError
 from groundwire.runtime.events import Event, Listener
 from groundwire.schemas.settings import Settings
-from groundwire.server.bodies import Body, Question
+from groundwire.server.bodies import EXAMPLE, Body, Question
 from groundwire.server.completions import MODEL, Completion, completion_of
 from groundwire.server.failures import Failure, Refused
 from groundwire.server.replies import KEEP_ALIVE, Framing, Working, frame, replying
@@ -74,7 +74,7 @@ class ChatBody(Body):
     model_config = ConfigDict(extra="allow")
 
     model: str = Field(json_schema_extra={"enum": [MODEL]})
-    messages: list[Message] = Field(min_length=1)
+    messages: list[Message] = Field(min_length=1, examples=[[{"role": "user", "content": EXAMPLE}]])
     response_format: Annotated[SchemaFormat | PlainFormat, Field(discriminator="type")] | None = (
         None
     )

@@ -15,7 +15,10 @@ expected-statuses = ["2xx", "3xx", "4xx", "502", "504"]
 
 
 @pytest.mark.slow
-def test_no_request_gets_a_500(world, serve, tmp_path, caplog):
+# A run each: in one run of both, schemathesis 4.32 fails in its own generator.
+@pytest.mark.parametrize("phase", ["coverage", "fuzzing"])
+def test_no_request_gets_a_500(world, serve, tmp_path, caplog, phase):
+    caplog.set_level("INFO", "groundwire.server")
     (tmp_path / "schemathesis.toml").write_text(CONFIG)
     (tmp_path / "tower.txt").write_text(QUOTE)
     client = serve(docs=tmp_path / "tower.txt")
@@ -25,6 +28,7 @@ def test_no_request_gets_a_500(world, serve, tmp_path, caplog):
             *(sys.executable, "-m", "schemathesis.cli", "run"),
             str(client.base_url.join("/openapi.json")),
             "--checks=not_a_server_error,status_code_conformance,response_schema_conformance",
+            f"--phases=examples,{phase}",
             "--max-examples=100",
             "--seed=1",
             "--continue-on-failure",
@@ -34,5 +38,6 @@ def test_no_request_gets_a_500(world, serve, tmp_path, caplog):
     )
     print(run.stdout)
     assert run.returncode == 0, run.stderr
-    assert world.calls(), "No request reached the model."
+    for path in ("/ask", "/extract", "/verify", "/v1/chat/completions"):
+        assert f"{path!r} 200" in caplog.text, f"No request to {path} was valid."
     assert "A request failed" not in caplog.text, "A stream ended in an internal error."
