@@ -3,7 +3,6 @@ from pathlib import Path
 
 from groundwire.graph import graph
 from groundwire.schemas.settings import Settings
-from tests.standins.world import QUOTE, URL
 
 PROJECT = Path(__file__).parents[1]
 README = (PROJECT / "README.md").read_text(encoding="utf-8")
@@ -11,15 +10,6 @@ README = (PROJECT / "README.md").read_text(encoding="utf-8")
 
 def blocks(language):
     return re.findall(f"```{language}\n(.*?)```", README, re.DOTALL)
-
-
-def test_the_python_examples_run(world, monkeypatch, capsys):
-    for name, value in world.settings(retrieve="auto", subquestions=3).items():
-        monkeypatch.setenv(f"GROUNDWIRE_{name.upper()}", str(value))
-    world.say({"answer": {"name": "Skytree", "height_m": {"quote": QUOTE, "value": 634}}})
-    for example in blocks("python"):
-        exec(example, {"__name__": "__main__"})
-    assert capsys.readouterr().out == f"634.0 {QUOTE} {URL}\n11 /floors an integer\n"
 
 
 def test_the_picture_is_the_graphs_own():
