@@ -85,7 +85,8 @@ def form_for(
     """With no target the answer is prose: statements with quotes or, if `simple`, one text."""
     if target is None:
         return _prose(sourced, simple)
-    return (_sourced if sourced else _unsourced)(target.compiled(resources))
+    answer = target.compiled(resources)
+    return _sourced(answer, simple and answer.has_quotes) if sourced else _unsourced(answer)
 
 
 @cache
@@ -111,7 +112,8 @@ def _unsourced(answer: CompiledSchema) -> Form:
 
 
 @lru_cache(maxsize=64)
-def _sourced(answer: CompiledSchema) -> Form:
+def _sourced(answer: CompiledSchema, answer_only: bool = False) -> Form:
+    """A small model that may add evidence without being asked for it fills the list with junk."""
     schema, definitions = _embed(answer, "#/properties/answer/anyOf/0")
     fields: dict[str, Any] = {
         "answer": {"anyOf": [schema, _NULL], "description": "null if the sources do not say."}
@@ -125,6 +127,8 @@ def _sourced(answer: CompiledSchema) -> Form:
     if not answer.has_quotes:  # Otherwise the first takes it already.
         empty = {"allOf": [answer, _nothing()]}
         branches.append(_record({"answer": empty, "evidence": _EVIDENCE}, ["answer"]))
+    if answer_only:
+        branches = [_record({"answer": each}, ["answer"]) for each in (answer, _NULL)]
     compiled = compile_schema({"anyOf": branches})
     return Form(_record(fields, list(fields)) | definitions, compiled, wrapped=True)
 

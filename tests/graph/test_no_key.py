@@ -43,3 +43,4 @@ def test_a_named_chat_model_writes_the_answer_itself(docs):
     assert result.output.pallets.value == 450
     assert "450" in result.output.pallets.quote
     assert result.usage.output_tokens > 5
+    assert result.warnings == []
