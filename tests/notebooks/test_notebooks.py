@@ -5,11 +5,32 @@ import nbformat
 import pytest
 
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
-SHOWN = {
-    "first_answer": ["route: search", "frozen fish."],
-    "validator": ["Valid.", "in /kind", "in /floors", "in /height_m/quote", "Try 1 was dropped"],
-    "train_a_reranker": ["All held-out", "cannot be told from its base", "image/png", "negatives"],
+
+# Each runs as a last cell, with the notebook's variables.
+CHECKS = {
+    "first_answer": """
+assert (storage.depot.name, storage.pallets.value) == ("harbour", 450)
+assert {claim.verdict for claim in result.claims} == {"supported"}
+assert doubted.verdict == "unsupported"
+assert (profile.output.pallets.value, profile.output.manager) == (80, None)
+""",
+    "validator": """
+assert guess.output.kind == "broadcast"
+assert [each.violation and each.violation.path for each in guess.attempts] == ["/kind", None]
+""",
+    "train_a_reranker": """
+from safetensors.numpy import load_file
+from groundwire.models.hub import weights_folder
+
+folders = home / "reranker", weights_folder(report.options.base)
+trained, base = (load_file(folder / "model.safetensors") for folder in folders)
+assert (trained["classifier.weight"] != base["classifier.weight"]).any()
+assert sample["negatives"] and sample["positive"] not in sample["negatives"]
+best = max(result.sources, key=lambda source: source.score or 0)
+assert best.score and best.url.endswith("shutil.txt")
+""",
 }
+PRINTED = {"validator": ["Valid.", "in /kind:", "in /floors:", "in /height_m/quote:"]}
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -23,11 +44,12 @@ def test_a_notebook_is_kept_without_outputs_and_its_code_compiles(path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs_with_no_key(path, monkeypatch):
+def test_a_notebook_runs_with_no_key(path):
     from nbclient import NotebookClient
 
-    monkeypatch.setenv("GROUNDWIRE_MODEL", "local:HuggingFaceTB/SmolLM2-135M-Instruct")
     notebook = nbformat.read(path, as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(CHECKS[path.stem]))
     NotebookClient(notebook, timeout=900).execute()
-    shown = str([cell.get("outputs") for cell in notebook.cells])
-    assert [text for text in SHOWN[path.stem] if text not in shown] == []
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    printed = "".join(output.get("text", "") for output in outputs)
+    assert [text for text in PRINTED.get(path.stem, ()) if text not in printed] == []
