@@ -24,6 +24,12 @@ from groundwire.text import sentences_of
 
 PLANTED = Path(__file__).with_name("planted_cases.toml")
 
+# What a writer makes up for a common noun and for a name.
+INVENTED = (
+    ("marketing", "unknown", "general services", "steel", "not specified", "standard"),
+    ("Acme Corp", "John Smith", "Springfield", "Unknown", "Global Solutions Ltd", "Zentrix"),
+)
+
 
 @dataclass(frozen=True)
 class Example:
@@ -84,7 +90,8 @@ def planted(seed: int = 0) -> Iterator[Example]:
 
 
 def _seeded_faults(example: Example, chance: random.Random) -> Iterator[Example]:
-    """Two fields' numbers change places, as do two names and two dates. One number is altered."""
+    """Two fields' numbers change places, as do two names and two dates. One number is altered,
+    and two texts are invented."""
     fields = [each for each in example.assertions() if not (each.member or each.choices)]
     for shape in (r"[\d.]+", r"'[A-Z][a-z]+ [A-Z][\w ]+'", r"'\d{4}-\d\d-\d\d'"):
         alike = [
@@ -101,6 +108,12 @@ def _seeded_faults(example: Example, chance: random.Random) -> Iterator[Example]
         number = chance.choice(numbers)
         value = with_value(example.value, number.path, number.value + chance.randint(1, 9))
         yield replace(example, value=value, right=False, paths=(number.path,), kind="altered")
+    texts = [e for e in fields if re.fullmatch(r"'[A-Za-z ]+'", repr(e.value))]
+    for text in chance.sample(texts, min(len(texts), 2)):
+        value = with_value(
+            example.value, text.path, chance.choice(INVENTED[text.value[0].isupper()])
+        )
+        yield replace(example, value=value, right=False, paths=(text.path,), kind="invented")
 
 
 def _schema_of(value: Any, fields: dict[str, Any], name: str = "") -> dict[str, Any]:

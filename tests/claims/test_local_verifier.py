@@ -161,7 +161,7 @@ def test_a_records_right_values_are_kept_under_terse_names():
         "invoice_no": "0457",
         "due": "2031-04-03",
         "items": [{"name": "Oak pallets", "qty": 40}],
-        "shipping": 0,
+        "delivery_fee": 0,
         "paid": False,
         "total": 696,
     }
@@ -169,12 +169,17 @@ def test_a_records_right_values_are_kept_under_terse_names():
 
 
 def test_a_records_wrong_values_are_withheld():
-    record = {"due_date": "2031-03-04", "paid": True, "total": 12.5}
-    assert verdicts(record, INVOICE) == ["unsupported"] * 3
+    record = {"due_date": "2031-03-04", "paid": True, "total": 12.5, "tax": 0}
+    assert verdicts(record, INVOICE) == ["unsupported"] * 4
 
 
 def test_a_name_is_kept_though_the_sources_have_others():
     assert verdicts({"name": "Tokyo Tower", "height": 999}, TOWERS) == ["supported", "unsupported"]
+
+
+@pytest.mark.parametrize("invented", [10**20, "x" * 99, "Acme Corp"])
+def test_a_value_that_no_source_has_is_withheld(invented):
+    assert verdicts({"b": invented}, "Some text is here.") == ["unsupported"]
 
 
 def test_a_value_that_only_a_title_has_is_unchecked():

@@ -24,12 +24,13 @@ _DOUBT_AFTER = regex.compile(
 )
 _ASKS_FOR_DOUBT = regex.compile(
     r"\b(?:exclu|except|prohibit|restrict|forbid|bann|limitation|missing|lack|unsupported|non\b"
-    r"|cons\b|drawback|weakness|complaint|problem|issue|risk|plans?\b|goal|future|next|past\b)",
+    r"|cons\b|drawback|weakness|complaint|problem|issues|risk|plans?\b|goal|future|next|past\b)",
     regex.IGNORECASE,
 )
 _CLAUSE_END = regex.compile(
     r"[;:,] |\b(?:but|and|(?:al)?though|while|whereas|which|however|named|called|near|located)\b"
 )
+_NONE = regex.compile(r"\b(?:no|not|none|nil|never|without|free|waived)\b", regex.IGNORECASE)
 _TICK = regex.compile(r"[:?] (?:(?P<yes>yes|true|y)|no|false|none|n)(?! ?[\w/])", regex.IGNORECASE)
 _LONGEST_LABEL = 30
 _ROW = regex.compile(r"; [^;]{1,60}: ")
@@ -42,6 +43,10 @@ def is_doubted(mention: Mention, asked: str) -> bool:
     lead = " ".join(before) + " 0" * mention.text[:1].isdigit()  # "Invoice no 41" denies nothing.
     doubt = _DOUBT_BEFORE.search(lead) or _DOUBT_AFTER.search(" ".join(after))
     return bool(doubt) and not (_DOUBT_BEFORE.search(asked) or _ASKS_FOR_DOUBT.search(asked))
+
+
+def says_none(line: Line) -> bool:
+    return bool(_NONE.search(line.text))
 
 
 def is_labelled(mention: Mention, label: frozenset[str]) -> bool:

@@ -17,6 +17,7 @@ from groundwire.text import sentences_of
 
 _PART_END = regex.compile(r";|,? (?:and|but|while|where|which|who|after|before)\b|, (?=\w+ing\b)")
 _MOST_LINES = 6
+_LONGEST_WORD = 25
 _COPIED = Inference(entailment=1, contradiction=0, neutral=0)
 
 
@@ -38,9 +39,13 @@ def examine_paraphrase(assertion: Assertion, sought: Sought, inquiry: Inquiry) -
         "entailed": trial.signals["entailed"],
         "words_missing": share_missing(sought.keys, found),
         "names_missing": len(names) > 1 and bool(names - found),
-        "figures_absent": trial.signals["figures_absent"],
     }
     reason = "No source has this value, or says the same in other words."
+    # The model has no sense of figures, or of words too long to be any.
+    if compare_figures(sought.text, lines, lines[0].title).absent or any(
+        key.isdigit() or len(key) > _LONGEST_WORD for key in sought.keys - found
+    ):
+        return Finding(lines=lines, lacking=reason)
     return Finding([Trial("paraphrase", signals, reason)], lines)
 
 

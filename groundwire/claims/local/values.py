@@ -11,7 +11,7 @@ from groundwire.claims import wording
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.dates import Date
 from groundwire.claims.evidence import Evidence, Line, Passage, fitting, without_twins
-from groundwire.claims.local.clauses import fit, is_doubted, is_labelled
+from groundwire.claims.local.clauses import fit, is_doubted, is_labelled, says_none
 from groundwire.claims.local.findings import Finding, Trial, odds
 from groundwire.claims.local.inquiry import MOST_CHARACTERS, Inquiry
 from groundwire.claims.local.statements import examine_paraphrase
@@ -36,8 +36,12 @@ def examine_value(assertion: Assertion, inquiry: Inquiry) -> Finding:
         finding = examine_paraphrase(assertion, sought, inquiry)
     if sought.mentions(inquiry.evidence.titles):
         return replace(finding, excuse="It stands only in a source's title.")
-    if assertion.value == 0:
-        return replace(finding, excuse="No number need state that there is none.")
+    # Nought is also what a writer puts for a number that it lacks, so the words must be there.
+    asked = wording.keys_asked(assertion) - wording.names_asked(assertion)
+    if assertion.value == 0 and any(
+        e.keys & asked and says_none(e) for e in inquiry.evidence.lines
+    ):
+        return replace(finding, excuse="The sources seem to say that there is none.")
     return finding
 
 
