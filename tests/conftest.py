@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -13,6 +14,10 @@ from tests.standins.world import running_world
 
 NOWHERE = "http://127.0.0.1:9"
 EXPORTED_MODELS = models_folder()
+
+# Containers often turn bytecode off, and then each process here would compile LangGraph anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 if "PYTEST_XDIST_WORKER" in os.environ:
     # Torch takes every core, and its threads spin while they wait for one.
