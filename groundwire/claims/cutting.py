@@ -89,7 +89,7 @@ def _fields(place: Assertion, parts: list[Schema], root: Schema) -> Iterator[Ass
         for bare in [value["value"] if _is_cited(value) else value]
         if key not in quotes and isinstance(bare, str | int | float)
     }
-    texts = [key for key in plain if isinstance(plain[key], str) and plain[key].strip()]
+    texts = [key for key, value in plain.items() if isinstance(value, str) and value.strip()]
     names = [
         key
         for key in texts

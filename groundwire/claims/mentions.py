@@ -88,9 +88,10 @@ class Sought:
         found = [[w for w in line.words if w.key == key] for key in sorted(self.keys - implied)]
         if not all(found):
             return
+        parts: list[Sequence[Date | Number | Word]] = [*stated, *found]
         if len(stated) == 1:
             yield from (Mention(line, figure.start, figure.end) for figure in stated[0])
-        elif parts := [*stated, *found]:
+        elif parts:
             anchor = min(parts, key=len)[0].start
             near = [min(each, key=lambda part: abs(part.start - anchor)) for each in parts]
             start, end = min(part.start for part in near), max(part.end for part in near)

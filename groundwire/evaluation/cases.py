@@ -27,7 +27,9 @@ class Case:
     @property
     def subject(self) -> str:
         """All that tells it from another case."""
-        return " ".join(filter(None, (self.question, self.file and self.file.name, self.text)))
+        return " ".join(
+            filter(None, (self.question, self.file.name if self.file else "", self.text))
+        )
 
 
 def read_cases(path: Path) -> list[Case]:

@@ -29,7 +29,7 @@ def only_fields(schema: Any, names: Collection[str]) -> Any:
         if {name, field.alias, field.serialization_alias} & set(names)
     }
     validators: dict[str, Any] = {
-        name: field_validator(*each.info.fields, mode=each.info.mode, check_fields=False)(  # type: ignore[arg-type]
+        name: field_validator(*each.info.fields, mode=each.info.mode, check_fields=False)(
             classmethod(each.func.__func__) if hasattr(each.func, "__func__") else each.func
         )
         for name, each in schema.__pydantic_decorators__.field_validators.items()

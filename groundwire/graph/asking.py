@@ -143,7 +143,9 @@ def extract(
 def extract(
     docs: Any, /, schema: Any, question: str | None = None, **options: Unpack[Options]
 ) -> Outcome[Any]: ...
-def extract(docs: Any, schema: Any, question: str | None = None, **options: Any) -> Result[Any]:
+def extract(  # type: ignore[misc]  # `docs` is also a key of Options.
+    docs: Any, schema: Any, question: str | None = None, **options: Any
+) -> Result[Any]:
     """Fill the schema from documents: a file, a folder, a glob, a LangChain document, or a list.
 
     The fields' names and descriptions say what to look for, and `question` may say more. The
@@ -160,7 +162,7 @@ async def aextract(
 async def aextract(
     docs: Any, /, schema: Any, question: str | None = None, **options: Unpack[Options]
 ) -> Outcome[Any]: ...
-async def aextract(
+async def aextract(  # type: ignore[misc]
     docs: Any, schema: Any, question: str | None = None, **options: Any
 ) -> Result[Any]:
     """`extract`, for async code."""
@@ -170,4 +172,5 @@ async def aextract(
         raise SchemaError("extract needs a schema. For an answer in prose, use ask with docs.")
     if options.get("retrieve") == "never":
         raise SettingsError("extract reads the documents, so retrieve cannot be never.")
-    return await answer(question or None, schema, **options | {"docs": docs, "retrieve": "always"})
+    options |= {"docs": docs, "retrieve": "always"}
+    return await answer(question or None, schema, **options)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import tantivy
 from tantivy import Occur, Query
@@ -89,7 +89,8 @@ class SnippetIndex:
     def holding(self, words: Sequence[str], reach: Reach, most: int) -> list[str] | None:
         """The URLs of documents that have all these terms, or None if they are too many."""
         query = Query.boolean_query([(Occur.Must, self._term(reach, word)) for word in words])
-        if self._index.searcher().search(query, 1).count > most:
+        found: Any = self._index.searcher().search(query, 1)  # Its stub lacks `count`.
+        if found.count > most:
             return None
         return [json.loads(content)[0] for content in self._contents(query, most)]
 

@@ -6,7 +6,6 @@ block of channels would do as much, but its kernel reads a prompt at half the sp
 """
 
 import math
-from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,5 +60,7 @@ def _rounded(weight: Floats, rotation: Floats) -> tuple[NDArray[np.int8], Floats
 
 
 def _hadamard(size: int) -> Floats:
-    doublings = [np.array([[1, 1], [1, -1]])] * int(math.log2(size))
-    return (reduce(np.kron, doublings, np.ones((1, 1))) / size**0.5).astype(np.float32)
+    signs: NDArray[np.float64] = np.ones((1, 1))
+    while len(signs) < size:
+        signs = np.block([[signs, signs], [signs, -signs]])
+    return (signs / math.sqrt(size)).astype(np.float32)
