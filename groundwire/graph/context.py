@@ -13,7 +13,7 @@ from groundwire.graph.requests import permitted, permitted_schema
 from groundwire.run import Run, prepare_run
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.settings import Live, Settings, load_settings
-from groundwire.schemas.state import Input, Output, State
+from groundwire.schemas.state import Output, State
 
 # `retries` and `hops` bound the loops. A limit inherited from an agent's tool would be 25.
 _MOST_STEPS = 10_000
@@ -74,7 +74,8 @@ def current_runtime() -> Runtime[Any]:
         return Runtime()
 
 
-class Graph(CompiledStateGraph[State, Context, Input, Output]):
+# Any, since LangGraph takes a dict for a context, and text or pairs for messages.
+class Graph(CompiledStateGraph[State, Any, Any, Output]):
     """Sees that each invocation has a context of its own, and all the steps that it needs."""
 
     def stream(self, input: Any, config: Any = None, *, context: Any = None, **options: Any) -> Any:

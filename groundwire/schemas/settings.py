@@ -183,17 +183,17 @@ class Keywords(TypedDict, total=False):
     model: Any
     base_url: str | None
     api_key: str | SecretStr | None
-    strategy: str
+    strategy: Literal["auto", "native", "tool", "prompt"]
     resume: bool
     retries: int
     timeout: float
     stall_timeout: float
     max_tokens: int
     context_tokens: int | None
-    verifier: str
+    verifier: Literal["auto", "local", "model", "off"]
     min_confidence: float
     instructions: str | None
-    retrieve: str
+    retrieve: Literal["auto", "always", "never"]
     subquestions: int
     hops: int
     search: Any
