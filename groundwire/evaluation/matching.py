@@ -21,6 +21,7 @@ _NOISE = regex.compile(
     r"|(?<=\b\p{L})\.(?=\p{L}\b)"  # U.S.
 )
 _ARTICLES = ("a", "an", "the")
+_LEGAL_FORMS = {"incorporated": "inc", "corporation": "corp", "limited": "ltd"}
 _VERDICTS = ("yes", "no", "maybe")
 
 
@@ -62,8 +63,12 @@ def is_exact(text: str, answers: Sequence[str]) -> bool:
 
 def same_value(value: Any, gold: Any) -> bool:
     """One may add a few words to the other, as "State of Oregon" does to "Oregon"."""
-    one, other = (alpha2digit(stated(each), "en", 0) for each in (value, gold))
+    one, other = (_shortened(alpha2digit(stated(each), "en", 0)) for each in (value, gold))
     return (holds(one, [other]) or holds(other, [one])) and word_f1(one, [other]) >= CLOSE
+
+
+def _shortened(text: str) -> str:
+    return regex.sub(r"\p{L}+", lambda word: _LEGAL_FORMS.get(word[0].lower(), word[0]), text)
 
 
 def _without_articles(text: str) -> list[str]:

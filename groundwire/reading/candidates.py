@@ -26,7 +26,6 @@ _PICKED = 0.3
 _CAPITALISED = regex.compile(r"\p{Lu}\w*")
 _DENIED = regex.compile(r"(?:\b(?:not|no|non|never)|n[’']t)[\s-](?:\w+ )?$", regex.IGNORECASE)
 _ALIAS = regex.compile(r"\([^()]*?[“\"]([^”\"]+)")
-_NAMES = regex.compile(r"\b(?:names|who)\b", regex.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ def _names_among(slot: Slot, found: list[Candidate], windows: Sequence[Window]) 
     """In a list of names, other words only describe them, and ("Buyer") only stands for one."""
     aliases = {name.casefold() for w in windows for name in _ALIAS.findall(w.passage.text)}
     names = [each for each in found if not each.value[0].islower()]
-    if not (_NAMES.search(wording.as_question(slot.about)) or any(e.chance > 0.5 for e in names)):
+    if not (slot.asks_for_names or any(each.chance > LIKELY for each in names)):
         return found
     return [each for each in names if each.value.casefold() not in aliases]
 

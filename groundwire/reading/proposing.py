@@ -5,16 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from groundwire.claims.mentions import Mention
-from groundwire.claims.wording import answers_the_question, as_question
+from groundwire.claims.wording import answers_the_question
 from groundwire.claims.words import keys_of
 from groundwire.reading.candidates import LIKELY, Candidate, candidates
+from groundwire.reading.questions import cross_question, questions_for
 from groundwire.reading.slots import Keys, Proposal, Slot
 from groundwire.reading.spans import may_hold
-from groundwire.reading.windows import Windows, blanked, read
+from groundwire.reading.windows import Run, Windows, blanked, read
 from groundwire.runtime.threads import checkpoint
 
-_NAME = "What is its name?"
-_SURE = 0.9
+_SURE, _SURE_TWICE = 0.9, 0.8
 _FURTHER_ROUNDS = 2
 
 
@@ -42,13 +42,14 @@ def propose(
     }
 
 
-def _found(slot: Slot, windows: Windows, among: Collection[int]) -> Iterator[Candidate]:
-    """The reader finds a name best when it is asked most plainly."""
-    for question in dict.fromkeys([as_question(slot.about), *[_NAME] * slot.is_own_name]):
-        found = list(_answers(question, slot, windows, among))
-        yield from found
-        if any(each.chance > _SURE for each in found):
-            break
+def _found(slot: Slot, windows: Windows, among: Collection[int]) -> list[Candidate]:
+    found: list[Candidate] = []
+    for question in questions_for(slot):
+        found += _answers(question, slot, windows, among)
+        if sure := [each for each in found if each.chance > _SURE]:
+            # Once the names have been listed, a weaker guess is a heading or a defined term.
+            return sure if slot.asks_for_names else found
+    return found
 
 
 def _answers(
@@ -59,12 +60,28 @@ def _answers(
     for _ in range(1 + _FURTHER_ROUNDS * (slot.many and slot.kind != "choice")):
         checkpoint()
         found = candidates(slot, read(question, runs))
-        if answers_the_question(slot.about) and slot.kind not in ("choice", "boolean"):
-            found = [replace(e, chance=windows.weighed(e.chance, e.line)) for e in found]
-        yield from found
+        yield from _doubted(found, slot, windows, runs)
         given = [each.mention for each in found if each.mention and each.chance >= LIKELY]
         lines = {mention.line.index for mention in given}
         runs = [blanked(run, given) for run in runs if any(line.index in lines for line in run)]
+
+
+def _doubted(
+    found: list[Candidate], slot: Slot, windows: Windows, runs: Sequence[Run]
+) -> list[Candidate]:
+    """The reader finds something of the right kind even where there is no answer."""
+    if slot.kind in ("choice", "boolean"):
+        return found
+    if answers_the_question(slot.about):
+        return [replace(each, chance=windows.weighed(each.chance, each.line)) for each in found]
+    if slot.asks_for_names:
+        return [each for each in found if not windows.is_no_name(str(each.value))]
+    if windows.is_long and (again := cross_question(slot)):
+        sure = [each for each in found if each.chance > _SURE_TWICE]
+        second = candidates(slot, read(again, runs)) if sure else []
+        confirmed = {each.line for each in second if each.chance > _SURE_TWICE}
+        return [each for each in sure if each.line in confirmed]
+    return found
 
 
 def _coincide(one: Mention, other: Mention) -> bool:

@@ -4,14 +4,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import regex
+
 from groundwire.claims.cutting import Assertion, in_words
-from groundwire.claims.wording import is_judgement
+from groundwire.claims.wording import as_question, is_judgement
 
 Schema = dict[str, Any]
 Kind = Literal["string", "integer", "number", "date", "boolean", "choice"]
 Keys = tuple[str, ...]
 
 _DEEPEST = 4
+_NAMES = regex.compile(
+    r"(?i)\b(?:names|who|part(?:y|ies)|signatories|people|companies|authors|lenders|directors)\b"
+)
 _SPANS = {None, "email", "uri", "uuid", "hostname", "ipv4", "ipv6"}
 
 
@@ -33,6 +38,10 @@ class Slot:
     def is_own_name(self) -> bool:
         """Whether it names the thing that the whole answer is about."""
         return self.about.fields in (("name",), ("full name",)) and not self.many
+
+    @property
+    def asks_for_names(self) -> bool:
+        return self.many and bool(_NAMES.search(as_question(self.about)))
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,13 @@ from groundwire.reading.slots import Slot
 
 _AMOUNT = regex.compile(r"How (?:long|many|much|old|far|tall|high|wide|deep|large|heavy)\b")
 _UNIT = regex.compile(r"(?: \(\d+\))?\)?[ -]?\p{L}*")
-_ITEM = regex.compile(r"(?:\b(?:and|or)\b(*SKIP)(*FAIL)|(?:(?!\b(?:and|or)\b)[^;()])+)(?![^()]*\))")
+_ITEM = regex.compile(
+    r"(?:\b(?:and|or)\b(*SKIP)(*FAIL)|(?:(?!\b(?:and|or)\b)[^;()“])+)(?![^()]*\))"
+)
 # What follows ", a" describes the item before it: "Orvane Ltd, a company of Harwick, Kent".
-_APPOSITION = regex.compile(r"(?:^|,) ?(?:an?|with|its|who|which|having)\b.*")
+_APPOSITION = regex.compile(r"(?:^|,|(?<=\.) ) ?(?:an?|with|its|who|which|having)\b.*")
 # A comma before "Inc." or "Jr." is part of the name.
-_SUFFIX = r"(?i:inc|ltd|l\.?l?\.?[cp]|plc|[ns]\.?a|[js]r)\.?"
+_SUFFIX = r"(?i:inc(?:orporated)?|ltd|limited|l\.?l?\.?[cp]|plc|[ns]\.?a|[js]r)\.?"
 _COMMA_PART = regex.compile(rf"[^,]+(?:, ?{_SUFFIX}(?=,|\s*$))?")
 _EDGES = regex.compile(r"[\s,;:.\"“”]*(.*?)(?:(?<=\p{Ll}{4}|\d)\.|[\s,;:\"“”])*$", regex.DOTALL)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 
 from groundwire.claims.evidence import Evidence, Line, Passage
@@ -43,25 +44,32 @@ class Window:
 
 class Windows:
     def __init__(self, sources: Sequence[Ranked]) -> None:
-        self._sources, self._evidence = sources, Evidence(sources)
+        urls = {url: n for n, url in enumerate(dict.fromkeys(each["url"] for each in sources))}
+        # Each document in its own order, whichever field's evidence its parts came as.
+        places = [(urls[each["url"]], each.get("place", 0)) for each in sources]
+        self._numbers = sorted(range(len(sources)), key=places.__getitem__)
+        self._sources = [sources[number] for number in self._numbers]
+        self._evidence = Evidence(self._sources)
         # Among the parts of one document, the reader takes a heading for an answer.
-        self._titled = len({source["url"] for source in sources}) > 1
+        self._titled = len(urls) > 1
 
     def choose(
         self, question: str, among: Collection[int], may_hold: Callable[[Line], bool] = bool
     ) -> list[Run]:
         """The first, since a text begins by saying what it is, then those nearest the question."""
         keys = keys_of(question)
-        lines = {line.text: line for line in reversed(self._evidence.lines) if line.source in among}
+        own = [line for line in self._evidence.lines if self._numbers[line.source] in among]
+        lines = {line.text: line for line in reversed(own)}
         in_order = sorted(lines.values(), key=lambda line: line.index)
         documents = groupby(in_order, lambda line: self._sources[line.source]["url"])
-        runs = [run for _, own in documents for run in self._runs(list(own))]
+        runs = [run for _, part in documents for run in self._runs(list(part))]
+        opening = runs[: 1 + (sum(len(e.text) for run in runs[:1] for e in run) < _CHARACTERS / 2)]
 
         def promise(run: Run) -> float:
             held = list(filter(may_hold, run))
             match = max(self._evidence.match(line, keys) for line in held)
             score = max(self._sources[line.source]["score"] or 0 for line in held)
-            return match + score + 2 * (run is runs[0])
+            return match + score + 2 * any(run is each for each in opening)
 
         return sorted((r for r in runs if any(map(may_hold, r))), key=promise, reverse=True)[:_MOST]
 
@@ -77,6 +85,19 @@ class Windows:
 
     def is_off_the_subject(self) -> bool:
         return all(self.relevance(line) < 1 for line in self._evidence.lines)
+
+    @cached_property
+    def is_long(self) -> bool:
+        return sum(len(line.text) for line in self._evidence.lines) > _MOST * _CHARACTERS
+
+    def is_no_name(self, text: str) -> bool:
+        """Whether the sources write all its words in lower case too, as they do "Employees"."""
+        return keys_of(text) <= self._common_words
+
+    @cached_property
+    def _common_words(self) -> frozenset[str]:
+        words = (word for line in self._evidence.lines for word in line.text.split())
+        return keys_of(" ".join(word for word in words if word.islower() and "." not in word[:-1]))
 
     def quote(self, line: Line) -> str:
         return self._sources[line.source]["text"][line.start : line.end]
