@@ -18,7 +18,7 @@ from groundwire.search.shelf import Shelf
 from groundwire.search.snippets import passage
 
 # A question waits for this many snippets' vectors. In memory, no later question would gain by them.
-AWAITED_ON_DISK, AWAITED_IN_MEMORY = 500, 1000
+AWAITED_ON_DISK, AWAITED_IN_MEMORY = 2000, 1000
 
 _PER_BLOCK = 32
 _ROWS_AT_ONCE = 4096
