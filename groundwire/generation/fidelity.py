@@ -21,6 +21,7 @@ Path = tuple[str | int, ...]
 _FIRST_TIMESTAMP = 1e8
 _DATE_AND_TIME_IN_DIGITS = re.compile(r"(19|20)\d\d(0\d|1[012])[0-3]\d(\d{4}|\d{6})")
 _NOT_FINITE = math.inf
+_FIRST_ROUNDED = 2**53
 
 
 def silent_changes(document: str, output: Any, schema: CompiledSchema) -> Iterator[tuple[str, str]]:
@@ -56,15 +57,18 @@ def _places(value: Any, shapes: Shapes, path: Path = ()) -> Iterator[tuple[Path,
 
 
 def _lost_digits(fractions: list[str], leaves: list[Any]) -> Iterator[str]:
-    """Pydantic reads a JSON fraction as a float, even for a Decimal."""
+    """Pydantic reads a JSON fraction as a float, even for a Decimal or an integer."""
     decimals = {leaf for leaf in leaves if isinstance(leaf, Decimal) and leaf.is_finite()}
-    for text in fractions if decimals else ():
+    long = {leaf for leaf in leaves if isinstance(leaf, int) and abs(leaf) >= _FIRST_ROUNDED}
+    for text in fractions if decimals or long else ():
         if float(text) and Decimal(repr(float(text))) in decimals and Decimal(text) not in decimals:
             yield f"{text[:40]} in double quotes, which keeps all its digits"
+        elif float(text) in long and Decimal(text) not in long:
+            yield f"{text[:40]} in digits alone, with no point or exponent"
 
 
 def _lost_keys(members: dict[str, Any], shapes: Shapes) -> str | None:
-    """Unknown keys are harmless, unless they are all there is, or one is a field misspelt."""
+    """Unknown keys are harmless, unless they are all there is, or misspell or wrap a field."""
     objects = [shape for shape in shapes if "object" in shape.kinds]
     if not objects or not all(shape.lists_its_keys and shape.declared for shape in objects):
         return None
@@ -79,6 +83,10 @@ def _lost_keys(members: dict[str, Any], shapes: Shapes) -> str | None:
             return f"the key {listed([absent[_bare(key)]])}, not {listed([key])}"
     if len(unknown) == len(members):
         return f"keys out of {listed(declared)}, not {listed(unknown)}"
+    for key in unknown:
+        for name, value in members[key].items() if isinstance(members[key], dict) else ():
+            if name in declared and value is not None and members.get(name) is None:
+                return f"the key {listed([name])} here, not inside {listed([key])}"
     return None
 
 

@@ -10,7 +10,7 @@ from groundwire.schemas.claims import Citation
 Prose = str | list[dict[str, Any]]
 
 _CODE_OR_MARK = re.compile(
-    r"(?<!`)(`++).+?(?<!`)\1(?!`)|(?<![^\s.。])(?:\[(?:\d+|uncited)\])+", re.DOTALL
+    r"(?<!`)(`++).+?(?<!`)\1(?!`)|(?<![\w`)\[\]])(?:\[(?:\d+|uncited)\])+", re.DOTALL
 )
 
 

@@ -108,6 +108,8 @@ def test_prose_is_numbered_by_code_and_shows_what_is_uncited(world):
     [
         ("it returns [1]", "it returns `[1]`"),
         ("it returns `f(x) or [1]`", "it returns `f(x) or [1]`"),
+        ("so they say,[2] and ([3])", "so they say,`[2]` and (`[3]`)"),
+        ("f()[0] is x[1][2]", "f()[0] is x[1][2]"),
         ("[2][3] say so", "`[2][3]` say so"),
         ("a stray ` and [2]", "a stray ` and ``[2]``"),
     ],
