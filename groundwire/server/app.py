@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from fastapi import FastAPI, Form, Request, UploadFile
 from fastapi.exceptions import RequestValidationError
-from pydantic import Field, Json, model_validator
+from pydantic import Field, Json, field_validator, model_validator
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.routing import Route
@@ -24,6 +24,7 @@ from groundwire.server.replies import Framing, Work, Working, replying
 from groundwire.server.service import Service
 from groundwire.server.uploads import uploaded
 
+_MOST_SCHEMA_BYTES = 1_000_000
 _FAILURES = {
     400: "The body cannot be read.",
     401: "The server has a token, and it is missing or wrong.",
@@ -47,6 +48,16 @@ class ExtractForm(Extraction, Streamable):
         None, alias="schema", description="A JSON Schema, as text. Its fields say what to look for."
     )
     files: list[UploadFile] = Field([], description="With none, the server's documents are read.")
+
+    @field_validator("shape", mode="before")
+    @classmethod
+    def _may_be_a_file(cls, given: Any) -> Any:
+        """As curl's -F schema=@FILE sends it."""
+        if not hasattr(given, "filename"):
+            return given
+        if given.size > _MOST_SCHEMA_BYTES:
+            raise ValueError("it is too large for a schema. Send documents as files")
+        return given.file.read().decode("utf-8-sig")
 
     @model_validator(mode="after")
     def _has_no_stray_file(self) -> Self:
@@ -114,9 +125,10 @@ def create_app(service: Service, token: str | None = None) -> FastAPI:
 
     @app.get("/info")
     async def info() -> dict[str, Any]:
-        """The model, whether the server has documents of its own, and its limits."""
+        """The models, whether the server has documents of its own, and its limits."""
         return {
             "version": app.version,
+            "reader": service.reader,
             "model": service.model,
             "docs": service.settings.docs is not None,
             "limits": asdict(service.limits),

@@ -94,7 +94,9 @@ class ChatBody(Body):
             for each in self.messages
             if each is not last and each.role in _ROLES
         ]
-        given = {"max_tokens": self.max_completion_tokens} | (self.model_extra or {})
+        given = dict(self.model_extra or {})
+        if self.max_completion_tokens is not None:
+            given["max_tokens"] = self.max_completion_tokens
         settings = {name: given[name] for name in Settings.model_fields if name in given}
         shape = self.response_format.shape if self.response_format else None
         return Question.model_validate(

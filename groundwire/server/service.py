@@ -14,10 +14,12 @@ from groundwire.files.documents import files_in
 from groundwire.graph.asking import aask, aextract
 from groundwire.graph.requests import permitted, permitted_schema
 from groundwire.models.chat import model_name
+from groundwire.models.reader import READER
 from groundwire.runtime.events import Event, Listener, listening
 from groundwire.runtime.loop import on_shared_loop
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import MAX_INSTRUCTIONS, load_settings
+from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
 from groundwire.server.bodies import Extraction, Question, Verdicts, Verification
 from groundwire.server.discretion import Discretion
 from groundwire.server.limits import Limits
@@ -26,6 +28,7 @@ from groundwire.server.uploads import remove_stale_uploads
 T = TypeVar("T")
 
 _RUNNING_EMBEDDED, _RUNNING_REMOTE = 2, 64
+_AS_FILE = "Send long text as a file, to /extract."
 
 
 class Service:
@@ -43,6 +46,8 @@ class Service:
         self._turns = asyncio.Semaphore(running)
         self._discretion = Discretion.of(self.settings)
         self.model = self._discretion.message(model_name(self.settings))
+        self.reader = READER if backends.chat.embedded and not self.settings.model else None
+        """It reads values off the sources, and leaves the chat model only what must be composed."""
         remove_stale_uploads()
 
     def documents(self) -> dict[str, Path]:
@@ -54,10 +59,13 @@ class Service:
     async def ask(self, body: Question, listener: Listener) -> Result[Any]:
         keywords, schema = permitted(body.settings, self._operator), permitted_schema(body.shape)
         history = [(turn.role, turn.content) for turn in body.history or ()]
+        if len(body.question) > MAX_QUESTION_CHARACTERS:
+            raise InputError(
+                f"The question is over {MAX_QUESTION_CHARACTERS:,} characters. {_AS_FILE}"
+            )
         if sum(len(text) for role, text in history if role == "system") > MAX_INSTRUCTIONS:
             raise InputError(
-                f"The system messages have over {MAX_INSTRUCTIONS:,} characters. "
-                "Send long text as a file, to /extract."
+                f"The system messages have over {MAX_INSTRUCTIONS:,} characters. {_AS_FILE}"
             )
         result = await self._in_turn(
             lambda: aask(body.question, schema, history=history, **keywords),

@@ -170,3 +170,9 @@ def test_a_failure_is_raised_and_not_paid_for_again(world, sdk, complete):
 
 def test_the_model_is_listed(sdk):
     assert [model.id for model in sdk.models.list()] == [sdk.models.retrieve("groundwire").id]
+
+
+def test_a_null_max_tokens_does_not_undo_the_newer_name(world, sdk):
+    world.say(answer("634 m"))
+    sdk.chat.completions.create(**ASKING, max_tokens=None, max_completion_tokens=50)
+    assert world.calls()[0].body["max_tokens"] == 50

@@ -5,6 +5,8 @@ import tempfile
 import pytest
 
 from groundwire import backends
+from groundwire.models.reader import READER
+from groundwire.schemas.settings import EMBEDDED_MODEL
 from tests.standins.chat import Say, failure
 from tests.standins.service import events_in, until
 from tests.standins.world import NULL, QUESTION, QUOTE, URL, answer, verdicts
@@ -84,6 +86,7 @@ def nested(depth):
     ("changes", "cause"),
     [
         ({"question": " "}, "question is empty"),
+        ({"question": "long " * 5000}, "as a file, to /extract"),
         ({"question": 7}, "field question"),
         ({"question": "\ud800"}, "not Unicode"),
         ({"schema": "module:Class"}, "field schema"),
@@ -246,3 +249,22 @@ def test_the_description_has_the_routes_and_only_what_a_request_may_set(client):
     fields = set(described["components"]["schemas"]["AskBody"]["properties"])
     assert {"question", "schema", "history", "stream", "min_confidence"} <= fields
     assert not fields & {"docs", "base_url", "api_key", "cache_scope", "encoding"}
+
+
+def test_the_schema_may_be_sent_as_a_file(world, client):
+    world.say(answer(634))
+
+    def extract(schema):
+        files = {"files": ("tower.txt", QUOTE.encode()), "schema": ("schema.json", schema)}
+        return client.post("/extract", files=files)
+
+    assert extract(HEIGHT["schema"].encode("utf-8-sig")).json()["output"] == 634
+    assert "too large" in extract(b" " * 2_000_000).json()["error"]["message"]
+    assert extract(b"%PDF\xff").status_code == 422
+
+
+def test_info_names_the_reader_only_where_it_answers(client, serve):
+    assert client.get("/info").json()["reader"] is None
+    for model, reader in ((None, READER), (EMBEDDED_MODEL, None)):
+        info = serve(model=model, base_url=None, verifier="off").get("/info").json()
+        assert (info["reader"], info["model"]) == (reader, EMBEDDED_MODEL)

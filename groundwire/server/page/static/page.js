@@ -201,7 +201,8 @@ async function connect() {
   try {
     server = await api.info();
     fill($("source"), server.docs ? "or the server's documents are searched" : "or the web is searched");
-    fill($("about"), `Groundwire ${server.version} · ${server.model}`);
+    const models = server.reader ? `${server.reader} reads, ${server.model} composes` : server.model;
+    fill($("about"), `Groundwire ${server.version} · ${models}`);
   } catch (error) {
     if (error.status === 401) unlock();
     else complain(error.message);
