@@ -1,37 +1,48 @@
 """A row's result, whose output is JSON data: its cells and claims, and adding fields to it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from groundwire.batch.fields import WHOLE_ANSWER, Fields
-from groundwire.schemas.claims import Citation, Claim
+from groundwire.schemas.claims import Citation, Claim, withheld_warning
 from groundwire.schemas.results import Result, Source
+from groundwire.validator.violation import pointer
 
 UNKNOWN_TIME = datetime.fromtimestamp(0, UTC)
 
 _CITED_KEYS = {"quote", "value", "url"}
 
 
-def without_quotes(result: Result[Any]) -> Any:
-    """The output, with each `Cited` reduced to its value."""
+def without_quotes(result: Result[Any], fields: Fields | None = None) -> Any:
+    """The output, with each `Cited` reduced to its value.
+
+    Only `fields` can tell one that a JSON Schema describes, since that has no URL.
+    """
     cited = ["", *(citation.url for citation in result.citations)]
 
-    def reduced(part: Any) -> Any:
-        if not isinstance(part, dict):
-            return [reduced(inner) for inner in part] if isinstance(part, list) else part
+    def is_cited(part: dict[str, Any], path: tuple[str | int, ...]) -> bool:
+        if fields and part.keys() == {"quote", "value"}:
+            return fields.steps(pointer((*path, "value"))) == fields.steps(pointer(path))
         # A user's own object may have the same fields, but code gave it no URL.
-        if part.keys() - {"page"} == _CITED_KEYS and part["url"] in cited:
-            return reduced(part["value"])
-        return {name: reduced(inner) for name, inner in part.items()}
+        return part.keys() - {"page"} == _CITED_KEYS and part["url"] in cited
+
+    def reduced(part: Any, *path: str | int) -> Any:
+        if isinstance(part, list):
+            return [reduced(inner, *path, place) for place, inner in enumerate(part)]
+        if not isinstance(part, dict):
+            return part
+        if is_cited(part, path):
+            return reduced(part["value"], *path, "value")
+        return {name: reduced(inner, *path, name) for name, inner in part.items()}
 
     return reduced(result.output)
 
 
 def cells_of(result: Result[Any], fields: Fields) -> dict[str, Any]:
     """A withheld field that is required leaves no output, but the other values still stand."""
-    plain = without_quotes(result)
+    plain = without_quotes(result, fields)
     if plain is not None:
         return plain if fields.names and isinstance(plain, dict) else {WHOLE_ANSWER: plain}
     cells: dict[Any, Any] = {}
@@ -75,13 +86,23 @@ def with_evidence(result: Result[Any], fields: Fields) -> Result[Any]:
     return result.model_copy(update=changes)
 
 
-def cited_only(result: Result[Any]) -> Result[Any]:
-    """Without the sources that nothing rests on, which are most of its bulk."""
-    return _joined(result, [result])
+def for_a_row(result: Result[Any]) -> Result[Any]:
+    """As JSON data, without the sources that nothing rests on, which are most of its bulk."""
+    plain = Result[Any](**result.model_dump(mode="json"))
+    # The cells say more than this warning, and it would outlast their correction.
+    needless = withheld_warning(sum(claim.withheld for claim in plain.claims))
+    plain.warnings = [warning for warning in plain.warnings if warning != needless]
+    return _joined(plain, [plain])
 
 
-def limited_to(result: Result[Any], keys: Collection[str], fields: Fields) -> Result[Any]:
-    """Without what it says of any other field."""
+def still_valid(result: Result[Any], digests: Mapping[str, str], fields: Fields) -> Result[Any]:
+    """Less the fields that have changed or gone since it answered those in `digests`.
+
+    What was computed from them goes too.
+    """
+    keys = [key for key, digest in digests.items() if fields.digests.get(key) == digest]
+    if len(keys) == len(digests):
+        return result
 
     def kept(path: str) -> bool:
         return not path or fields.steps(path)[0] in keys

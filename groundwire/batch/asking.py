@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from groundwire.batch.answers import cited_only, extended, limited_to
+from groundwire.batch.answers import extended, for_a_row, still_valid
 from groundwire.batch.fields import Fields
 from groundwire.batch.progress import Progress
 from groundwire.batch.requests import Request
@@ -35,12 +35,13 @@ class Asker:
         earlier, digests = self.progress.outcomes.get(request.key), self.fields.digests
         valid = [key for key in digests if earlier and earlier.fields.get(key) == digests[key]]
         lacking = tuple(name for key, name in self.fields.names.items() if key not in valid)
-        if request.key in self.again or not (earlier and earlier.result and valid and lacking):
-            return cited_only(await self._answer(request, self.schema))
-        if lacking not in self._subsets:  # One type for all rows, so that it is compiled once.
-            self._subsets[lacking] = only_fields(self.schema, lacking)
-        later = await self._answer(request, self._subsets[lacking])
-        return extended(limited_to(earlier.result, valid, self.fields), later, self.fields)
+        if request.key not in self.again and earlier and earlier.result and valid and lacking:
+            if lacking not in self._subsets:  # One type for all rows, so that it is compiled once.
+                self._subsets[lacking] = only_fields(self.schema, lacking)
+            if subset := self._subsets[lacking]:
+                kept = still_valid(earlier.result, earlier.fields, self.fields)
+                return extended(kept, await self._answer(request, subset), self.fields)
+        return await self._answer(request, self.schema)
 
     async def _answer(self, request: Request, schema: Any) -> Result[Any]:
         options = dict(self.options)
@@ -66,4 +67,4 @@ class Asker:
                 raise
             with runs[0].billed():  # The caller's own validator raised, after the model was paid.
                 raise GroundwireError(repr(error)) from error
-        return Result[Any](**result.model_dump(mode="json"))
+        return for_a_row(result)

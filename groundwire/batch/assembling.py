@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from groundwire.batch.answers import cited_only
+from groundwire.batch.answers import for_a_row
 from groundwire.batch.fields import Fields, output_keys
 from groundwire.batch.filled import Filling
 from groundwire.batch.progress import Outcome, Progress, describe_job
@@ -24,8 +24,7 @@ def assemble(
     progress.fields = fields.digests
     for place, end in enumerate(ends):
         if isinstance(end, Result):
-            result = cited_only(Result[Any](**end.model_dump(mode="json")))
-            progress.record(Outcome(key=str(place), result=result, seconds=0))
+            progress.record(Outcome(key=str(place), result=for_a_row(end), seconds=0))
         elif end:
             progress.record(Outcome(key=str(place), error=end, seconds=0))
     requests: list[Request | InputError] = [Request(str(n), None) for n in range(len(ends))]

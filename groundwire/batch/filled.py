@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from groundwire.accounting import Usage
-from groundwire.batch.answers import cells_of, limited_to
+from groundwire.batch.answers import cells_of, still_valid
 from groundwire.batch.columns import AddedColumns, Answer
 from groundwire.batch.edits import key_of
 from groundwire.batch.fields import Fields
@@ -116,7 +116,17 @@ class Filling:
             }
             row |= edited | {self.added.about["edited"]: self.added.several(edited)}
             self.marks[place] |= dict.fromkeys(edited, "edited")
+            reason = self.added.about["reason"]
+            if edited and reason not in edited and not self._lacks_a_value(place):
+                row[reason] = None
         return all(key in names for changes in cells.values() for key in changes)
+
+    def _lacks_a_value(self, place: int) -> bool:
+        """Whether any cell is left that the row's reason explains."""
+        row, marks = self.rows[place], self.marks[place]
+        if row[self.added.about["reason"]] == "withheld":
+            return "withheld" in marks.values()
+        return any(row[name] is None and name not in marks for name in self.added.fields.values())
 
     def finished(self, resumed: int, capped: bool) -> FilledTable:
         results = [answer.result for answer in self.answers]
@@ -145,10 +155,7 @@ def answer_to(request: Request | InputError, progress: Progress, fields: Fields)
     outcome = progress.outcomes.get(request.key)
     if outcome is None or outcome.result is None:
         return Answer("failed", outcome.error) if outcome else Answer("pending")
-    result = outcome.result
-    if not outcome.fields.items() <= fields.digests.items():
-        valid = [key for key, digest in outcome.fields.items() if fields.digests.get(key) == digest]
-        result = limited_to(result, valid, fields)
+    result = still_valid(outcome.result, outcome.fields, fields)
     unfinished = "failed" if outcome.error else "pending"
     status = result.status if progress.is_done(request.key) else unfinished
     return Answer(status, outcome.error, result, cells_of(result, fields))

@@ -56,6 +56,7 @@ class Output:
             _warn_of_overtaken(edits, earlier, filling, places)
         if not filling.put_in(edits.columns, kept) or edits.strange_rows:
             loss = "has edits that this run has no place for"
+        _note_reasons(written, filling)
         contents = self._contents(filling)
         if (loss := loss or self._other_loss()) and not self.progress.restarted:
             keep_earlier(f"{self.path} {loss}.", *self.progress.files)
@@ -152,6 +153,15 @@ def _snapshot(filling: Filling) -> Written:
         for row in filling.rows
     ]
     return Written(columns=list(filling.columns), status_column=about["status"], rows=rows)
+
+
+def _note_reasons(written: Written, filling: Filling) -> None:
+    """A reason that a correction has cleared must not look like one more edit next time."""
+    reason = filling.added.about["reason"]
+    column = written.columns.index(reason)
+    for line, row, marks in zip(written.rows, filling.rows, filling.marks, strict=True):
+        if reason not in marks:
+            line[column] = as_text(row[reason])
 
 
 def _warn_of_overtaken(

@@ -49,8 +49,8 @@ def is_per_row(docs: object) -> bool:
 def table_work(
     given: Any, question: str, docs: str | None, output: Path | None, encoding: str | None
 ) -> Work:
-    asking = Template(question, required=not docs)
-    finding = Template(os.path.expanduser(docs or ""), required=False)  # noqa: PTH111
+    asking = Template(question, needs_a_cell=not docs)
+    finding = Template(os.path.expanduser(docs or ""), needs_a_cell=bool(docs))  # noqa: PTH111
     required = [*asking.required, *finding.required]
     if isinstance(given, str | os.PathLike):
         table = read_table(Path(given), required, encoding)

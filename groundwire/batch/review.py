@@ -20,8 +20,6 @@ from groundwire.views.report import is_report, render_report
 MAX_PICTURE_BYTES = 12_000_000
 """So that a report can still be mailed."""
 
-_WITHHELD = "Values withheld"  # That warning says less than the cells do.
-
 Data = dict[str, Any]
 
 
@@ -64,7 +62,7 @@ def _row(filling: Filling, place: int) -> Data:
         "error": answer.error,
         **{name: row[filling.added.about[name]] for name in ("reason", "retrieved")},
         "searched": result.queries if result else [],
-        "warnings": [w for w in result.warnings if not w.startswith(_WITHHELD)] if result else [],
+        "warnings": list(result.warnings) if result else [],
         "cells": cells,
         "sources": list(map(_source, result.sources if result else ())),
     }

@@ -18,11 +18,12 @@ _HOW = (
 class Template:
     """The cell for `{name?}` may be empty, unless the question mark is part of a column's name."""
 
-    def __init__(self, text: str, required: bool = True) -> None:
-        self.text = text
+    def __init__(self, text: str, needs_a_cell: bool = True) -> None:
+        """With `needs_a_cell`, nothing but its cells tells one row's text from another's."""
+        self.text, self._needs_a_cell = text, needs_a_cell
         places = [place for place in _PLACE.finditer(text) if place[0] not in ("{{", "}}")]
         self._names = list(dict.fromkeys(place[1] or "" for place in places))
-        if (required and not places) or not all(map(str.strip, self._names)):
+        if (needs_a_cell and not places) or not all(map(str.strip, self._names)):
             raise InputError(_HOW)
         self.required = [name for name in self._names if not name.endswith("?")]
 
@@ -41,7 +42,7 @@ class Template:
                 cells[name] = ""
             elif not optional and (not cell or cell in _SHEET_ERRORS):
                 raise InputError(f"The cell in the column {column!r} is {cell or 'empty'}.")
-        if cells and not any(cells.values()):
+        if self._needs_a_cell and not any(cells.values()):
             raise InputError(f"The cells in {', '.join(map(repr, columns.values()))} are empty.")
         return _PLACE.sub(
             lambda place: escape(cells[place[1]]) if place[1] else place[0][0], self.text

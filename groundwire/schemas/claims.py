@@ -30,3 +30,7 @@ class Claim(BaseModel):
     withheld: bool = False
     reason: str | None = None
     """Why it is unsupported, unchecked or withheld, in a short sentence."""
+
+
+def withheld_warning(count: int) -> str:
+    return f"Values withheld for want of evidence: {count}. The result's claims say why."

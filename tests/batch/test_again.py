@@ -6,12 +6,20 @@ import signal
 import subprocess
 import sys
 import threading
+from dataclasses import make_dataclass
 from pathlib import Path
 
 import openpyxl
 import pytest
 from click.testing import CliRunner
-from pydantic import BaseModel
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    Field,
+    TypeAdapter,
+    computed_field,
+    field_serializer,
+)
 
 from groundwire import Cited, InputError, SettingsError, evaluate, fill_table
 from groundwire.cli import main
@@ -19,6 +27,7 @@ from groundwire.runtime.events import withholding
 from tests.batch.office import Deal, LongerDeal, contract, read_csv, write_csv
 from tests.release.scene import DATA, FOUNDING, TEMPLATE, flags, json_lines, know_firms
 from tests.standins.chat import failure
+from tests.standins.world import NULL
 
 ALL = ("party", "fee", "signed")
 
@@ -31,7 +40,6 @@ def cells(filled, *names):
     return [tuple(row[name] for name in names) for row in filled.rows]
 
 
-@pytest.mark.slow
 def test_a_correction_a_new_field_a_new_file_and_a_kill(office):
     office.extract()
     office.asked()
@@ -95,6 +103,84 @@ def test_a_new_field_is_asked_alone_and_a_failure_costs_no_cell(office):
         (cited,) = claim.citations
         assert result.sources[cited.source].text[cited.start : cited.end] == cited.quote
     assert [claim.path for claim in result.claims] == ["/party", "/fee", "/signed", "/months"]
+
+
+class Aliased(Deal):
+    """Go by the annex."""
+
+    term: Cited[int] = Field(validation_alias=AliasChoices("months", "length"))
+
+    @field_serializer("term")
+    def in_years(self, term):
+        return term.value / 12
+
+    @computed_field
+    def shout(self) -> str:
+        return self.party.value.upper()
+
+
+def behind_a_reference(model):
+    schema = model.model_json_schema()
+    return {"$ref": "#/$defs/Root", "$defs": schema.pop("$defs") | {"Root": schema}}
+
+
+@pytest.mark.parametrize(
+    ("form", "asked"),
+    [
+        (TypeAdapter, ["months"]),
+        (lambda model: model.model_json_schema(), ["months"]),
+        (
+            lambda model: make_dataclass(
+                "Deal", [(name, field.annotation) for name, field in model.model_fields.items()]
+            ),
+            ["months"],
+        ),
+        (behind_a_reference, [*ALL, "months"]),
+    ],
+)
+def test_a_schema_of_any_form_may_gain_a_field(office, form, asked):
+    office.extract(schema=form(Deal), limit=1)
+    office.asked()
+    filled = office.extract(schema=form(LongerDeal), limit=1)
+    assert cells(filled, "party", "months", "status")[0] == ("Buyer1", 21, "answered")
+    assert (office.asked(), copies()) == ([("Buyer1", *asked)], [])
+
+
+def test_a_new_field_keeps_its_alias_and_serializer_and_costs_no_computed_cell(office):
+    class Earlier(Deal):
+        @computed_field
+        def shout(self) -> str:
+            return self.party.value.upper()
+
+    office.extract(schema=Earlier, limit=1)
+    office.asked()
+    filled = office.extract(schema=Aliased, limit=1)
+    assert cells(filled, "term", "shout")[0] == (1.75, "BUYER1")
+    assert "Go by the annex." in json.dumps(office.world.calls()[0].body)
+    assert office.asked() == [("Buyer1", "months")]
+
+
+def test_a_reason_goes_once_a_person_has_filled_the_cells_that_it_explains(office):
+    office.lie("Buyer1", fee="77")
+    office.lie("Buyer2", fee="77", party="Nobody")
+    office.world.replies["answer"] = lambda call: (
+        NULL if "Buyer3" in call.prompt else office.reply(call)
+    )
+
+    def after(*changes):
+        rows = zip(read_csv("out.csv"), changes, strict=True)
+        write_csv("out.csv", [row | change for row, change in rows])
+        return cells(office.extract(verifier="model"), "reason", "edited")
+
+    assert cells(office.extract(verifier="model"), "warnings") == [("",)] * 3
+    fee, none = {"fee": "11"}, {}
+    assert after(fee, fee, fee) == [(None, "fee"), ("withheld", "fee"), ("declined", "fee")]
+    assert after(none, {"reason": "Asked Ann"}, {"party": "Bo", "signed": "2031-01-01"}) == [
+        (None, "fee"),
+        ("Asked Ann", "fee\nreason"),
+        (None, "party\nfee\nsigned"),
+    ]
+    assert after({"fee": ""}, none, none)[:2] == [("withheld", ""), ("Asked Ann", "fee\nreason")]
 
 
 def test_a_changed_field_is_asked_again_and_a_removed_one_is_not_lost(office):

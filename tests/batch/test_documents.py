@@ -100,3 +100,14 @@ def test_a_placeholder_can_be_optional(world):
     filled = fill_table(rows, "{company} {city?} {old?}", FOUNDING, **world.settings())
     assert sorted(world.search.queries) == ["Firm0 Oslo y", "Firm2 n"]
     assert filled.rows[2]["status"] == "skipped"
+
+
+def test_a_row_with_its_own_document_is_asked_though_every_optional_cell_is_empty(office):
+    rows = [{"file": "1.txt", "hint": ""}, {"file": "", "hint": "Any"}]
+    filled = fill_table(
+        rows, "Who buys? {hint?}", Deal, docs="contracts/{file?}", **office.settings()
+    )
+    assert [(row["party"], row["status"]) for row in filled.rows] == [
+        ("Buyer1", "answered"),
+        (None, "skipped"),
+    ]

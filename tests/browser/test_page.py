@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from groundwire.models.reader import READER
 from groundwire.server.app import create_app
 from groundwire.server.limits import Limits
 from groundwire.server.service import Service
@@ -172,3 +173,22 @@ def test_errors_name_their_cure(world, tab, visit):
     button(tab, "Remove big.txt").click()
     server.close()
     fails("Check that it is still running")
+
+
+def test_a_correction_ends_the_note_that_a_value_is_withheld(world, tab, visit):
+    world.say(answer(635), verify=verdicts(635))
+    visit()
+    button(tab, "Paste a JSON Schema").click()
+    tab.get_by_label("JSON Schema").fill('{"type": "integer"}')
+    ask(tab)
+    note = tab.get_by_text("Some values are withheld")
+    expect(note.first).to_be_visible()
+    tab.locator(".choice").click()
+    tab.get_by_label("Correct this value").fill("634")
+    tab.keyboard.press("Enter")
+    expect(note).to_have_count(0)
+
+
+def test_with_no_key_the_footer_names_the_reader(tab, visit):
+    visit(model=None, base_url=None, verifier="off")
+    expect(tab.locator("#about")).to_contain_text(f"{READER} reads")

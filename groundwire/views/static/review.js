@@ -72,7 +72,10 @@ function valueIn(cell, row) {
 }
 
 function notesOn(row, withSearch) {
-  const why = row.status === "no_evidence" && `No answer. ${WHY_EMPTY[row.reason] ?? ""}`;
+  const lacks = (cell) =>
+    row.reason === "withheld" ? markOf(cell) === "withheld" : cell.claims && cell.value === null && !markOf(cell);
+  const mended = row.cells.some((cell) => markOf(cell) === "edited") && !row.cells.some(lacks);
+  const why = row.status === "no_evidence" && !mended && `No answer. ${WHY_EMPTY[row.reason] ?? ""}`;
   const found = [
     row.searched?.length && `Searched for ${row.searched.map((each) => `“${each}”`).join(", ")}`,
     row.retrieved && `Evidence from ${row.retrieved.slice(0, 16)} UTC`,
