@@ -29,10 +29,12 @@ from groundwire.server.uploads import uploaded
 
 _log = logging.getLogger("groundwire.server")
 
+_TEXT_ENDINGS = (".txt", ".md", ".html", ".htm", ".csv", ".tsv", ".json", ".jsonl", ".eml")
+
 
 class Document(BaseModel):
     name: str = Field(description="A label whose ending tells the format, such as nda.pdf.")
-    text: str | None = Field(None, description="The content of a text file.")
+    text: str | None = Field(None, description="A text file's content, or any document's text.")
     base64: Base64Bytes | None = Field(None, description="The content of any other file.")
 
     @model_validator(mode="after")
@@ -40,6 +42,12 @@ class Document(BaseModel):
         if (self.text is None) == (self.base64 is None):
             raise ValueError("give its content as either text or base64. No file is read by name")
         return self
+
+    @property
+    def file_name(self) -> str:
+        """An agent may send the text of nda.pdf under that name, or under a mere title."""
+        is_fitting = self.text is None or self.name.lower().endswith(_TEXT_ENDINGS)
+        return self.name if is_fitting else f"{self.name}.txt"
 
     @property
     def content(self) -> BytesIO:
@@ -71,7 +79,7 @@ class _Tool:
 
 def _tools(service: Service) -> dict[str, _Tool]:
     async def extract(body: DocumentExtraction, listener: Listener) -> Result[Any]:
-        files = [(each.name, each.content) for each in body.documents]
+        files = [(each.file_name, each.content) for each in body.documents]
         async with uploaded(files, service.limits.files) as paths:
             return await service.extract(body, paths.values(), listener)
 

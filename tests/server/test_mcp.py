@@ -135,3 +135,14 @@ async def test_a_cancelled_call_stops_the_model(world, address, mode):
         await asyncio.to_thread(until, world.calls)
         calling.cancel()
     assert world.calls()[0].over.wait(10)
+
+
+@pytest.mark.parametrize(
+    ("name", "url"), [("notes", "notes.txt"), ("a.pdf", "a.pdf.txt"), ("a.MD", "a.MD")]
+)
+async def test_text_is_read_whatever_it_is_called(world, address, name, url):
+    world.say(answer(634))
+    async with Client(address) as mcp:
+        documents = [{"name": name, "text": QUOTE}]
+        reply = await mcp.call_tool("extract", {"schema": HEIGHT, "documents": documents})
+    assert reply.structured_content["citations"][0]["url"] == url
