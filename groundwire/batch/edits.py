@@ -106,7 +106,12 @@ def is_same(written: str, cell: Any) -> bool:
         return _date_parts(written) == _date_parts(read)
     if _ISO_DATE.fullmatch(written):
         return _loosely(written) == _loosely(read)
-    return _plainly(written) == _plainly(read)
+    old, new = _plainly(written), _plainly(read)
+    # Saved in a legacy encoding, a letter that it lacks becomes a question mark.
+    return len(old) == len(new) and all(
+        ours == theirs or (theirs == "?" and not ours.isascii())
+        for ours, theirs in zip(old, new, strict=True)
+    )
 
 
 def _plainly(text: str) -> str:

@@ -14,7 +14,7 @@ from groundwire.batch.choosing import Again, checked_limits, chosen_keys
 from groundwire.batch.fields import Fields, output_keys
 from groundwire.batch.filled import FilledTable, Filling
 from groundwire.batch.output import Output, files_of
-from groundwire.batch.progress import Job, Progress, describe_job, open_progress
+from groundwire.batch.progress import Job, Progress, describe_job, open_progress, progress_of
 from groundwire.batch.requests import Request, file_work, is_per_row, table_work
 from groundwire.batch.review import check_report_name, write_report
 from groundwire.batch.runner import OnProgress, answer_all
@@ -104,7 +104,7 @@ def fill_table(
 class Files:
     """In place of a table: a row for each document."""
 
-    places: Place | Iterable[Place]
+    places: list[Place]
 
 
 def extract_table(
@@ -121,7 +121,8 @@ def extract_table(
             "extract reads the files that it is given. Leave out docs and retrieve."
         )
     options["retrieve"] = "always"
-    return fill_table(Files(paths), question or "", schema, **options)
+    places = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    return fill_table(Files(places), question or "", schema, **options)
 
 
 def _output_path(output: str | Path | None) -> Path | None:
@@ -132,15 +133,21 @@ def _output_path(output: str | Path | None) -> Path | None:
 
 
 def _check_is_not_input(output: Path | None, table: Any) -> None:
-    for file in files_of(output) if output and isinstance(table, str | os.PathLike) else ():
-        if file.exists() and file.samefile(table):
+    if output is None:
+        return
+    inputs = [table] if isinstance(table, str | os.PathLike) else []
+    # Once the table is begun, a shell's * may name it among the documents.
+    if isinstance(table, Files) and not progress_of(output).exists():
+        inputs = list(filter(os.path.exists, table.places))
+    for file in files_of(output):
+        if file.exists() and any(map(file.samefile, inputs)):
             raise InputError(f"The output would replace the input, {file}. Give it another name.")
 
 
 def _opened(output: Path | None) -> AbstractContextManager[Progress]:
     if output is None:
         return nullcontext(Progress())
-    return open_progress(output.with_name(f"{output.name}.progress"), *files_of(output))
+    return open_progress(progress_of(output), *files_of(output))
 
 
 def _take_up(progress: Progress, job: Job, schema: Any, restart: bool) -> Fields:

@@ -211,6 +211,10 @@ def read_header(path: Path) -> dict[str, Any]:
     return header
 
 
+def progress_of(table: Path) -> Path:
+    return table.with_name(f"{table.name}.progress")
+
+
 @contextmanager
 def open_progress(path: Path, *tables: Path) -> Iterator[Progress]:
     """`tables` are the files that are made from it, and are set aside with it."""

@@ -4,12 +4,13 @@ import glob
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from groundwire.batch.progress import progress_of
 from groundwire.batch.template import Template
 from groundwire.errors import InputError
 from groundwire.files.documents import Place, find_documents
@@ -73,9 +74,15 @@ def table_work(
     return Work(table, naming, list(map(request, table.rows)))
 
 
-def file_work(places: Place | Iterable[Place], question: str | None, output: Path | None) -> Work:
-    found = find_documents(places)
+def file_work(places: Sequence[Place], question: str | None, output: Path | None) -> Work:
+    found, named = find_documents(places), {Path(place).resolve() for place in places}
     files = _without_ours(found.paths, output)
+    if tables := [file for file in files if _was_filled(file) and file not in named]:
+        files = sorted(set(files) - set(tables), key=str)
+        warn(
+            f"Tables that Groundwire filled are passed over: {len(tables)}, such as "
+            f"{_name(tables[0], output)}. To read one, name it."
+        )
     if not files:
         raise InputError(" ".join(["There is no document to read.", *found.warnings]))
     for warning in found.warnings:
@@ -111,6 +118,11 @@ def _without_ours(files: list[Path], output: Path | None) -> list[Path]:
     stem, suffix = re.escape(str(output.resolve().with_suffix(""))), re.escape(output.suffix)
     ours = re.compile(rf"{stem}(\.earlier-\d+)?(\.evidence)?{suffix}")
     return [file for file in files if not ours.fullmatch(str(file))]
+
+
+def _was_filled(file: Path) -> bool:
+    table = file.with_stem(file.stem.removesuffix(".evidence") or file.stem)
+    return os.path.exists(progress_of(table))  # noqa: PTH110
 
 
 def _name(file: Path, output: Path | None) -> str:

@@ -48,7 +48,7 @@ def only_fields(schema: Any, names: Collection[str]) -> Any:
     }
     for name, writer in own.field_serializers.items():
         options = {key: getattr(writer.info, key) for key in ("mode", "return_type", "when_used")}
-        serializing = field_serializer(*writer.info.fields, check_fields=False, **options)
+        serializing: Any = field_serializer(*writer.info.fields, check_fields=False, **options)
         methods[name] = serializing(getattr_static(schema, name))
     return create_model(
         schema.__name__,

@@ -243,6 +243,14 @@ def test_edits_survive_sorting_and_a_spreadsheets_own_spelling(office):
     assert read_csv("out.earlier-1.csv")[2]["party"] == "Somebody"
 
 
+def test_letters_that_a_legacy_encoding_lost_are_no_correction(office):
+    Path("contracts/1.txt").write_text("The buyer is Dvořak.", encoding="utf-8")
+    office.extract()
+    text = Path("out.csv").read_text("utf-8-sig").replace("Buyer2,", "Buyer?,")
+    Path("out.csv").write_text(text, "cp1252", errors="replace")
+    assert cells(office.extract(), "party", "edited")[:2] == [("Dvořak", ""), ("Buyer?", "party")]
+
+
 def test_a_correction_that_a_changed_file_contradicts_stays_with_a_warning(office):
     office.extract()
     write_csv("out.csv", [row | {"fee": "11"} for row in read_csv("out.csv")])

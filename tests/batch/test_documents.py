@@ -111,3 +111,18 @@ def test_a_row_with_its_own_document_is_asked_though_every_optional_cell_is_empt
         ("Buyer1", "answered"),
         (None, "skipped"),
     ]
+
+
+def test_another_filled_table_is_no_document_unless_it_is_named(office):
+    office.extract("contracts/first.csv")
+    assert len(office.extract("second.csv").rows) == 3
+    assert len(office.extract(None, paths="contracts/first.csv").rows) == 1
+    as_a_shell_gives = sorted(Path("contracts").iterdir())
+    assert office.extract("contracts/first.csv", paths=as_a_shell_gives).resumed == 3
+
+
+def test_a_document_that_is_named_is_never_the_output(office):
+    Path("fees.csv").write_text("fee\n10\n")
+    with pytest.raises(InputError, match="would replace the input"):
+        office.extract("fees.csv", paths=["fees.csv", "contracts"], overwrite=True)
+    assert Path("fees.csv").read_text() == "fee\n10\n"
