@@ -1,3 +1,4 @@
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -177,6 +178,35 @@ def test_a_table_keeps_its_header_on_the_next_page(read, by_column):
         (2, "Grain: Corn; Bought: 1; Sold: 2"),
         (2, "Grain: Rice; Bought: 3; Sold: 4"),
     ]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [("Rye", "Ayr", "1"), ("Rye", "Ayr", "Ann"), ("Rye", "1", "2", "3")],
+    ids=["figures", "words", "wider"],
+)
+def test_a_table_under_another_has_its_own_header(read, first):
+    above = ("Grain", "Mill", "Sold", "Left")[: len(first)], first, first
+    text = read(table(*above, ("Then:",), ("Drink", "Net", "Gross"), *[("Tea", "3", "4")] * 2)).text
+    assert text.endswith("\n\nThen:" + "\n\nDrink: Tea; Net: 3; Gross: 4" * 2)
+
+
+@pytest.mark.parametrize("first", [("Oats", "3", "4"), ("Oats", "n/a", "n/a")])
+def test_a_group_of_rows_starts_no_new_table(read, first):
+    rows = (
+        ("Grain", "Net", "Gross"),
+        *[("Rye", "1", "2")] * 2,
+        ("Abroad",),
+        first,
+        ("Corn", "5", "6"),
+    )
+    assert read(table(*rows)).text.endswith("Grain: Corn; Net: 5; Gross: 6")
+
+
+def test_three_narrow_columns_are_no_table(read):
+    texts = textwrap.wrap(" ".join(RIGHT[1:] * 5), 22)[:27]
+    drawn = [each for n in range(3) for each in lines(*texts[n * 9 :][:9], x=50 + 130 * n)]
+    assert read(drawn).text.split() == " ".join(texts).split()
 
 
 def test_a_header_over_two_columns_names_both(read):

@@ -79,7 +79,9 @@ def _are_columns(left: list[Span], right: list[Span], lines: list[Line], gutter:
 
 
 def _is_prose(spans: list[Span]) -> bool:
-    long = (span for span in spans if span.right - span.left > 9 * span.size)
+    """Its lines are long or, in narrow columns, go on from one another."""
+    least = 6 if len(spans) > 8 and _runs_on(spans) else 9
+    long = (span for span in spans if span.right - span.left > least * span.size)
     return sum(len(span.text) for span in long) > 0.6 * sum(len(span.text) for span in spans)
 
 

@@ -27,6 +27,8 @@ def extent(lines: list[Line], start: int, floor: int) -> tuple[int, int]:
         if len(line) > 1 and not (len(line[0].text) > 80 and _overlaps(line[0], row[1])):
             if _heads_another(line, lines[max(start, place - 12) : place], lines[start], gap):
                 break
+            if place > stop > start + 1 and _is_introduced(row, lines[place - 1 : place + 2]):
+                break
             stop, row = place + 1, line
         elif (_overlaps(line[0], row[0]) and line[0].right > row[1].left and _has_figures(row)) or (
             sum(_overlaps(line[0], span) for span in row) > 1 and line[0].left < row[0].right
@@ -62,6 +64,19 @@ def _heads_another(line: Line, above: list[Line], first: Line, gap: float) -> bo
     if gap > 1.9 and not _holds_data(first):
         return line[-1].bold or bool({span.text for span in line} & {span.text for span in first})
     return len(line) > 3 and all(_is_askew(line, row) for row in above)
+
+
+def _is_introduced(row: Line, lines: list[Line]) -> bool:
+    """Whether a lone line and the words under it open another table, and not a group of rows."""
+    title, header, below = lines[0][0], lines[1], lines[-1]
+    repeats = len({span.text for span in header}) < len(header)  # As in a row of "n/a".
+    if is_figure(title.text) or _holds_data(header) or repeats:
+        return False
+    if title.size > 1.1 * header[0].size or (header[-1].bold and not row[-1].bold):
+        return True
+    if _has_figures(row) and _has_figures(below):
+        return len(header) >= len(below)
+    return len(below) == len(header) and (_has_figures(row) or _has_figures(below))
 
 
 def _is_askew(line: Line, row: Line) -> bool:
