@@ -102,11 +102,32 @@ def test_slides():
 
 def test_sheets():
     document = read_document(SAMPLES / "budget.xlsx")
-    sales, dates = document.sections
+    sales, dates, marks = document.sections
+    assert marks.paragraphs == ["10^6 sacks: 400"]
     assert sales.headings == ("Sales", "Amounts in thousands")
     assert sales.paragraphs[1] == "Region: North; 2024 Spring: £12.5; 2024 Autumn: £25; Growth: 7%"
     assert dates == (("Dates",), ["Opened: 2012-05-22"], None)
     assert "Draft" in document.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "value, form, shown",
+    [
+        (1.5625, "[h]:mm", "37:30:00"),
+        (-1200.5, '"$"#,##0.00_);("$"#,##0.00)', "-$1200.5"),
+        (5551234567, r"\(000\)\ 000\-0000", "(555) 123-4567"),
+        (5551234567, r"[<=9999999]###\-####;\(###\)\ ###\-####", "5551234567"),
+        (21341234, "00000-0000", "02134-1234"),
+        (2134, "00000", "02134"),
+        (1234567, r'"₹"##\,##\,##0', "₹1234567"),
+        (12, '"No. "General" a"', "No. 12 a"),
+    ],
+)
+def test_a_number_keeps_what_its_format_says(tmp_path, value, form, shown):
+    book = openpyxl.Workbook()
+    book.active.cell(1, 1, value).number_format = form
+    book.save(tmp_path / "a.xlsx")
+    assert read_document(tmp_path / "a.xlsx").text == shown
 
 
 def test_an_empty_row_parts_two_tables_but_not_one(tmp_path):

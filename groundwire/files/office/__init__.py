@@ -9,6 +9,8 @@ from groundwire.files.parts import File
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_XML_BYTES = 100_000_000  # As a tree, XML takes ten times its size.
 
+SHIFTS = {"superscript": 1, "subscript": -1}
+
 _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
 
 

@@ -4,15 +4,17 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
+from itertools import zip_longest
 from typing import Any
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
+from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils.cell import range_boundaries
 
-from groundwire.files.office import package
-from groundwire.files.parts import Cell, File, Heading, Part, Table, Title
+from groundwire.files.office import SHIFTS, package
+from groundwire.files.parts import Cell, File, Heading, Part, Table, Title, joined_runs
 from groundwire.files.rows import MAX_PLACES, is_figure
 from groundwire.runtime.events import warn
 
@@ -20,12 +22,13 @@ from groundwire.runtime.events import warn
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].|([$€£¥%])')
+_CODE = re.compile(r"00+|\(?[0#]+(?:(?:\) ?|-)[0#]+)+")
 
 
 def read(file: File) -> Iterator[Part]:
     content = package(file)
     with warnings.catch_warnings(action="ignore"):  # They concern styles and extensions.
-        book = load_workbook(content, read_only=True, data_only=True)
+        book = load_workbook(content, read_only=True, data_only=True, rich_text=True)
     with closing(book):
         yield Title(book.properties.title or "")
         sheet: Any
@@ -97,29 +100,55 @@ _BLANK = Cell("")
 
 
 def _cell(cell: Any) -> Cell:
-    if cell.value is None or cell.font.strike:
+    if cell.value is None:
+        return _BLANK
+    if isinstance(cell.value, CellRichText):
+        return Cell(_shown(joined_runs(list(_runs(cell))), ""), bool(cell.font.b))
+    if cell.font.strike:
         return _BLANK
     return Cell(_shown(cell.value, cell.number_format or ""), bool(cell.font.b))
+
+
+def _runs(cell: Any) -> Iterator[tuple[str, int]]:
+    for run in cell.value:
+        font = cell.font if isinstance(run, str) else run.font
+        if not font.strike:
+            yield str(run), SHIFTS.get(font.vertAlign, 0)
 
 
 def _shown(value: Any, form: str) -> str:
     """With its unit, as 15% or $1200. No digit is rounded away."""
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
+    if isinstance(value, timedelta):  # Hours that are added up go on past 24.
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if type(value) not in (int, float):
         return " ".join(str(value).replace("_x000D_", "").split())
-    if re.fullmatch("00+", form) and value == int(value):
-        return str(int(value)).zfill(len(form))  # A postcode, shown with its zeros.
     form = form.partition(";")[0]
+    if _CODE.fullmatch(pattern := re.sub(r'[\\"]|\[.*?\]', "", form)) and 0 <= value == int(value):
+        return _coded(int(value), pattern)
     digits = _LITERAL.sub(lambda literal: " " * len(literal[0]), form)
     if re.search(r"[0#],+(?![0#,])", digits):
-        return f"{value:.15g}"  # Shown in thousands, so its unit does not fit the whole value.
-    first = min((digits.find(mark) for mark in "0#?" if mark in digits), default=0)
+        return _figure(value)  # Shown in thousands, so its unit does not fit the whole value.
+    marks = [mark.start() for mark in re.finditer("[0#?]|General", digits)] or [-1]
     before = after = ""
     for literal in _LITERAL.finditer(form):
         text = "".join(filter(None, literal.groups()))
         value *= 100 if literal[4] == "%" else 1
-        before, after = (
-            (before + text, after) if literal.start() < first else (before, after + text)
-        )
-    return f"{before}{value if type(value) is int else format(value, '.15g')}{after}".strip()
+        before += text * (literal.start() < marks[0])
+        after += text * (literal.start() > marks[-1])
+    return f"{'-' * (value < 0)}{before.lstrip('+ ')}{_figure(abs(value))}{after}".strip()
+
+
+def _figure(value: float) -> str:
+    return str(value) if isinstance(value, int) else f"{value:.15g}"
+
+
+def _coded(value: int, pattern: str) -> str:
+    """A postcode or a telephone number, with its zeros and dashes."""
+    digits = str(value).zfill(pattern.count("0"))
+    gaps = re.split("[0#]", pattern)
+    if len(digits) != len(gaps) - 1:
+        return digits
+    return "".join(gap + digit for gap, digit in zip_longest(gaps, digits, fillvalue=""))

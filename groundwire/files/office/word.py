@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from docx.oxml.parser import parse_xml
 from docx.package import Package
 
-from groundwire.files.office import package
+from groundwire.files.office import SHIFTS, package
 from groundwire.files.office.word_styles import Element, Numbering, Styles, W, value
 from groundwire.files.parts import Cell, File, Heading, Part, Table, Title, joined_runs
 
@@ -16,7 +16,6 @@ _GONE = {f"{W}del", f"{W}moveFrom", f"{W}pPr", f"{W}rt", _FALLBACK}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SYMBOLS = {"F06D": "µ", "F0B0": "°", "F0B1": "±", "F0A3": "≤", "F0B3": "≥", "F0B4": "×"}
 _TICKS = {"F0FE": "☒", "F0FD": "☒", "F078": "☒", "F0FC": "✓", "F0A8": "☐", "F06F": "☐"}
-_SHIFTS = {"superscript": 1, "subscript": -1}
 _PAGE_NUMBER = re.compile(r"(?:page|of|[\W\d])*", re.IGNORECASE)
 _HEADING = re.compile(r"heading (\d)", re.IGNORECASE)
 
@@ -107,7 +106,7 @@ class _Reader:
         elif value(run, "rPr"):
             if any(self._styles.is_on(run, name) for name in ("vanish", "strike", "dstrike")):
                 return
-            shift = _SHIFTS.get(self._styles.of(run, "rPr", "vertAlign") or "", 0)
+            shift = SHIFTS.get(self._styles.of(run, "rPr", "vertAlign") or "", 0)
             lift = self._styles.of(run, "rPr", "position") or ""  # In half points.
             shift = shift or int(lift.isdigit() and int(lift) >= 6)
         for child in run:

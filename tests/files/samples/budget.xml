@@ -6,6 +6,8 @@
 <style:style style:name="Money" style:family="table-cell" style:data-style-name="C"/>
 <style:style style:name="Day" style:family="table-cell" style:data-style-name="D"/>
 <style:style style:name="Hidden" style:family="table"><style:table-properties table:display="false"/></style:style>
+<style:style style:name="Up" style:family="text"><style:text-properties style:text-position="super 58%"/></style:style>
+<style:style style:name="Struck" style:family="text"><style:text-properties style:text-line-through-style="solid"/></style:style>
 </office:automatic-styles>
 <office:body><office:spreadsheet>
 <table:table table:name="Sales">
@@ -38,6 +40,12 @@
 <table:table-row>
   <table:table-cell><text:p>Opened</text:p></table:table-cell>
   <table:table-cell table:style-name="Day" office:value-type="date" office:date-value="2012-05-22"/>
+</table:table-row>
+</table:table>
+<table:table table:name="Marks">
+<table:table-row>
+  <table:table-cell><text:p>10<text:span text:style-name="Up">6</text:span> sacks</text:p></table:table-cell>
+  <table:table-cell><text:p><text:span text:style-name="Struck">300</text:span>400</text:p></table:table-cell>
 </table:table-row>
 </table:table>
 <table:table table:name="Draft" table:style-name="Hidden">
