@@ -4,17 +4,18 @@ import glob
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import starmap
 from pathlib import Path
 
 from groundwire.errors import GroundwireError, InputError
-from groundwire.files.parts import File, Part
+from groundwire.files.parts import File, Heading, Page, Part
 from groundwire.files.sections import Section, gather
 from groundwire.files.text import read_bytes
-from groundwire.runtime.events import withholding
+from groundwire.runtime.events import warn, withholding
 from groundwire.text import encodable
 
 __all__ = [
@@ -66,17 +67,44 @@ class Document:
 
 def reading_version() -> str:
     """For the key of whatever stores documents. Raise it with any change to how they are read."""
-    return "1-ocr" if find_spec("rapidocr") else "1"
+    return "2-ocr" if find_spec("rapidocr") else "2"
 
 
 def read_document(path: Path, encoding: str | None = None) -> Document:
-    reader = _READERS.get(path.suffix.lower())
-    if reader is None:
-        raise InputError(f"{path} is not a document. Save it as one of {', '.join(_READERS)}.")
+    read = _reader(str(path))
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises where access is denied.
         raise InputError(f"{path} cannot be read: it is not a file that can be opened.")
     file = File(str(path), read_bytes(path), encoding)
-    return document_of(file, import_module(f"groundwire.files.{reader}").read(file))
+    return document_of(file, _with_attachments(file, read(file)))
+
+
+def _reader(place: str) -> Callable[[File], Iterable[Part | File]]:
+    if (name := _READERS.get(Path(place).suffix.lower())) is None:
+        raise InputError(f"{place} is not a document. Save it as one of {', '.join(_READERS)}.")
+    read: Callable[[File], Iterable[Part | File]] = import_module(f"groundwire.files.{name}").read
+    return read
+
+
+def _with_attachments(file: File, parts: Iterable[Part | File]) -> Iterator[Part]:
+    """A file within a file is read under its name. If it cannot be, the rest still is."""
+    for part in parts:
+        if not isinstance(part, File):
+            yield part
+            continue
+        attached = part._replace(place=f"{file.place} > {part.place}")
+        try:
+            read = _reader(attached.place)
+            document = document_of(attached, _with_attachments(attached, read(attached)))
+        except InputError as error:
+            warn(f"An attachment is left out. {error}")
+            continue
+        for warning in document.warnings:
+            warn(warning)
+        for headings, paragraphs, page in document.sections:
+            yield Page(page)
+            yield from starmap(Heading, enumerate((f"Attachment {part.place}", *headings), 1))
+            yield from paragraphs
+        yield from (Page(None), Heading(1, ""))
 
 
 def document_of(file: File, parts: Iterable[Part]) -> Document:

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from groundwire.files.numbering import numeral
 from groundwire.files.parts import Cell, File, Heading, Part, Table, Title, lowered, raised
+from groundwire.files.text import declared
 from groundwire.files.wrapping import unwrap
 
 MAX_NESTING = 5000
@@ -15,11 +16,23 @@ MAX_NESTING = 5000
 _CONTAINER = re.compile(
     r"<(/?)(?:div|span|section|article|blockquote|[uod]l|su[bp]|table)\b", re.IGNORECASE
 )
+# A page whose label can be read this way is not in UTF-16, whatever it says.
+_CHARSET = re.compile(r"""<meta[^>]+charset=["' ]*+(?!utf-?16)([\w:.-]+)""", re.IGNORECASE)
+
+
+def _styled(tags: str, *rules: str) -> str:
+    spellings = {spelling for rule in rules for spelling in (rule, rule.replace(":", ": "))}
+    return ", ".join(f'{tags}[style*="{spelling}" i]' for spelling in sorted(spellings))
+
+
 _UNSEEN = (
     "head, script, style, noscript, template, nav, svg, [hidden], a.headerlink, del, s, strike, "
-    'body [style*="display:none" i], body [style*="display: none" i], [style*="line-through" i]'
+    f"rt, rp, annotation, {_styled('body ', 'display:none', 'visibility:hidden', 'line-through')}"
 )
-_RAISED = 'sup, [style*="vertical-align:super" i], [style*="vertical-align: super" i]'
+# Companies' filings lift a footnote's mark by its position.
+_RAISED = f"sup, msup > :nth-child(2), {_styled('', 'vertical-align:super')}, " + _styled(
+    ':is(span, font)[style*="relative" i]', ";top:-", " top:-"
+)
 _FIELDS = "input:not([type=hidden i], [type=password i], [type=submit i]), select"
 _LAYOUT = "table, h1, h2, h3, pre"  # A table that holds these arranges a page, not data.
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -34,7 +47,12 @@ _MOST_COLUMNS = 1000
 
 
 def read(file: File) -> Iterator[Part]:
-    yield from html_parts(file.text())
+    yield from html_parts(html_of(file))
+
+
+def html_of(file: File) -> str:
+    label = _CHARSET.search(file.content[:2048].decode("latin-1"))
+    return file._replace(encoding=file.encoding or declared(label[1] if label else None)).text()
 
 
 def html_parts(html: str) -> Iterator[Part]:
@@ -57,8 +75,10 @@ def page_parts(page: LexborHTMLParser, body: LexborNode | None) -> Iterator[Part
         return
     for unseen in within(body, _UNSEEN):
         unseen.decompose()
-    for shifted in within(body, f"sub, {_RAISED}"):
+    for shifted in within(body, f"sub, msub > :nth-child(2), {_RAISED}"):
         shifted.replace_with(_shifted(shifted))
+    for below in body.css("mfrac > :nth-child(2)"):
+        below.insert_before("/")
     for field in within(body, _FIELDS):
         field.replace_with(f" {_entered(field)} ")
     for listing in body.css("ol:not([reversed])"):
@@ -85,7 +105,7 @@ def within(body: LexborNode, selector: str) -> list[LexborNode]:
 
 def _shifted(node: LexborNode) -> str:
     text = _words(node)
-    if node.tag == "sub":
+    if node.tag == "sub" or (node.parent and node.parent.tag == "msub"):
         return lowered(text, node.prev.text() if node.prev else "")
     link = node.parent.attributes.get("href") if node.parent else None
     if node.css_first("a") or (link or "").startswith("#"):

@@ -16,6 +16,9 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.*?)\n---[ \t]*(?:\n|$)", re
 _FRONT_TITLE = re.compile(r"^title:(.+)", re.MULTILINE)
 _LONE_TILDE = re.compile(r"(?<![~\\])~(?!~)")  # It means "about" or "to" more often than "struck".
 _TILDE_MASK = "\ufdd2"
+_TIMES = re.compile(r"(?<=\d)\*(?=\d)")  # As emphasis, it would make 234 of 2*3*4.
+_TIMES_MASK = "\ufdd4"
+_FOOTNOTE = re.compile(r'<sup class="footnote-definition-label">(\d+)</sup>\s*<p>')
 _MASK = "\ufdd0"  # Unicode sets this aside for a program's own use. A backslash would show in code.
 _TOKEN = re.compile(
     r"\\.|`[^`\n]*`|\]\(<|(?P<gap>\n[ \t]*(?=\n))"
@@ -40,8 +43,9 @@ def _render(markdown: str) -> str:
     """Writers type `<script>` or `List<String>` as words, so a tag that is never closed is text."""
     edges = pairwise([-1, *sorted(_bare_tags(markdown)), len(markdown)])
     masked = _MASK.join(markdown[start + 1 : end] for start, end in edges)
-    html = pyromark.html(_LONE_TILDE.sub(_TILDE_MASK, masked), options=_OPTIONS)
-    return html.replace(_MASK, "&lt;").replace(_TILDE_MASK, "~")
+    masked = _TIMES.sub(_TIMES_MASK, _LONE_TILDE.sub(_TILDE_MASK, masked))
+    html = _FOOTNOTE.sub(r"<p>[\1] ", pyromark.html(masked, options=_OPTIONS))
+    return html.replace(_MASK, "&lt;").replace(_TILDE_MASK, "~").replace(_TIMES_MASK, "*")
 
 
 def _bare_tags(markdown: str) -> Iterator[int]:

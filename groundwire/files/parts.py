@@ -32,7 +32,7 @@ class Title(NamedTuple):
 
 
 class Page(NamedTuple):
-    number: int
+    number: int | None
 
 
 class Heading(NamedTuple):

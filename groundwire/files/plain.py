@@ -7,7 +7,7 @@ from groundwire.files.parts import File
 from groundwire.files.wrapping import unwrap
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
-_OWN_LINE = re.compile(r"(?:[-*•]|\d+[.)]|[A-Z][\w ]{0,24}:)\s|\||.*\S(?:\t| {3})")
+_OWN_LINE = re.compile(r"(?:[-*•]|\d+[.)]|[A-Z][\w ]{0,24}:)\s|[|>]|.*\S(?:\t| {3})")
 _BROKEN = re.compile(r"\w[-\xad]$")
 _WRAPPED_BYTES = 40
 

@@ -10,6 +10,7 @@ from groundwire.errors import InputError
 from groundwire.files import html, plain
 from groundwire.files.documents import Document, document_of
 from groundwire.files.parts import File, Part
+from groundwire.files.text import declared
 
 _AROUND = (
     "script, style, nav, aside, footer, dialog, button, select, input, [aria-hidden=true], "
@@ -25,7 +26,8 @@ _NAMED_AROUND = re.compile(
 def read_web_page(content: bytes, content_type: str, name: str) -> Document:
     header = Message()
     header["Content-Type"] = content_type or "text/html"
-    kind, file = header.get_content_type(), File(name, content, header.get_content_charset())
+    kind = header.get_content_type()
+    file = File(name, content, declared(header.get_content_charset()))
     if content.startswith(b"%PDF-"):
         from groundwire.files import pdf
 
@@ -38,7 +40,7 @@ def read_web_page(content: bytes, content_type: str, name: str) -> Document:
 
 
 def _main_parts(file: File) -> Iterator[Part]:
-    page = html.parse(file.text())
+    page = html.parse(html.html_of(file))
     if page.body is None:
         return
     for node in html.within(page.body, _AROUND):

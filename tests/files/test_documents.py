@@ -1,5 +1,6 @@
 import json
 from email.message import EmailMessage
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from groundwire.files import parts, rows
 from groundwire.files.documents import find_documents, read_document
 from groundwire.files.web_page import read_web_page
 
+SAMPLES = Path(__file__).parent / "samples"
 MARKDOWN = """\
 # Café guide
 
@@ -98,11 +100,23 @@ def test_the_first_of_several_top_headings_is_no_title(tmp_path):
         ('10<span style="vertical-align: super">6</span> g', "10^6 g"),
         ('Age <input value="42"> <input type="checkbox" checked> re&shy;ﬁt', "Age 42 ☒ refit"),
         ("3~5 days or 7~9, ~2~ g", "3~5 days or 7~9, ~2~ g"),
+        ('950<span style="position:relative;top:-3.5pt">2</span> m', "950^2 m"),
+        ('9<span style="position:relative;margin-top:-1px">5</span> m', "95 m"),
+        ("<math><msup><mn>10</mn><mn>6</mn></msup></math> g", "10^6 g"),
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math> cup", "1/2 cup"),
+        ('4<span style="visibility: hidden">9</span> <ruby>日<rt>か</rt></ruby>', "4 日"),
+        ("2*3*4 cm", "2*3*4 cm"),
         ('<ol type="a"><li>Stop</ol>', "a. Stop"),
     ],
 )
 def test_markup_never_changes_a_number(tmp_path, name, markup, text):
     assert read(tmp_path, name, markup).text == text
+
+
+def test_a_markdown_footnote_keeps_its_mark(tmp_path):
+    assert (
+        read(tmp_path, "a.md", "950[^a]\n\n[^a]: Before tax.").text == "950[1]\n\n[1] Before tax."
+    )
 
 
 def test_markdown_steps_are_numbered_and_struck_text_is_dropped(tmp_path):
@@ -268,6 +282,34 @@ def test_a_given_encoding_confines_a_stray_byte_to_its_place(tmp_path):
     assert document.text == "Café, 50 µg\ufffd." and "not utf-8" in document.warnings[0]
 
 
+@pytest.mark.parametrize("saved", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_a_given_encoding_leaves_the_unicode_files_beside_it_alone(tmp_path, saved):
+    (tmp_path / "a.txt").write_text("Price: £5", saved)
+    document = read_document(tmp_path / "a.txt", "cp1252")
+    assert (document.text, document.warnings) == ("Price: £5", ())
+
+
+@pytest.mark.parametrize(
+    "label, saved, text",
+    [
+        ("iso-8859-1", "cp1252", "“£5”"),
+        ("us-ascii", "utf-8", "Café"),
+        ("gb2312", "gbk", "朱镕基"),
+        ("windows-874", "cp874", "สวัสดี"),
+        ("iso-8859-2", "iso8859-2", "Śląsk"),
+        ("unknown-8bit", "ascii", "Hello"),
+    ],
+)
+def test_a_declared_encoding_is_read_as_its_writer_meant_it(tmp_path, label, saved, text):
+    body, kind = text.encode(saved), f"text/html; charset={label}"
+    for document in (
+        read(tmp_path, "a.eml", f"Content-Type: {kind}\n\n".encode() + body),
+        read(tmp_path, "a.html", f'<meta charset="{label}">'.encode() + body),
+        read_web_page(body, kind, "a page"),
+    ):
+        assert (document.text, document.warnings) == (text, ())
+
+
 @pytest.mark.parametrize("separator", ",;\t")
 def test_csv_keeps_its_title_and_names_its_values(tmp_path, separator):
     content = "Menu,\n\nDrink,Price\nTea,03\n".replace(",", separator)
@@ -301,6 +343,47 @@ def test_an_email_gives_its_headers_and_one_body(tmp_path):
     document = read(tmp_path, "a.eml", bytes(message))
     assert document.text == "From: Zoë <zoe@example.org>\nSubject: Café\n\n10^6 µg"
     assert document.title == "Café" and "bill.pdf" in document.warnings[0]
+
+
+def test_a_line_that_a_mailer_wrapped_within_a_word_is_joined(tmp_path):
+    mail = "Content-Type: text/plain; format=flowed; delsp=yes\n\nA reim \nbursement is  \ndue."
+    assert read(tmp_path, "a.eml", mail).text == "A reimbursement is due."
+
+
+def test_a_forwarded_email_has_its_own_subject(tmp_path):
+    inner, message = EmailMessage(), EmailMessage()
+    inner["Subject"], message["Subject"] = "Rent", "Fwd"
+    inner.set_content("It is 5.")
+    message.add_attachment(inner)
+    message.add_attachment("Pay in May.", filename="note.txt")
+    assert [each[:2] for each in read(tmp_path, "a.eml", bytes(message)).sections[1:]] == [
+        (("Fwd", "Attachment note.txt"), ["Pay in May."]),
+        (("Rent",), ["Subject: Rent", "It is 5."]),
+    ]
+
+
+@pytest.mark.parametrize("signed", [False, True])
+def test_an_attachment_is_read_under_its_name_with_its_own_pages(tmp_path, signed):
+    message = EmailMessage()
+    message.set_content("See the terms.")
+    message.add_related(b"", "image", "png", filename="logo.png", disposition="inline", cid="<a>")
+    for name in ("agreement.pdf", "budget.xlsx"):
+        message.add_attachment((SAMPLES / name).read_bytes(), "application", "x", filename=name)
+    message.add_attachment(b"PK", "application", "zip", filename="old.zip")
+    if signed:
+        inner, message = message, EmailMessage()
+        message.make_mixed()
+        message.attach(inner)
+        message.add_attachment(b"", "application", "pkcs7-signature", filename="smime.p7s")
+    message["Subject"] = "Deal"
+    document = read(tmp_path, "a.eml", bytes(message))
+    places = {text: (s.headings, s.page) for s in document.sections for text in s.paragraphs}
+    assert places["See the terms."] == (("Deal",), None)
+    rye = ("Deal", "Attachment agreement.pdf", "Prices", "(in thousands of euros)")
+    assert places["Item: Rye; 2023: 75; 2024: 80"] == (rye, 2)
+    assert places["Opened: 2012-05-22"] == (("Deal", "Attachment budget.xlsx", "Dates"), None)
+    hidden, unread = document.warnings
+    assert "a.eml > budget.xlsx is hidden" in hidden and "old.zip is not a document" in unread
 
 
 @pytest.mark.parametrize("wrapper", ["main", 'div class="with-sidebar"'])
