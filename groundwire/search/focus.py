@@ -22,6 +22,8 @@ _MOST_NAMES = 40
 _ALIKE, _ALIKE_DESPITE_A_MENTION = 0.25, 0.35
 # A name that many more documents bear than another does, as a state's, says less of which is meant.
 _AS_RARE = 2
+_SHORT_WORD = regex.compile(r"\b[a-zA-Z\d]{1,3}\b")
+_INNER_CAPITAL = regex.compile(r"\b\p{Latin}+\p{Lu}\p{Latin}*")  # eBay, or ACME as the first word.
 
 
 class Focus:
@@ -80,7 +82,8 @@ class Focus:
     def _by_other_names(self, question: str) -> set[str]:
         """A name is told by its capitals, or by standing in a title and in few documents."""
         capitalised = [terms(name) for name in _each_name(question)[:_MOST_NAMES]]
-        others = [[word] for word in dict.fromkeys(terms(question)) if _is_plain(word, capitalised)]
+        longer = dict.fromkeys(terms(_SHORT_WORD.sub(" ", question)))
+        others = [[word] for word in longer if _is_plain(word, capitalised)]
         found = [self._about(words, ("title", "opening", "text")) for words in capitalised]
         # Among many titles, some hold any word. Among a few, one that does is surely meant.
         if not any(found) and len(self._holdings.records) <= _MOST_NAMED:
@@ -131,10 +134,10 @@ class Focus:
 
 def _each_name(text: str) -> list[str]:
     """In "Acme and Beta" each may have a document of its own."""
-    return [
-        part for name in names_in(text) for part in regex.sub(r"['’]s\b", "", name).split(" and ")
-    ]
+    names = names_in(text)
+    names += (word for word in _INNER_CAPITAL.findall(text) if word not in " ".join(names))
+    return [part for name in names for part in regex.sub(r"['’]s\b", "", name).split(" and ")]
 
 
 def _is_plain(word: str, names: list[list[str]]) -> bool:
-    return len(word.encode()) > 3 and not any(word in name for name in names)
+    return len(word) > 1 and not any(word in name for name in names)

@@ -162,6 +162,28 @@ def test_a_question_about_one_party_gets_no_others_contract(settings, schema, qu
     assert {state for state in ("Ohio", "Utah", "Iowa") if state in shown} == states
 
 
+@pytest.mark.parametrize(
+    "party, name, question",
+    [
+        ("Acme", "acme", "what is the governing law for acme?"),
+        ("eBay", "1", "What is the governing law for eBay?"),
+        ("IBM", "1", "IBM: what is the governing law?"),
+    ],
+)
+def test_a_party_is_known_however_its_name_is_written(settings, party, name, question):
+    write(f"all/{name}.txt", CONTRACT.format(party, "Ohio"))
+    write("all/2.txt", CONTRACT.format("Borealis Shipping", "Utah"))
+    shown = str(ask(question, Law, docs="all", **settings).sources)
+    assert "Ohio" in shown and "Utah" not in shown
+
+
+def test_progress_never_shows_a_question_that_nobody_asked(settings):
+    events = []
+    extract(write("a.txt", FACTS["venue"]), Terms, on_event=events.append, **settings)
+    searches = [each["message"] for each in events if "Searching" in each["message"]]
+    assert searches == ["Searching for each field"]
+
+
 def test_a_name_does_not_shut_out_a_document_of_another_kind(settings):
     write("all/about.md", "Acme was founded in 1920 and makes tools.")
     write("all/staff.md", "Everyone gets thirty days of annual leave.")
