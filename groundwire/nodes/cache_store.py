@@ -9,7 +9,7 @@ from groundwire.search.shortlist import worth_keeping
 
 
 async def cache_store(state: State, run: Run) -> Update:
-    searched = [found for found in state["found"] if found["hop"]]
+    searched = [found for found in state["found"] if found["hop"]]  # Hop 0 is `cache_lookup`'s.
     latest = [found for found in searched if found["hop"] == state["hop"]]
     _report_failures(latest, state)
 

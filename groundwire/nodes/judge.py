@@ -18,14 +18,16 @@ async def judge(state: State, run: Run) -> Update:
     messages = [*state.get("messages", []), *given]
     question = _fit_to_ask(messages[-1].text if messages and messages[-1].type == "human" else "")
     turn = new_turn() | {"messages": given, "asked": question}
+    # Without a search the writer sees the conversation, so the question stays as it was put.
+    direct = turn | {"route": "direct"}
     if run.settings.retrieve == "never":
-        return turn
+        return direct
     if history := recalled(messages[:-1]):
         question = await stand_alone(question, history, run.consultant, run.usage)
     scope = await run.backends.search.scope()
     retrieve, freshness = await _decide(question, scope, run)
     if not retrieve:
-        return turn
+        return direct
     return turn | {"asked": question, "route": "search", "freshness": freshness, "scope": scope}
 
 

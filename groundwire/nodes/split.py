@@ -21,6 +21,7 @@ async def split(state: State, run: Run) -> Update:
         plan = Plan()
     else:
         plan = await run.planner.plan(state, brief, run.usage)
+        # On the web a field has no search of its own, so many fields share the spare queries.
         if is_first and not plan.questions and not run.finder.documents:
             plan = Plan(by_fields(brief, run.settings.subquestions))
     queries = [*([state["asked"]] if is_first else []), *plan.questions, *plan.leads]

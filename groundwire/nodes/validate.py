@@ -11,7 +11,7 @@ async def validate(state: State, run: Run) -> Update:
         return {"outcome": "unanswered"}
     *earlier, draft = state["drafts"]
     job = run.job(state)
-    try:
+    try:  # A try that is refused comes back with its fault, until none are left.
         draft, output = await job.accept(draft, failed_tries(earlier))
     except RetriesExhaustedError as error:
         return raise_or_settle(state, error)

@@ -28,6 +28,7 @@ async def verify(state: State, run: Run) -> Update:
     least = run.settings.min_confidence
     claims = await judge_claims(run.verifier, assertions, sources, run.usage, least)
     claims = with_earlier_refutations(claims, state["checked"])
+    # An unchecked value may be withheld too, but no further try would mend that.
     refuted = [claim for claim in claims if claim.withheld and claim.confidence is not None]
 
     checked, output = await _without_withheld(draft, claims, state, job)
