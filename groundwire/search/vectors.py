@@ -1,4 +1,7 @@
-"""Search by meaning: a vector for each snippet of a shelf, made as time allows."""
+"""Search by meaning: a vector for each snippet of a shelf, made as time allows.
+
+SQLite only stores them: sqlite-vec is an extension, which many builds of Python cannot load.
+"""
 
 import sqlite3
 import threading
