@@ -78,7 +78,7 @@ def _names_among(slot: Slot, found: list[Candidate], windows: Sequence[Window]) 
 
 
 def _choices(slot: Slot, windows: Sequence[Window]) -> list[Candidate]:
-    """One that the text names outranks any guess. Else it may follow from what the text says."""
+    """One that the text names outranks any guess. Else the reader's words may imply it."""
     named = [
         Candidate(option, mention.line, 1 + window.chance_of(mention), mention)
         for option in slot.about.choices
@@ -86,16 +86,15 @@ def _choices(slot: Slot, windows: Sequence[Window]) -> list[Candidate]:
         for mention in Sought.of(replace(slot.about, value=option)).mentions(window.passage.lines)
         if _stands_alone(mention)
     ]
-    answers = [(*each, window) for window in windows for each in window.best()]
+    answers = [(*each, window) for window in windows for each in window.best() if each[1] > _PICKED]
     if not answers or any(each.chance > 1 + _PICKED for each in named):
         return named
     mention, picked, window = max(answers, key=lambda each: each[1])
     options = slot.about.choices[:_MOST_CHOICES]
     statements = (wording.as_statement(slot.about, wording.spelt(each)) for each in options)
     inferences = Entailment().infer([(window.passage.text, each) for each in statements])
-    words = mention if picked > _PICKED else None
     return named + [
-        Candidate(option, mention.line, inference.entailment * (0.55 + 0.45 * picked), words)
+        Candidate(option, mention.line, inference.entailment * (1 + picked) / 2, mention)
         for option, inference in zip(options, inferences, strict=True)
     ]
 

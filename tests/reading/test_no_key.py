@@ -55,6 +55,15 @@ def test_prose_is_the_sentence_that_answers():
     assert result.text == "It opened on 22 May 2012. [1]"
 
 
+def test_a_choice_that_the_text_does_not_speak_of_is_not_guessed():
+    class Shop(BaseModel):
+        name: str
+        kind: Literal["bakery", "pub", "restaurant"] | None
+
+    text = Document("The Orvane is near Harwick station. It is not dog-friendly.")
+    assert extract(text, Shop).output == Shop(name="The Orvane", kind=None)
+
+
 def test_what_no_source_says_is_no_evidence():
     result = ask("How tall is the Eiffel Tower?", float, docs=[SKYTREE, TOKYO_TOWER], cache="off")
     assert result.status == "no_evidence"
