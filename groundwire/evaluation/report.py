@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from groundwire.accounting import Usage
 from groundwire.batch.answers import without_quotes
+from groundwire.batch.fields import Fields
 from groundwire.batch.progress import Outcome
 from groundwire.batch.runner import count_warnings
 from groundwire.evaluation.cases import Case
@@ -105,6 +106,7 @@ class Report(BaseModel):
 def grade(
     case: Case,
     outcome: Outcome,
+    fields: Fields,
     ids: Mapping[str, str],
     texts: Mapping[str, str] | None,
     hidden: bool,
@@ -119,7 +121,7 @@ def grade(
         error=outcome.error,
         seconds=outcome.seconds,
     )
-    output = without_quotes(result) if result else None
+    output = without_quotes(result, fields) if result else None
     graded.fields = score_fields(output, case.gold or {})
     if result is None:
         return graded

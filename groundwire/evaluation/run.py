@@ -9,6 +9,7 @@ from typing import Any
 
 from langchain_core.documents import Document
 
+from groundwire.batch.fields import Fields, output_keys
 from groundwire.batch.progress import Job, describe_job, differences, open_progress, read_header
 from groundwire.batch.runner import Ask, OnProgress, answer_all
 from groundwire.errors import InputError, SettingsError
@@ -95,7 +96,8 @@ def evaluate(
         asks = {key(case): asking(case) for case in cases}
         run_sync(answer_all(asks, progress, concurrency, on_progress))
     outcomes = {key(case): progress.outcomes[key(case)] for case in cases}
-    graded = [grade(case, outcomes[key(case)], ids or {}, texts, hide_relevant) for case in cases]
+    fields, ids = Fields(job["schema"], output_keys(schema)), ids or {}
+    graded = [grade(case, outcomes[key(case)], fields, ids, texts, hide_relevant) for case in cases]
     return summarise(graded, list(outcomes.values()), resumed, path)
 
 

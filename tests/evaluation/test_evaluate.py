@@ -107,9 +107,13 @@ def test_quotes_are_checked_against_the_corpus_itself(chat, old, new):
     assert [one.id for one in measure(chat).questions if not one.quotes_verbatim] == ["Alder"]
 
 
-def test_a_cited_value_is_graded_without_its_quote(chat):
+CITED = {"properties": {"quote": {"type": "string", "x-quote": True}, "value": {"type": "integer"}}}
+
+
+@pytest.mark.parametrize("schema", [Cited[int], {"type": "object", **CITED}])
+def test_a_cited_value_is_graded_without_its_quote(chat, schema):
     chat.script = lambda call: {"answer": {"quote": fact(asked(call)), "value": 101}}
-    report = measure(chat, schema=Cited[int])
+    report = measure(chat, schema=schema)
     assert [one.id for one in report.questions if one.right] == ["Alder"]
 
 
