@@ -200,8 +200,9 @@ def _walk(folder: str, warnings: list[str]) -> Iterable[str]:
 
 
 def _shown(name: str) -> bool:
-    """Office keeps a `~$` file beside each one that is open."""
-    return not name.startswith((".", "~$")) and name not in ("node_modules", "__MACOSX")
+    """Office keeps a `~$` file beside each one that is open, and a table its progress."""
+    hidden = name.startswith((".", "~$")) or name.endswith(".progress")
+    return not hidden and name not in ("node_modules", "__MACOSX")
 
 
 def _stamp(path: str) -> str:

@@ -11,7 +11,7 @@ from groundwire.generation.job import attempts
 from groundwire.generation.prose import numbered, plain_prose
 from groundwire.run import Run
 from groundwire.runtime.events import warn
-from groundwire.schemas.claims import Citation
+from groundwire.schemas.claims import Citation, withheld_warning
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.results import Reason, Result
 from groundwire.schemas.state import Checked, State, Update
@@ -27,7 +27,7 @@ async def resolve(state: State, run: Run) -> Update:
         citations = _distinct([citation_of(quote, sources) for quote in draft["quotes"]])
         output, plain, text = await _answer(draft, citations, {**state, "sources": sources}, run)
     if withheld := sum(claim["withheld"] for claim in checked["claims"]):
-        warn(f"Values withheld for want of evidence: {withheld}. The result's claims say why.")
+        warn(withheld_warning(withheld))
     result = Result[Any].model_validate(
         {
             "question": state["asked"],

@@ -20,6 +20,7 @@ from groundwire.schemas.state import Ranked, State
 from groundwire.search.names import each_alone, other_names
 from groundwire.search.needs import FEW_NEEDS, MAX_NEEDS
 from groundwire.search.protocol import Brief
+from groundwire.search.snippets import shorten
 
 _SPLIT = """\
 Today is {today}. Write up to {most} search queries that together gather the facts for the \
@@ -124,7 +125,7 @@ class NamePlanner(ModelPlanner):
     def _leads(self, state: State) -> list[str]:
         """For each of the best sources, the other things that it names."""
         best = state["sources"][: self.most]
-        return self._unsearched([", ".join(other_names(source)) for source in best], state)
+        return self._unsearched([shorten(", ".join(other_names(each))) for each in best], state)
 
 
 def by_fields(brief: Brief, most: int) -> list[str]:

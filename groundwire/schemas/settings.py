@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable
+from io import IOBase
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -28,6 +29,8 @@ DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_MIN_CONFIDENCE = 0.5
 MAX_INSTRUCTIONS = 20_000
 
+_NO_PATH = r"[\n\0]|^$|^https?://"
+
 
 def _domains(value: Any) -> Any:
     """Accept `a.org, b.org` as well as a list, and an address where its host is meant."""
@@ -44,16 +47,16 @@ def _documents(value: Any) -> Any:
     def one(given: Any) -> Any:
         if hasattr(given, "page_content"):
             return given
-        if not isinstance(given, str | os.PathLike) or re.search("[\n\0]|^$", str(given)):
+        if not isinstance(given, str | os.PathLike) or re.search(_NO_PATH, str(given)):
             raise ValueError(
                 "it must be a file, a folder, a glob, a LangChain document, or a list of these. "
-                "Give text as Document(text)"
+                "Give text as Document(text), and download a URL first"
             )
         return Path(given)
 
     if value is None:
         return None
-    is_one = isinstance(value, str | bytes) or hasattr(value, "page_content")
+    is_one = isinstance(value, str | bytes | IOBase) or hasattr(value, "page_content")
     each = tuple(map(one, value if isinstance(value, Iterable) and not is_one else [value]))
     if not each:
         raise ValueError("it is empty")

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import regex
 
+from groundwire.runtime.events import warn
 from groundwire.search.index import Reach
 from groundwire.search.library import Holdings
 from groundwire.search.names import names_in
@@ -24,6 +25,7 @@ _ALIKE, _ALIKE_DESPITE_A_MENTION = 0.25, 0.35
 _AS_RARE = 2
 _SHORT_WORD = regex.compile(r"\b[a-zA-Z\d]{1,3}\b")
 _INNER_CAPITAL = regex.compile(r"\b\p{Latin}+\p{Lu}\p{Latin}*")  # eBay, or ACME as the first word.
+_FILE_NAME = regex.compile(r"\b[\w-]{1,200}\.(?:pdf|docx|xlsx|pptx|csv|txt|eml)\b", regex.I)
 
 
 class Focus:
@@ -35,6 +37,8 @@ class Focus:
         self.named = self._by_file_name(question) if several else set()
         self.is_strict = bool(self.named)
         if several and not self.named:
+            if file := _FILE_NAME.search(question):
+                warn(f"No document is named {file[0]}, so the others were searched.")
             self.named = self._by_other_names(question)
         # A later query may follow a name out of the first sources, to the document of that title.
         followed = (

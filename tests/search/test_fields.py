@@ -191,6 +191,13 @@ def test_a_name_does_not_shut_out_a_document_of_another_kind(settings):
     assert "thirty days" in str(result.sources)
 
 
+def test_a_question_about_a_file_that_is_not_there_is_warned_of(settings):
+    for name in ("a", "b"):
+        write(f"all/{name}.txt", CONTRACT.format("Acme", "Ohio"))
+    result = ask("Which law governs zeta.txt?", str, docs="all", **settings)
+    assert "No document is named zeta.txt, so the others were searched." in result.warnings
+
+
 def test_a_question_that_names_a_file_is_not_served_anothers_from_the_cache(world, settings):
     world.replies["answer"] = lambda call: answer("x", "governing law of this agreement")
     for name, state in (("a", "Ohio"), ("b", "Utah")):

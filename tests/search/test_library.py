@@ -1,5 +1,6 @@
 """The forms that `docs` takes, and what each leaves behind."""
 
+import io
 from pathlib import Path
 
 import pytest
@@ -76,6 +77,8 @@ def test_a_file_or_a_text_that_changed_is_read_again(sources):
         ([], "it is empty"),
         ("Some text.\nMore text.", r"Document\(text\)"),
         (5, "must be a file"),
+        ("https://example.org/a.pdf", "download a URL first"),
+        (io.StringIO("The rent is 6."), "must be a file"),
         ("absent.pdf", "does not exist"),
         ("*.pdf", "No file matches"),
     ],

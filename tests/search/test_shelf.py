@@ -189,10 +189,10 @@ async def test_an_index_that_nobody_uses_is_pruned(docs):
 
 
 async def test_files_that_are_passed_over_are_counted(docs, warnings):
-    for name in ("a.zip", "b.zip"):
+    for name in ("a.zip", "b.zip", "terms.xlsx.progress"):
         (docs / name).touch()
     await backend(docs).scope()
-    assert len(warnings) == 1 and "2 .zip" in warnings[0]
+    assert len(warnings) == 1 and "(2 .zip)" in warnings[0]
 
 
 async def test_long_reading_shows_its_progress(docs, monkeypatch):
