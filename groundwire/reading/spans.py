@@ -17,11 +17,14 @@ _ITEM = regex.compile(
     r"(?:\b(?:and|or)\b(*SKIP)(*FAIL)|(?:(?!\b(?:and|or)\b)[^;()“])+)(?![^()]*\))"
 )
 # What follows ", a" describes the item before it: "Orvane Ltd, a company of Harwick, Kent".
-_APPOSITION = regex.compile(r"(?:^|,|(?<=\.) ) ?(?:an?|with|its|who|which|having)\b.*")
+_APPOSITION = regex.compile(r"(?:^|,|(?<=\.) ) ?(?:an?|with|its|who|whose|which|having)\b.*")
 # A comma before "Inc." or "Jr." is part of the name.
-_SUFFIX = r"(?i:inc(?:orporated)?|ltd|limited|l\.?l?\.?[cp]|plc|[ns]\.?a|[js]r)\.?"
+_SUFFIX = r"(?i:inc(?:orporated)?|ltd|limited|l\.?l?\.?[cp]|plc|[ns]\.?a|[js]r|esq|(?:m|ph)\.?d)\.?"
 _COMMA_PART = regex.compile(rf"[^,]+(?:, ?{_SUFFIX}(?=,|\s*$))?")
 _EDGES = regex.compile(r"[\s,;:.\"“”]*(.*?)(?:(?<=\p{Ll}{4}|\d)\.|[\s,;:\"“”])*$", regex.DOTALL)
+# The reader picks start and end apart, so it may join two places that give the same answer.
+_GIVEN_TWICE = regex.compile(r"(\p{Lu}.*?) .{20,} \1")
+_BROKEN_OFF = regex.compile(r" (?:of|the|and|or)$")
 
 
 def may_hold(slot: Slot, line: Line) -> bool:
@@ -51,7 +54,10 @@ def value_at(slot: Slot, mention: Mention) -> tuple[Any, Mention] | None:
         return figure.start < mention.end and mention.start < figure.end
 
     if slot.kind == "string" and not _is_amount(slot):
-        return (mention.text, mention) if any(map(str.isalnum, mention.text)) else None
+        if twice := _GIVEN_TWICE.fullmatch(mention.text):
+            mention = mention._replace(start=mention.end - len(twice[1]))
+        is_whole = any(map(str.isalnum, mention.text)) and not _BROKEN_OFF.search(mention.text)
+        return (mention.text, mention) if is_whole else None
     for day in filter(touched, line.dates):
         year, month, number = (day.part(name) for name in ("year", "month", "day"))
         words = Mention(line, day.start, day.end)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
+import regex
+
 from groundwire.claims.evidence import Evidence, Line, Passage
 from groundwire.claims.mentions import Mention
 from groundwire.claims.words import keys_of
@@ -16,6 +18,7 @@ Run = list[Line]
 _CHARACTERS = 800
 _MOST = 3
 _RELEVANT = 0.15
+_DEFINED = regex.compile(r"[“\"]([^“”\"]{1,40}?),?[”\"](?: shall| means)|(\w+) \(as defined")
 
 
 @dataclass(frozen=True)
@@ -91,8 +94,13 @@ class Windows:
         return sum(len(line.text) for line in self._evidence.lines) > _MOST * _CHARACTERS
 
     def is_no_name(self, text: str) -> bool:
-        """Whether the sources write all its words in lower case too, as they do "Employees"."""
-        return keys_of(text) <= self._common_words
+        """Whether the sources define it, or write all its words in lower case too."""
+        return keys_of(text) <= self._common_words or keys_of(text) in self._defined_terms
+
+    @cached_property
+    def _defined_terms(self) -> set[frozenset[str]]:
+        found = (each for line in self._evidence.lines for each in _DEFINED.finditer(line.text))
+        return {keys_of(each[1] or each[2]) for each in found}
 
     @cached_property
     def _common_words(self) -> frozenset[str]:

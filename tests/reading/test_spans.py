@@ -1,0 +1,53 @@
+import pytest
+
+from groundwire.claims.evidence import Evidence
+from groundwire.claims.mentions import Mention
+from groundwire.reading.slots import slots_of
+from groundwire.reading.spans import items, value_at
+from groundwire.reading.windows import Windows
+
+
+def source(text):
+    return {"url": "", "title": "", "text": text, "score": None}
+
+
+def whole(text):
+    [line] = Evidence([source(text)]).lines
+    return Mention(line, 0, len(line.text))
+
+
+@pytest.mark.parametrize(
+    "text, names",
+    [
+        ("Ada Lorne, M.D., and Orvane Ltd", ["Ada Lorne, M.D.", "Orvane Ltd"]),
+        (
+            "Orvane Ltd, whose office is in Harwick, Kent, and Ada Lorne",
+            ["Orvane Ltd", "Ada Lorne"],
+        ),
+    ],
+)
+def test_a_degree_or_an_address_is_no_item_of_a_list(text, names):
+    assert [name for each in items(whole(text)) if (name := each.text.strip())] == names
+
+
+@pytest.mark.parametrize(
+    "text, value",
+    [
+        ("New York contract, and is governed by the law of New York", "New York"),
+        ("New York, New York", "New York, New York"),
+        ("Commonwealth of", None),
+    ],
+)
+def test_a_span_that_runs_on_is_cut_and_one_that_breaks_off_is_dropped(text, value):
+    [slot] = slots_of({"type": "string"}, "Which law governs?")[None]
+    given = value_at(slot, whole(text))
+    assert (given and given[0]) == value
+
+
+def test_a_term_that_the_document_defines_is_no_name():
+    text = "Orvane may tell its Staff (as defined below). “Affiliate” means a firm that it owns."
+    windows = Windows([source(text)])
+    assert list(filter(windows.is_no_name, ["Orvane", "Staff", "Affiliates"])) == [
+        "Staff",
+        "Affiliates",
+    ]
