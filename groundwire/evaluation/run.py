@@ -84,7 +84,8 @@ def evaluate(
             given["retrieve"] = "never" if loaded.retrieve == "never" else "always"
         return partial(aask, case.question, schema, resources=resources, **given)
 
-    job = describe_job(schema, loaded) | {"documents": documents, "hide_relevant": hide_relevant}
+    job = describe_job(schema, loaded)
+    job |= {"documents": documents, "hide_relevant": hide_relevant}
     path = Path(progress_file or _own_progress_file(Path(questions), job))
     with open_progress(path) as progress:
         if changed := progress.take_up(job, restart):
