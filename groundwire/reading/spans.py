@@ -20,7 +20,7 @@ _ITEM = regex.compile(
 _APPOSITION = regex.compile(r"(?:^|,|(?<=\.) ) ?(?:an?|with|its|who|whose|which|having)\b.*")
 # A comma before "Inc." or "Jr." is part of the name.
 _SUFFIX = r"(?i:inc(?:orporated)?|ltd|limited|l\.?l?\.?[cp]|plc|[ns]\.?a|[js]r|esq|(?:m|ph)\.?d)\.?"
-_COMMA_PART = regex.compile(rf"[^,]+(?:, ?{_SUFFIX}(?=,|\s*$))?")
+_COMMA_PART = regex.compile(rf"[^,]+(?:, ?{_SUFFIX}(?=,|\s*$))*")
 _EDGES = regex.compile(r"[\s,;:.\"“”]*(.*?)(?:(?<=\p{Ll}{4}|\d)\.|[\s,;:\"“”])*$", regex.DOTALL)
 # The reader picks start and end apart, so it may join two places that give the same answer.
 _GIVEN_TWICE = regex.compile(r"(\p{Lu}.*?) .{20,} \1")

@@ -19,7 +19,7 @@ def whole(text):
 @pytest.mark.parametrize(
     "text, names",
     [
-        ("Ada Lorne, M.D., and Orvane Ltd", ["Ada Lorne, M.D.", "Orvane Ltd"]),
+        ("Ada Lorne, M.D., Ph.D., and Orvane Ltd", ["Ada Lorne, M.D., Ph.D.", "Orvane Ltd"]),
         (
             "Orvane Ltd, whose office is in Harwick, Kent, and Ada Lorne",
             ["Orvane Ltd", "Ada Lorne"],

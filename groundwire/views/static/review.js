@@ -65,7 +65,7 @@ function cellBadge(cell) {
 function valueIn(cell, row) {
   const withheld = (markOf(cell) === "withheld" ? cell.claims : []).filter((claim) => claim.withheld);
   const struck = withheld.map((claim, at) => [(at || valueOf(cell)) && " ", h("del", null, worded(claim.value))]);
-  const none = Array.isArray(cell.value) ? "none" : "not found";
+  const none = Array.isArray(cell.value) ? "none found" : "not found";
   const isAnswer = cell.claims && ["answered", "no_evidence"].includes(row.status);
   const empty = isAnswer && !struck.length && markOf(cell) !== "edited" && h("span.faint", null, none);
   return h("span.value", { dir: "auto" }, valueOf(cell) || empty, struck);
