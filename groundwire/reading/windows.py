@@ -86,8 +86,8 @@ class Windows:
         pro = min(chance, 0.999) * self.relevance(line)
         return pro / (pro + 1 - min(chance, 0.999))
 
-    def is_off_the_subject(self) -> bool:
-        return all(self.relevance(line) < 1 for line in self._evidence.lines)
+    def is_on_the_subject(self) -> bool:
+        return any(self.relevance(line) == 1 for line in self._evidence.lines)
 
     @cached_property
     def is_long(self) -> bool:

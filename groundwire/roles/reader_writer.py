@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import regex
+
 from groundwire.claims.wording import is_open_question, polished
 from groundwire.claims.words import is_english
 from groundwire.generation.job import Job
@@ -22,6 +24,10 @@ from groundwire.roles.planners import SECOND_QUESTION
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.state import Reading, State
+
+_EXPLAIN = regex.compile(
+    r"(?i)\b(?:why|how (?:do|does|did|is|are|was|were|can|should|to)|happens?|differen\w+)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -78,4 +84,5 @@ def _prose(state: State) -> dict[str, Any] | None:
     chance, line = max(answers, key=lambda answer: answer[0], default=(0, None))
     if line and chance >= LIKELY:
         return {"answer": [{"statement": line.text, "quote": windows.quote(line)}]}
-    return {"answer": None} if windows.is_off_the_subject() else None
+    # Asked for a fact that the reader cannot find, the chat model mostly gives a wrong one.
+    return None if _EXPLAIN.search(question) and windows.is_on_the_subject() else {"answer": None}

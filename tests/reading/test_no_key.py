@@ -64,6 +64,17 @@ def test_a_choice_that_the_text_does_not_speak_of_is_not_guessed():
     assert extract(text, Shop).output == Shop(name="The Orvane", kind=None)
 
 
+@pytest.mark.parametrize(
+    "question, calls",
+    [("Who designed the Tokyo Skytree?", 0), ("Why was the Tokyo Skytree painted white?", 1)],
+)
+def test_the_chat_model_is_asked_for_an_explanation_but_not_for_a_fact(composed, question, calls):
+    replies, prompts = composed
+    replies.append('{"answer": null}')
+    result = ask(question, docs=SKYTREE, cache="off")
+    assert (result.status, len(prompts)) == ("no_evidence", calls)
+
+
 def test_what_no_source_says_is_no_evidence():
     result = ask("How tall is the Eiffel Tower?", float, docs=[SKYTREE, TOKYO_TOWER], cache="off")
     assert result.status == "no_evidence"
