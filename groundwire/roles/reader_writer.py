@@ -9,6 +9,10 @@ from typing import Any
 
 import regex
 
+from groundwire.accounting import Usage
+from groundwire.claims.cutting import cut
+from groundwire.claims.local import LocalVerifier
+from groundwire.claims.mentions import Mention
 from groundwire.claims.wording import is_open_question, polished
 from groundwire.claims.words import is_english
 from groundwire.generation.job import Job
@@ -25,6 +29,8 @@ from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.state import Reading, State
 
+# Lower than for a short answer, since a sentence may be right where those words fall short.
+_CREDIBLE = 0.3
 _EXPLAIN = regex.compile(
     r"(?i)\b(?:why|how (?:do|does|did|is|are|was|were|can|should|to)|happens?|differen\w+)\b"
 )
@@ -44,7 +50,7 @@ class ReaderWriter:
             if job.target:
                 return await self._typed(job, state)
             single = is_open_question(state["asked"]) and not SECOND_QUESTION.search(state["asked"])
-            if single and (reply := await in_thread(_prose, state)):
+            if single and (reply := await _prose(state)):
                 return await recite(spell(reply), job)
         return await self.composer.write(job, state, failed)
 
@@ -75,14 +81,22 @@ def _filled(slots: Sequence[Slot], readings: Sequence[Reading], state: State) ->
     return {"answer": answer, "evidence": list(quotes)}
 
 
-def _prose(state: State) -> dict[str, Any] | None:
+async def _prose(state: State) -> dict[str, Any] | None:
     """The sentence that holds the answer. None if it may take more than a sentence to give one."""
-    windows, question = Windows(state["sources"]), polished(state["asked"])
-    runs = windows.choose(question, range(len(state["sources"])))
-    spans = (span for window in read(question, runs) for span in window.best())
-    answers = [(windows.weighed(chance, words.line), words.line) for words, chance in spans]
-    chance, line = max(answers, key=lambda answer: answer[0], default=(0, None))
-    if line and chance >= LIKELY:
-        return {"answer": [{"statement": line.text, "quote": windows.quote(line)}]}
+    windows, question = await in_thread(Windows, state["sources"]), polished(state["asked"])
+    if words := await in_thread(_likeliest, question, windows, len(state["sources"])):
+        # The verifier will find the sentence true, so the words that answer are put to it first.
+        short = cut(words.text, None, question)
+        claims = await LocalVerifier().check(short, state["sources"], Usage())
+        if all(each.confidence is None or each.confidence >= _CREDIBLE for each in claims):
+            return {"answer": [{"statement": words.line.text, "quote": windows.quote(words.line)}]}
     # Asked for a fact that the reader cannot find, the chat model mostly gives a wrong one.
     return None if _EXPLAIN.search(question) and windows.is_on_the_subject() else {"answer": None}
+
+
+def _likeliest(question: str, windows: Windows, sources: int) -> Mention | None:
+    runs = windows.choose(question, range(sources))
+    spans = (span for window in read(question, runs) for span in window.best())
+    answers = [(windows.weighed(chance, words.line), words) for words, chance in spans]
+    chance, words = max(answers, key=lambda answer: answer[0], default=(0, None))
+    return words if chance >= LIKELY else None

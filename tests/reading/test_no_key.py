@@ -1,6 +1,7 @@
 """The defaults with no key, through the graph, on the real reader and entailment model."""
 
 from datetime import date
+from pathlib import Path
 from typing import Literal
 
 import pytest
@@ -73,6 +74,14 @@ def test_the_chat_model_is_asked_for_an_explanation_but_not_for_a_fact(composed,
     replies.append('{"answer": null}')
     result = ask(question, docs=SKYTREE, cache="off")
     assert (result.status, len(prompts)) == ("no_evidence", calls)
+
+
+@pytest.mark.parametrize("schema", [None, int, str])
+def test_the_manual_gives_the_right_port_or_none(schema):
+    pages = [Path(__file__).parents[2] / "docs" / name for name in ("cache.md", "settings.md")]
+    question = "Which port does Weaviate use for gRPC by default?"
+    result = ask(question, schema, docs=pages, cache="off")
+    assert result.status == "no_evidence" or "50051" in result.text
 
 
 def test_what_no_source_says_is_no_evidence():
