@@ -21,7 +21,7 @@ _NOISE = regex.compile(
     r"|(?<=\b\p{L})\.(?=\p{L}\b)"  # U.S.
 )
 _ARTICLES = ("a", "an", "the")
-_LEGAL_FORMS = {"incorporated": "inc", "corporation": "corp", "limited": "ltd"}
+_SHORT_FORMS = {"incorporated": "inc", "corporation": "corp", "limited": "ltd", "&": " and "}
 _VERDICTS = ("yes", "no", "maybe")
 
 
@@ -68,7 +68,7 @@ def same_value(value: Any, gold: Any) -> bool:
 
 
 def _shortened(text: str) -> str:
-    return regex.sub(r"\p{L}+", lambda word: _LEGAL_FORMS.get(word[0].lower(), word[0]), text)
+    return regex.sub(r"\p{L}+|&", lambda word: _SHORT_FORMS.get(word[0].lower(), word[0]), text)
 
 
 def _without_articles(text: str) -> list[str]:

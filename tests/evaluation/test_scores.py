@@ -39,6 +39,7 @@ def test_exact_match_and_f1(said, exact, f1):
         ("two years", "2 years", True),
         (12.0, 12, True),
         (False, "no", True),
+        ("Lorne & Harwick, Incorporated", "Lorne and Harwick Inc.", True),
         ("3 out of 5", "5 out of 5", False),
         ("2021-03-04", "2021-04-03", False),
         ("the laws of the State of Oregon", "Oregon", False),
