@@ -51,7 +51,9 @@ def candidates(slot: Slot, windows: Sequence[Window]) -> list[Candidate]:
     found = [
         Candidate(given[0], item.line, chance, given[1])
         for parts, chance in spans
-        for item in (chain(*map(items, parts)) if slot.many else [longest(parts)])
+        for item in (
+            chain(*(items(slot, each) for each in parts)) if slot.many else [longest(parts)]
+        )
         if (given := value_at(slot, item))
     ]
     if slot.is_own_name:

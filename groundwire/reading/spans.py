@@ -13,14 +13,15 @@ from groundwire.reading.slots import Slot
 
 _AMOUNT = regex.compile(r"How (?:long|many|much|old|far|tall|high|wide|deep|large|heavy)\b")
 _UNIT = regex.compile(r"(?: \(\d+\))?\)?[ -]?\p{L}*")
-_ITEM = regex.compile(
-    r"(?:\b(?:and|or)\b(*SKIP)(*FAIL)|(?:(?!\b(?:and|or)\b)[^;()“])+)(?![^()]*\))"
-)
+_JOINT = r"\b(?:and|or)\b(?! (?:Co|Company|Sons)\b)"
+_ITEM = regex.compile(rf"(?:{_JOINT}(*SKIP)(*FAIL)|(?:(?!{_JOINT})[^;()“])+)(?![^()]*\))")
+_ADDRESS = regex.compile(r"\b(?:Road|Street|Avenue|Boulevard|Drive|Lane|Suite)(?:$| \d)|\d{5}")
 # What follows ", a" describes the item before it: "Orvane Ltd, a company of Harwick, Kent".
 _APPOSITION = regex.compile(r"(?:^|,|(?<=\.) ) ?(?:an?|with|its|who|whose|which|having)\b.*")
 # A comma before "Inc." or "Jr." is part of the name.
 _SUFFIX = r"(?i:inc(?:orporated)?|ltd|limited|l\.?l?\.?[cp]|plc|[ns]\.?a|[js]r|esq|(?:m|ph)\.?d)\.?"
 _COMMA_PART = regex.compile(rf"[^,]+(?:, ?{_SUFFIX}(?=,|\s*$))*")
+_LEGAL_FORM = regex.compile(rf"{_SUFFIX}|Corporation|Company")
 _EDGES = regex.compile(r"[\s,;:.\"“”]*(.*?)(?:(?<=\p{Ll}{4}|\d)\.|[\s,;:\"“”])*$", regex.DOTALL)
 # The reader picks start and end apart, so it may join two places that give the same answer.
 _GIVEN_TWICE = regex.compile(r"(\p{Lu}.*?) .{20,} \1")
@@ -35,14 +36,22 @@ def may_hold(slot: Slot, line: Line) -> bool:
     return slot.kind not in ("integer", "number") or bool(line.numbers)
 
 
-def items(mention: Mention) -> Iterator[Mention]:
+def items(slot: Slot, mention: Mention) -> Iterator[Mention]:
     """The things that an enumeration names, less what stands in brackets or describes them."""
     line, start, end = mention
     for piece in _ITEM.finditer(line.text[:end], start):
         described = _APPOSITION.search(piece[0])
         stop = piece.start() + described.start() if described else piece.end()
-        for part in _COMMA_PART.finditer(line.text[:stop], piece.start()):
-            yield Mention(line, *part.span())
+        found = _COMMA_PART.finditer(line.text[:stop], piece.start())
+        parts = [Mention(line, *part.span()) for part in found]
+        yield from _names(parts) if slot.asks_for_names else parts
+
+
+def _names(parts: list[Mention]) -> list[Mention]:
+    """An address has commas too, but only what comes before it is a name."""
+    if any(_ADDRESS.search(part.text) for part in parts):
+        parts = [part for part in parts[:1] if not _ADDRESS.search(part.text)]
+    return [part for part in parts if not _LEGAL_FORM.fullmatch(part.text.strip())]
 
 
 def value_at(slot: Slot, mention: Mention) -> tuple[Any, Mention] | None:

@@ -19,6 +19,9 @@ def whole(text):
 @pytest.mark.parametrize(
     "text, names",
     [
+        ("Lorne and Company and Orvane Ltd", ["Lorne and Company", "Orvane Ltd"]),
+        ("Orvane Ltd, 2 Mill Lane, Harwick and Ada Lorne", ["Orvane Ltd", "Ada Lorne"]),
+        ("Corporation and Ada Lorne", ["Ada Lorne"]),
         ("Ada Lorne, M.D., Ph.D., and Orvane Ltd", ["Ada Lorne, M.D., Ph.D.", "Orvane Ltd"]),
         (
             "Orvane Ltd, whose office is in Harwick, Kent, and Ada Lorne",
@@ -27,7 +30,8 @@ def whole(text):
     ],
 )
 def test_a_degree_or_an_address_is_no_item_of_a_list(text, names):
-    assert [name for each in items(whole(text)) if (name := each.text.strip())] == names
+    [slot] = slots_of({"type": "array", "items": {"type": "string"}}, "Who signed?")[None]
+    assert [name for each in items(slot, whole(text)) if (name := each.text.strip())] == names
 
 
 @pytest.mark.parametrize(
