@@ -67,7 +67,7 @@ def main() -> None:
     passages, answering = read_squad(given.squad)
     chance, held = random.Random(0), hold_out(passages, 0)
     pairs = [Pair(asked, each, each.document in held) for asked, each in answering.items()]
-    pairs = chance.sample(pairs, given.most or len(pairs))
+    pairs = chance.sample(pairs, len(pairs))[: given.most]
     recipe = {"negatives": 3, "epochs": 1, "learning_rate": 2e-5, "seed": 0, "concurrency": 1}
     options = Options(base=given.base, questions=len(pairs), **recipe)
     pool = [passage.shown for passage in passages if passage.document not in held]
