@@ -7,7 +7,6 @@ import openpyxl
 import pytest
 
 from groundwire.errors import InputError
-from groundwire.files import tables
 from groundwire.files.table_writer import encode_table
 from groundwire.files.tables import as_text, read_table
 
@@ -117,7 +116,7 @@ def test_a_file_that_cannot_be_trusted_is_refused_with_the_cause(name, content, 
 
 
 def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_ROWS", 2)
+    monkeypatch.setattr("groundwire.files.tables.limits.MAX_ROWS", 2)
     assert len(read_table(saved("a\n1\n2\n")).rows) == 2
     with pytest.raises(InputError, match="over 2 rows"):
         read_table(saved("a\n1\n2\n3\n"))
@@ -159,7 +158,7 @@ def test_a_cell_reads_as_one_would_type_it():
 
 
 def test_a_sheet_is_not_scanned_without_end(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_CELLS", 100)
+    monkeypatch.setattr("groundwire.files.tables.workbook.MAX_CELLS", 100)
     book = workbook(data=[["a"], [1]])
     book["data"]["ZZ2"].number_format = "0"
     book.save("in.xlsx")
@@ -247,7 +246,8 @@ def test_a_formula_with_no_saved_value_is_warned_of(caplog):
 
 
 def test_a_json_array_is_refused_without_being_read_whole(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_ROWS", 2)
+    monkeypatch.setattr("groundwire.files.tables.records.MAX_ROWS", 2)
+    monkeypatch.setattr("groundwire.files.tables.limits.MAX_ROWS", 2)
     assert len(read_table(saved('[{"a": {}},\n {"a": {}}]', "in.json")).rows) == 2
     with pytest.raises(InputError, match="over 2 rows"):
         read_table(saved('[{"a": 1}, {"a": 2}, {"a": 3}, never reached', "in.json"))

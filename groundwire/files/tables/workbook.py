@@ -1,0 +1,94 @@
+"""An xlsx sheet, with its values as they are shown."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from datetime import datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from groundwire.errors import InputError
+from groundwire.files.tables.header import TOP_ROWS, filled_width, header_place, names_held
+from groundwire.files.tables.limits import MAX_CELLS, MAX_UNPACKED_BYTES, check_size
+from groundwire.files.tables.table import Cells, whole_number
+from groundwire.files.text import read_bytes
+from groundwire.runtime.events import warn
+
+_FORMULA = re.compile(rb"<(\w+:)?f[ />]")
+
+
+def read_workbook(path: Path, required: Sequence[str]) -> tuple[Cells, list[Cells]]:
+    """The first visible sheet with the most required names."""
+    from openpyxl import load_workbook
+
+    content = io.BytesIO(read_bytes(path))
+    try:
+        parts = ZipFile(content)
+        if sum(part.file_size for part in parts.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Split it.")
+        with (
+            warnings.catch_warnings(action="ignore"),  # They concern styles and extensions.
+            closing(load_workbook(content, read_only=True, data_only=True)) as book,
+        ):
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            tops = [list(islice(_sheet_rows(path, sheet), TOP_ROWS)) for sheet in sheets]
+            names = [max((names_held(row, required) for row in top), default=-1) for top in tops]
+            best = names.index(max(names))
+            rows = list(_sheet_rows(path, sheets[best]))[header_place(tops[best], required) :]
+            if any(
+                _FORMULA.search(parts.read(name)) for name in parts.namelist() if "sheet" in name
+            ):
+                with closing(load_workbook(content, read_only=True)) as formulas:
+                    _warn_of_unsaved(path, sheets[best], formulas[sheets[best].title])
+    except InputError:
+        raise
+    except Exception as error:  # A damaged workbook raises whatever its zip or XML reader does.
+        raise InputError(
+            f"{path} is not an xlsx workbook, or is damaged or has a password. Save it again."
+        ) from error
+    return (rows[0], rows[1:]) if rows else ([], [])
+
+
+def _warn_of_unsaved(path: Path, values: Any, formulas: Any) -> None:
+    """A program may write a formula without working it out. One that gives "" has the type str."""
+    formulas.reset_dimensions()
+    unsaved = [
+        formula.coordinate
+        for pair in zip(values.iter_rows(), formulas.iter_rows(), strict=True)
+        for value, formula in zip(*pair, strict=True)
+        if formula.data_type == "f" and value.value is None and value.data_type != "str"
+    ]
+    if unsaved:
+        warn(
+            f"Formulas with no saved value are read as empty in {path}: {len(unsaved):,}, "
+            f"the first in {unsaved[0]}. Open it in a spreadsheet program, and save it."
+        )
+
+
+def _sheet_rows(path: Path, sheet: Any) -> Iterator[Cells]:
+    sheet.reset_dimensions()  # Some programs declare a size that cuts off their own rows.
+    count = scanned = 0
+    for cells in sheet.iter_rows():
+        scanned += len(cells) or 1  # Empty cells take time too.
+        if scanned > MAX_CELLS:
+            raise InputError(f"{path} has over {MAX_CELLS:,} cells. Delete its empty ones.")
+        row = [_sheet_value(cell) for cell in cells]
+        if width := filled_width(row):
+            check_size(path, count, width)
+            count += 1
+            yield row[:width]
+
+
+def _sheet_value(cell: Any) -> Any:
+    value = whole_number(cell.value)
+    if isinstance(value, str):
+        return value.replace("_x000D_", "")
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date()
+    if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
+        return str(value).zfill(len(cell.number_format))  # A postcode, shown with its zeros.
+    return "" if value is None else value
