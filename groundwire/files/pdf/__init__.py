@@ -1,7 +1,6 @@
 """A PDF, page by page, from where its words stand."""
 
 import re
-import threading
 from collections.abc import Iterator
 from contextlib import closing
 from importlib.util import find_spec
@@ -18,15 +17,15 @@ from groundwire.files.pdf.margins import Margins, Sheet
 from groundwire.files.pdf.ocr import recognised
 from groundwire.files.pdf.spans import Word, lines_of, spans_of
 from groundwire.files.pdf.text_layer import entries, words_by_direction
+from groundwire.files.pdf.turns import PDFIUM
 from groundwire.runtime.events import warn
 from groundwire.runtime.threads import checkpoint
-
-PDFIUM = threading.RLock()  # It is not thread-safe, even for separate files: hold this to use it.
 
 MAX_PAGES = 20_000
 MAX_PAGE_CHARACTERS = 200_000
 MAX_OCR_PAGES = 200
 
+_FIRST_PAGES = 10  # These go before any file's later pages, so that a short file never waits long.
 _PAGES_AT_ONCE = 32  # Enough to tell what repeats.
 _FEW_CHARACTERS = 120  # A scan may carry a stamp or a number as text.
 _OUTLINES = 200  # So many drawings and no text are letters that were turned into curves.
@@ -58,6 +57,7 @@ def _pages(pdf: "_Pdf") -> Iterator[tuple[int, list[Part]]]:
             margins.note(sheet)
             layout.note(sheet.lines)
         for sheet, asides in batch:
+            checkpoint()
             yield sheet.number, [*layout.parts(margins.body(sheet)), *asides]
 
 
@@ -84,7 +84,7 @@ class _Pdf:
         self._ocr = ocr
         self.recognised: list[int] = []
         self.unread: list[int] = []
-        with PDFIUM:
+        with PDFIUM.turn():
             try:
                 self._pdf = pypdfium2.PdfDocument(file.content)
             except pypdfium2.PdfiumError as error:
@@ -101,14 +101,18 @@ class _Pdf:
             raise OverflowError(f"it has over {MAX_PAGES:,} pages")
 
     def close(self) -> None:
-        with PDFIUM:
+        with PDFIUM.turn(stoppable=False):
             self._pdf.close()
 
     def page(self, number: int) -> tuple[Sheet, list[str]]:
         """Its lines, and apart from them the text that runs in other directions."""
         checkpoint()
         picture = None
-        with PDFIUM, closing(self._pdf[number - 1]) as page, closing(page.get_textpage()) as layer:
+        with (
+            PDFIUM.turn(long_job=number > _FIRST_PAGES),
+            closing(self._pdf[number - 1]) as page,
+            closing(page.get_textpage()) as layer,
+        ):
             if layer.count_chars() > MAX_PAGE_CHARACTERS:
                 raise OverflowError(f"page {number} has over {MAX_PAGE_CHARACTERS:,} characters")
             words, *turned = words_by_direction(page, layer) or [[]]

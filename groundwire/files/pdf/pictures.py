@@ -16,10 +16,11 @@ import pypdfium2.raw as pdfium
 import regex
 
 from groundwire.errors import InputError
-from groundwire.files.pdf import PDFIUM, is_scan
+from groundwire.files.pdf import is_scan
 from groundwire.files.pdf.ocr import recognised
 from groundwire.files.pdf.spans import Word
 from groundwire.files.pdf.text_layer import characters, entries
+from groundwire.files.pdf.turns import PDFIUM
 from groundwire.runtime.threads import checkpoint
 
 _PIXELS = 1500
@@ -51,7 +52,7 @@ class Picture:
     def __init__(self, path: Path, number: int) -> None:
         checkpoint()
         try:
-            with PDFIUM, closing(pypdfium2.PdfDocument(path)) as pdf:
+            with PDFIUM.turn(), closing(pypdfium2.PdfDocument(path)) as pdf:
                 pdf.init_forms()
                 with closing(pdf[number - 1]) as page:
                     scale = _PIXELS / max(page.get_size())
