@@ -8,7 +8,7 @@ from pathlib import Path
 from langgraph.checkpoint.memory import InMemorySaver
 
 from tests.standins.search import page
-from tests.standins.world import answer
+from tests.standins.world import answer, verdicts
 
 DATA = Path(__file__).parent / "data"
 TEMPLATE = "When was {company} founded?"
@@ -59,10 +59,10 @@ def flags(settings):
     return [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
 
 
-def restored(name):
+def restored(path):
     """A checkpointer that holds the last checkpoint of a stored thread."""
     saver = InMemorySaver()
-    stored = saver.serde.loads_typed(("msgpack", (DATA / "threads" / name).read_bytes()))
+    stored = saver.serde.loads_typed(("msgpack", path.read_bytes()))
     checkpoint, metadata = stored
     place = {"configurable": THREAD["configurable"] | {"checkpoint_ns": ""}}
     saver.put(place, checkpoint, metadata, checkpoint["channel_versions"])
@@ -71,3 +71,28 @@ def restored(name):
 
 def json_lines(path):
     return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
+
+
+# What the second release's data was written with.
+SECOND = DATA / "593fc69"
+SECOND_PAUSES = [*PAUSES[:-1], "verify", "resolve"]
+TOWER = {
+    "type": "object",
+    "properties": {
+        "height_m": {"type": "integer", "description": "To the tip"},
+        "opened": {"type": ["string", "null"], "format": "date"},
+        "floors": {"type": ["integer", "null"]},
+        "owner": {"type": ["object", "null"], "properties": {"name": {"type": "string"}}},
+        "uses": {"type": "array", "items": {"type": "string"}},
+        "cost": {"anyOf": [{"$ref": "#/$defs/Amount"}, {"type": "null"}]},
+    },
+    "required": ["height_m"],
+    "$defs": {"Amount": {"type": "number", "description": "In yen"}},
+}
+
+
+def know_the_tower(world):
+    """The writer invents the floors, and the verifier refutes them."""
+    written = answer({"height_m": 634, "opened": "2012-05-22", "floors": 22})
+    world.replies |= {"answer": lambda _: written, "verify": verdicts(22)}
+    return {"verifier": "model", "retries": 0, "hops": 1}

@@ -110,7 +110,7 @@ def test_a_finished_thread(world):
     alone = "When did the Tokyo Skytree open?"
     world.replies["answer"] = lambda _: answer("2012", "It opened on 22 May 2012.")
     world.replies["rewrite"] = [{"question": alone}]
-    graph = build_graph(restored("finished.msgpack"))
+    graph = build_graph(restored(DATA / "threads" / "finished.msgpack"))
     assert Result(**graph.get_state(THREAD).values["result"]).output == 634
     state = graph.invoke({"messages": ["and when did it open?"]}, THREAD, context=world.settings())
     assert (state["result"]["question"], state["output"]) == (alone, "2012")
@@ -121,7 +121,7 @@ def test_a_finished_thread(world):
 @pytest.mark.parametrize("node", PAUSES)
 def test_a_thread_paused_in_mid_turn(world, node):
     world.replies["answer"] = lambda _: answer(634)
-    graph = build_graph(restored(f"before_{node}.msgpack"))
+    graph = build_graph(restored(DATA / "threads" / f"before_{node}.msgpack"))
     state = graph.invoke(None, THREAD, context=world.settings(output_schema=int))
     assert (state["output"], state["result"]["citations"][0]["quote"]) == (634, QUOTE)
     assert len(world.search.queries) == (PAUSES.index(node) <= PAUSES.index("search"))
