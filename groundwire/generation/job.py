@@ -69,24 +69,24 @@ class Job:
         meter, lenient = Meter(), self.lenient and len(failed) >= self.settings.retries
         stream = Stream(self.chat, request, meter, self.form.wrapped, self.announced, lenient)
         try:
-            reading, fault = await stream.read()
+            mended, fault = await stream.read()
         except GroundwireError as error:
             error.reply = error.reply or (failed[-1]["text"] if failed else None)
             raise
         finally:
             self.usage.add(meter.usage())
-        reply, received = reading.reply, reading.received
-        if fault and reading.first_misquote:  # As the model wrote it.
-            received = reading.first_misquote[1]
+        reply, received = mended.reply, mended.received
+        if fault and mended.first_misquote:  # As the model wrote it.
+            received = mended.first_misquote[1]
         # A continued try that got no further is stuck on its start, so the next begins afresh.
         further = fault and not reply.done and reply.settled_size > len(prefix)
-        quotes = [] if fault else reading.quotes
+        quotes = [] if fault else mended.quotes
         return Draft(
             text=(received if fault else reply.document).decode(errors="replace"),
             bytes=len(received),
             tokens=meter.output_tokens,
             quotes=located(quotes, reply.document, self.sources, self.question),
-            misquoted=[] if fault else reading.misquoted,
+            misquoted=[] if fault else mended.misquoted,
             fault=fault.model_dump() if fault else None,
             keep=reply.settled.decode() if further else "",
         )

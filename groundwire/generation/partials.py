@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from pydantic_core import from_json
 
-from groundwire.generation.reading import string_start
+from groundwire.generation.mending import string_start
 from groundwire.runtime.events import emit
 from groundwire.validator import Reply
 

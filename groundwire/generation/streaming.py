@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from groundwire.accounting import Fault
 from groundwire.errors import ModelError, TruncationError
+from groundwire.generation.mending import MendedReply
 from groundwire.generation.partials import Partials
-from groundwire.generation.reading import Reading
 from groundwire.models.protocols import Chat, ChatRequest, Meter
 from groundwire.runtime.events import emit, warn
 from groundwire.validator import Violation
@@ -30,51 +30,51 @@ class Stream:
     announced: bool
     lenient: bool
 
-    async def read(self) -> tuple[Reading, Fault | None]:
+    async def read(self) -> tuple[MendedReply, Fault | None]:
         """A stream that breaks is no fault of the model's, so it is simply asked for again."""
         breaks: list[type[ModelError]] = []
         while True:
-            reading = Reading(self.request.compiled, self.request.sources, self.lenient)
+            mended = MendedReply(self.request.compiled, self.request.sources, self.lenient)
             try:
                 async with aclosing(self.chat.stream(self.request, self.meter)) as chunks:
-                    await self._feed(chunks, reading)
-                return reading, _all_misquoted(reading) or self._second_answer(reading)
+                    await self._feed(chunks, mended)
+                return mended, _all_misquoted(mended) or self._second_answer(mended)
             except Violation as violation:
-                return reading, _fault(*reading.first_misquote or (violation, reading.received))
+                return mended, _fault(*mended.first_misquote or (violation, mended.received))
             except ModelError as error:
                 breaks.append(type(error))
                 # A reply that is truncated twice has met a real limit.
                 hopeless = len(breaks) > _MOST_BREAKS or breaks.count(TruncationError) > 1
                 if hopeless or not (error.passing and self.request.patient):
-                    error.reply = reading.received.decode(errors="replace") or None
+                    error.reply = mended.received.decode(errors="replace") or None
                     raise
             self.meter.start_over()
             if self.announced:
-                size = len(reading.received)
+                size = len(mended.received)
                 fault = Fault(offset=size, path="", kind="stream", expected="the rest of the reply")
                 announce_dropped("The model's stream broke off, so it is asked again", fault)
             await asyncio.sleep(_FIRST_PAUSE * (4 ** (len(breaks) - 1) - 1))
 
-    async def _feed(self, chunks: AsyncIterator[bytes], reading: Reading) -> None:
+    async def _feed(self, chunks: AsyncIterator[bytes], mended: MendedReply) -> None:
         partials, started = Partials(self.wrapped), time.monotonic()
         async for chunk in chunks:
-            reading.feed(chunk)
-            if reading.reply.done:
+            mended.feed(chunk)
+            if mended.reply.done:
                 # A second call takes about as long to come as the first did.
                 await _await_ending(chunks, max(time.monotonic() - started, _LEAST_PATIENCE))
                 break
-            if self.announced and not reading.first_misquote:
-                partials.update(reading.reply, len(chunk))
-        reading.finish()
+            if self.announced and not mended.first_misquote:
+                partials.update(mended.reply, len(chunk))
+        mended.finish()
 
-    def _second_answer(self, first: Reading) -> Fault | None:
+    def _second_answer(self, first: MendedReply) -> Fault | None:
         """Of two tool calls that would each do, neither can be taken for the whole answer."""
         others = self.meter.other_calls
         for other in others:
-            reading = Reading(self.request.compiled, self.request.sources)
+            mended = MendedReply(self.request.compiled, self.request.sources)
             with suppress(Violation):
-                reading.feed(other.encode(errors="replace"))
-                reading.finish()
+                mended.feed(other.encode(errors="replace"))
+                mended.finish()
                 expected = "one call of the tool, with the whole answer in it"
                 return Fault(offset=len(first.received), path="", kind="calls", expected=expected)
         if others:
@@ -95,10 +95,8 @@ async def _await_ending(chunks: AsyncIterator[bytes], patience: float) -> None:
                 epilogue += bool(await anext(chunks))
 
 
-def _all_misquoted(reading: Reading) -> Fault | None:
-    return (
-        _fault(*reading.first_misquote) if reading.first_misquote and not reading.quotes else None
-    )
+def _all_misquoted(mended: MendedReply) -> Fault | None:
+    return _fault(*mended.first_misquote) if mended.first_misquote and not mended.quotes else None
 
 
 def _fault(violation: Violation, received: bytes) -> Fault:
