@@ -1,0 +1,54 @@
+"""Tables of 593fc69 open with their answers and corrections. Never write their data again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from groundwire import evaluate, fill_table
+from tests.batch.office import Office
+from tests.release.scene import DATA, FOUNDING, TEMPLATE, know_firms
+
+
+@pytest.fixture(autouse=True)
+def stored(isolated):
+    shutil.copytree(DATA / "593fc69" / "tables", ".", dirs_exist_ok=True)
+
+
+def test_batch_progress(world):
+    know_firms(world)
+    filled = fill_table("firms.csv", TEMPLATE, FOUNDING, output="founded.jsonl", **world.settings())
+    assert (filled.resumed, world.search.queries) == (3, ["When was Firm3 founded?"])
+    assert [row["year"] for row in filled.rows] == [1900, None, 1902, 1903]
+    assert filled.marks == [{}] * 4
+
+
+def test_eval_progress(world):
+    # Only the stand-ins' ports differ from the run that wrote it.
+    header, rest = Path("eval.progress").read_text().split("\n", 1)
+    header = json.loads(header)
+    header["job"] |= {"base_url": world.chat.url, "search_url": world.search.url}
+    Path("eval.progress").write_text(f"{json.dumps(header)}\n{rest}")
+    know_firms(world)
+    report = evaluate("questions.csv", FOUNDING, progress_file="eval.progress", **world.settings())
+    assert (report.resumed, len(world.search.queries), report.accuracy.count) == (3, 1, 3)
+
+
+@pytest.mark.parametrize("output", ["deals.xlsx", "deals.csv"])
+def test_a_corrected_table(world, output):
+    """The fee was corrected before the release's last run, and the other two cells after it."""
+    office = Office(world)
+    for _ in range(2):
+        filled = office.extract(output)
+        assert [(row["party"], str(row["fee"]), row["note"]) for row in filled.rows] == [
+            ("Buyer1", "12.25", None),
+            ("Somebody", "10.50", None),
+            ("Buyer3", "10.50", "Seen"),
+        ]
+        assert filled.marks == [{"fee": "edited"}, {"party": "edited"}, {"note": "edited"}]
+    assert " ".join(name for name in filled.columns if name != "note") == (
+        "file party fee signed status sources quotes error reason searched retrieved warnings "
+        "edited"
+    )
+    assert office.asked() == []
