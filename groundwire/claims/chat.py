@@ -1,25 +1,28 @@
-"""The verifier that asks the chat model, in one call for all claims."""
+"""The verifier that asks the chat model, about many claims at a time."""
 
 import json
 from collections.abc import Sequence
-from itertools import chain, groupby, zip_longest
+from itertools import chain, groupby, pairwise, zip_longest
+from math import ceil
 from typing import Any
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
 from groundwire.accounting import Usage
 from groundwire.backends import Backends
+from groundwire.claims.absence import absent_figure, absent_name
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.evidence import Evidence, Line, Sources, fitting
+from groundwire.claims.index import Index
 from groundwire.claims.mentions import Sought
-from groundwire.claims.wording import is_prose, keys_asked
-from groundwire.claims.words import is_english
-from groundwire.errors import ModelError, RetriesExhaustedError
+from groundwire.claims.wording import is_own_view, keys_asked
+from groundwire.errors import ModelError, RetriesExhaustedError, StreamCutError, TruncationError
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
 from groundwire.generation.target import target_for
 from groundwire.models.chat import model_name
-from groundwire.runtime.threads import in_thread
+from groundwire.runtime.pacing import side_by_side
+from groundwire.runtime.threads import in_thread, stoppably
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.settings import Settings
 from groundwire.search.readings import EMBEDDED_BUDGET, REMOTE_BUDGET
@@ -36,69 +39,118 @@ misplaced: the lines have this value, but of another thing, or it does not answe
 absent: the sources do not say.
 uncheckable: it is a summary or an opinion."""
 
+_DOUBTED = 0.1
 # A chat model's own figure for its confidence means little, so each verdict has a fixed one.
 _VERDICTS: dict[str, tuple[float | None, str | None]] = {
     "stated": (0.95, None),
     "derived": (0.8, None),
     "contradicted": (0.02, "The sources say otherwise."),
-    "misplaced": (0.1, "The sources have this, but do not give it as the answer."),
-    "absent": (0.1, "The sources do not say this."),
+    "misplaced": (_DOUBTED, "The sources have this, but do not give it as the answer."),
+    "absent": (_DOUBTED, "The sources do not say this."),
     "uncheckable": (None, "It is a summary or an opinion."),
 }
+_DERIVED = "No source states it, but the model says that it follows."
+_UNUSABLE = "The model gave no usable verdict ({}). Use another model, or the local verifier."
+
 _CHARACTERS_PER_CLAIM = 600
+# A verdict takes about 20. The rest is for a model that thinks first.
+_TOKENS_PER_VERDICT = 60
+_MOST_IN_A_PART = 80
+_MOST_HOLDING = 20
+_AT_ONCE = 4
 
 
 class ChatVerifier:
     def __init__(self, settings: Settings) -> None:
-        # An answer is in hand, so a model that cannot do this is not worth a second try.
+        # A reply that fails is not asked for again as it was, but in smaller parts.
         self._settings = settings.model_copy(update={"retries": 0})
+        self._retries_alone = max(settings.retries, 1)
 
     async def check(
         self, assertions: Sequence[Assertion], sources: Sources, usage: Usage
     ) -> list[Claim]:
-        evidence = await in_thread(Evidence, sources)
-        job, task, shown = await in_thread(self._prepare, assertions, evidence, usage)
+        index = Index(await in_thread(Evidence, sources))
+        size = min(_MOST_IN_A_PART, self._settings.max_tokens // _TOKENS_PER_VERDICT)
+        if index.evidence.characters > self._room:
+            size = min(size, self._room // _CHARACTERS_PER_CLAIM)
+        parts = _divided(assertions, ceil(len(assertions) / max(size, 1)))
+        judged = await side_by_side(lambda part: self._judged(part, index, usage), parts, _AT_ONCE)
+        return list(chain(*judged))
+
+    async def _judged(
+        self, part: Sequence[Assertion], index: Index, usage: Usage, retried: int = 0
+    ) -> list[Claim]:
         try:
-            reply = await job.complete([SystemMessage(_INSTRUCTIONS), HumanMessage(task)])
-        except RetriesExhaustedError as error:
-            raise ModelError(f"its reply was unusable ({error.attempts[0].violation}).") from error
+            return await self._asked(part, index, usage)
+        except (RetriesExhaustedError, TruncationError, StreamCutError, _Incomplete) as error:
+            if len(part) == 1 and retried == self._retries_alone:
+                if isinstance(error, RetriesExhaustedError):
+                    raise ModelError(_UNUSABLE.format(error.attempts[0].violation)) from None
+                raise
+        if len(part) == 1:
+            return await self._judged(part, index, usage, retried + 1)
+        # One after the other, so that a model that cannot do this at all costs few calls.
+        return list(chain(*[await self._judged(half, index, usage) for half in _divided(part, 2)]))
+
+    async def _asked(self, part: Sequence[Assertion], index: Index, usage: Usage) -> list[Claim]:
+        job, task, shown = await in_thread(self._prepare, part, index, usage)
+        reply = await job.complete([SystemMessage(_INSTRUCTIONS), HumanMessage(task)])
         verdicts = {each["claim"]: each for each in reply["verdicts"]}
-        if len(verdicts) < len(assertions):
-            raise ModelError("its reply passed over some claims.")
+        if len(verdicts) < len(part):
+            raise _Incomplete
         return await in_thread(
             lambda: [
-                _claim(assertion, verdicts[number], shown, evidence)
-                for number, assertion in enumerate(assertions, 1)
+                _claim(assertion, verdicts[number], shown, index)
+                for number, assertion in enumerate(stoppably(part), 1)
             ]
         )
 
     def _prepare(
-        self, assertions: Sequence[Assertion], evidence: Evidence, usage: Usage
+        self, assertions: Sequence[Assertion], index: Index, usage: Usage
     ) -> tuple[Job, str, list[Line]]:
-        embedded = model_name(self._settings).startswith("local:")
-        budget = (EMBEDDED_BUDGET if embedded else REMOTE_BUDGET).under(self._settings)
-        room = budget.room_for_a_question
-        lines = _chosen(assertions, evidence, max(room, _CHARACTERS_PER_CLAIM * len(assertions)))
+        lines = _chosen(assertions, index, self._room)
         target = target_for(_reply_schema(len(assertions), len(lines)))
         form, chat = form_for(target, {}, sourced=False), Backends(self._settings).chat
-        job = Job(chat, self._settings, form, target, usage, announced=False, patient=False)
+        job = Job(chat, self._settings, form, target, usage, announced=False)
         return job, _task(assertions, lines), lines
 
+    @property
+    def _room(self) -> int:
+        embedded = model_name(self._settings).startswith("local:")
+        budget = EMBEDDED_BUDGET if embedded else REMOTE_BUDGET
+        return budget.under(self._settings).room_for_a_question
 
-def _chosen(assertions: Sequence[Assertion], evidence: Evidence, room: int) -> list[Line]:
+
+class _Incomplete(Exception):
+    """The reply judges one claim twice, and so another not at all."""
+
+
+def _divided(assertions: Sequence[Assertion], parts: int) -> list[Sequence[Assertion]]:
+    ends = [len(assertions) * part // parts for part in range(parts + 1)]
+    return [assertions[start:end] for start, end in pairwise(ends)]
+
+
+def _chosen(assertions: Sequence[Assertion], index: Index, room: int) -> list[Line]:
     """All the lines if they fit, or else each claim's best in turn."""
-    if sum(len(line.text) for line in evidence.lines) <= room:
+    evidence = index.evidence
+    if evidence.characters <= room:
         return evidence.lines
 
     def best(assertion: Assertion) -> list[Line]:
-        asked, sought = keys_asked(assertion), Sought.of(assertion)
-        holding = dict.fromkeys(mention.line for mention in sought.mentions(evidence.lines))
-        own = [*evidence.quoted(assertion.quote), *holding]
-        lines = evidence.ranked(asked, own)[:2] + evidence.covering(asked | sought.keys, 3)
-        return [*lines, *evidence.ranked(asked)[:2], *chain(*map(evidence.before, lines))]
+        asked, keys = keys_asked(assertion), Sought.of(assertion).keys
+        own = [*evidence.quoted(assertion.quote), *_holding(assertion, index)]
+        lines = evidence.ranked(asked, own)[:2] + evidence.covering(asked | keys, 3)
+        return [*lines, *evidence.best(asked, 2), *chain(*map(evidence.before, lines))]
 
-    in_turn = filter(None, chain(*zip_longest(*map(best, assertions))))
+    in_turn = filter(None, chain(*zip_longest(*map(best, stoppably(assertions)))))
     return sorted(fitting(in_turn, room), key=lambda line: line.index)
+
+
+def _holding(assertion: Assertion, index: Index) -> list[Line]:
+    """The lines that have the value, the likeliest first."""
+    asked = keys_asked(assertion)
+    mentions = index.mentions(Sought.of(assertion), asked, _MOST_HOLDING)
+    return index.evidence.ranked(asked, dict.fromkeys(each.line for each in mentions))
 
 
 def _task(assertions: Sequence[Assertion], lines: Sequence[Line]) -> str:
@@ -143,33 +195,23 @@ def _reply_schema(claims: int, lines: int) -> dict[str, Any]:
 
 
 def _claim(
-    assertion: Assertion, reply: dict[str, Any], shown: Sequence[Line], evidence: Evidence
+    assertion: Assertion, reply: dict[str, Any], shown: Sequence[Line], index: Index
 ) -> Claim:
     confidence, reason = _VERDICTS[reply["verdict"]]
     lines = [shown[int(n) - 1] for n in dict.fromkeys(reply["lines"]) if n <= len(shown)]
-    if confidence is None:
-        return assertion.unchecked(reason)
-    if not reason and not lines:
-        return assertion.unchecked("The verifier named no evidence for it.")
-    if not reason and _is_absent_figure(assertion, lines, evidence):
-        if reply["verdict"] == "derived":  # As a weak model says of anything.
-            return assertion.unchecked("No source states it, but the model says that it follows.")
-        confidence, reason = _VERDICTS["absent"][0], f"No source has {assertion.value}."
-    return Claim(
-        path=assertion.path,
-        value=assertion.value,
-        verdict="unsupported" if reason else "supported",
-        confidence=confidence,
-        citations=[evidence.cite(line, assertion.path) for line in lines],
-        reason=reason,
-    )
-
-
-def _is_absent_figure(assertion: Assertion, lines: Sequence[Line], evidence: Evidence) -> bool:
-    """Code has the last word on a number or a date, in the language whose spellings it knows."""
-    # Nought is mostly written as "no" or "free".
-    if assertion.value is True or assertion.value == 0 or assertion.choices or is_prose(assertion):
-        return False
-    sought = Sought.of(assertion)
-    checkable = sought.figures and not sought.keys and all(is_english(e.text) for e in lines)
-    return bool(checkable) and not sought.mentions([*evidence.lines, *evidence.titles])
+    if confidence is None or not reason:
+        lines = lines or _holding(assertion, index)[:1]
+        absent = absent_name(assertion, lines, index)
+        # Nothing stands against a rating of the writer's own.
+        if not absent and not (confidence is None and is_own_view(assertion)):
+            absent = absent_figure(assertion, lines, index)
+            if absent and lines and reply["verdict"] == "derived":  # A sum or a count, perhaps.
+                return assertion.unchecked(_DERIVED)
+        if absent:
+            confidence, reason = _DOUBTED, absent
+        elif confidence is None:
+            return assertion.unchecked(reason)
+        elif not lines:
+            confidence, reason = _DOUBTED, "The verifier named no evidence for it."
+    citations = [index.evidence.cite(line, assertion.path) for line in lines]
+    return assertion.judged(confidence, citations, reason)

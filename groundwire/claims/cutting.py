@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
 import regex
 
-from groundwire.schemas.claims import Claim
+from groundwire.runtime.threads import checkpoint
+from groundwire.schemas.claims import Citation, Claim
 from groundwire.validator.violation import pointer
 
 Schema = dict[str, Any]
 
+_MOST_SIBLINGS = 30
 _CITED_KEYS = {"quote", "value", "url", "page"}
 _NAMING = regex.compile(r"(?:^| )(?:name|title)$")
 _WORD_BREAK = regex.compile(r"[\s_-]+|(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{L}{2})(?=\d)")
@@ -43,6 +46,16 @@ class Assertion:
 
     def unchecked(self, reason: str | None) -> Claim:
         return Claim(path=self.path, value=self.value, verdict="unchecked", reason=reason)
+
+    def judged(self, confidence: float, citations: list[Citation], against: str | None) -> Claim:
+        return Claim(
+            path=self.path,
+            value=self.value,
+            verdict="unsupported" if against else "supported",
+            confidence=confidence,
+            citations=citations,
+            reason=against,
+        )
 
 
 def cut(value: Any, schema: Schema | None, question: str | None) -> list[Assertion]:
@@ -97,10 +110,12 @@ def _fields(place: Assertion, parts: list[Schema], root: Schema) -> Iterator[Ass
     ]
     # A list's items are told apart by something, if only by their first field.
     naming = next(iter([*names, *texts, *plain] if listed else names), None)
+    siblings = {key: (in_words(key), plain[key]) for key in islice(plain, _MOST_SIBLINGS * listed)}
     for key, value in place.value.items():
         if key in quotes:
             continue
-        others = tuple((in_words(other), plain[other]) for other in plain if other != key)
+        checkpoint()
+        others = tuple(sibling for other, sibling in siblings.items() if other != key)
         inner = replace(
             place,
             path=place.path + pointer([key]),
@@ -108,7 +123,7 @@ def _fields(place: Assertion, parts: list[Schema], root: Schema) -> Iterator[Ass
             fields=(*place.fields, in_words(key)),
             description=_description(members[key]),
             subject=place.subject if naming in (None, key) else str(plain[naming]),
-            siblings=place.siblings + others if listed else place.siblings,
+            siblings=place.siblings + others,
             member=listed and key == naming,
             quote=quote,
             declared=place.declared and any(each is not None for each in members[key]),

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from groundwire.claims.dates import Date, dates_in, years_in
 from groundwire.claims.numbers import Number, numbers_in, scales_stated
 from groundwire.claims.words import Word, keys_of, tidy, words_in
-from groundwire.runtime.threads import checkpoint
+from groundwire.runtime.threads import checkpoint, stoppably
 from groundwire.schemas.claims import Citation
 from groundwire.search.snippets import MAX_TITLE_CHARACTERS
 from groundwire.text import sentence_spans
@@ -24,6 +24,8 @@ Sources = Sequence[Mapping[str, Any]]
 """Each has `url`, `title` and `text`, and perhaps `page`."""
 
 Place = tuple[int, int]
+Indices = NDArray[np.intp]
+Scores = NDArray[np.float64]
 
 _LONGEST_LINE = 700
 _PIECE = regex.compile(
@@ -37,6 +39,8 @@ _RULE = regex.compile(r"[\s|:=-]+")
 # A word counts for this much where it stands only in the title or the line before.
 _NEARBY = 0.6
 _TWINS_SHARE = 0.7
+# A word in more lines is common. No claim goes through all its lines, so that each costs the same.
+_COMMON = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,19 +97,26 @@ class Evidence:
         self._sources = sources
         self.lines: list[Line] = []
         for number, source in enumerate(sources):
-            checkpoint()
             title = tidy(source["title"])[:MAX_TITLE_CHARACTERS]
             whole = f"{title}\n{source['text']}"
             stated = scales_stated(whole), years_in(whole)
             for start, end, text in _lines_of(source["text"]):
+                checkpoint()
                 self.lines.append(Line(len(self.lines), number, start, end, text, title, *stated))
         self._holding: dict[str, list[Line]] = defaultdict(list)
-        for line in self.lines:
+        for line in stoppably(self.lines):
             for key in line.keys:
                 self._holding[key].append(line)
         self._titles = [keys_of(tidy(source["title"])) for source in sources]
+        self._titled: dict[str, list[int]] = defaultdict(list)
+        for number, keys in enumerate(self._titles):
+            for key in keys:
+                self._titled[key].append(number)
         self._source_of = np.array([line.source for line in self.lines], int)
-        self._follows = np.diff(self._source_of, prepend=-1) == 0
+        self._follows = np.diff(self._source_of, prepend=-1, append=-1) == 0
+        self._reaches: dict[str, tuple[Indices, Scores]] = {}
+        self._leaders: dict[frozenset[str], Indices] = {}
+        self.characters = sum(len(line.text) for line in self.lines)
 
     @cached_property
     def titles(self) -> list[Line]:
@@ -113,8 +124,11 @@ class Evidence:
         titles = {line.title: line for line in self.lines if line.title}
         return [replace(line, text=title) for title, line in titles.items()]
 
+    def holding(self, key: str) -> Sequence[Line]:
+        return self._holding.get(key, ())
+
     def rarity(self, key: str) -> float:
-        return log(1 + (len(self.lines) + 1) / (len(self._holding.get(key, ())) + 1))
+        return log(1 + (len(self.lines) + 1) / (len(self.holding(key)) + 1))
 
     def before(self, line: Line) -> list[Line]:
         """The line that this one may lean on for its subject, if its source has one."""
@@ -131,29 +145,40 @@ class Evidence:
         nearby = sum(map(self.rarity, sorted(keys & self.around(line) - line.keys)))
         return (own + _NEARBY * nearby) / sum(map(self.rarity, sorted(keys))) if keys else 0
 
-    def matches(self, keys: frozenset[str]) -> NDArray[np.float64]:
-        """`match` for every line at once."""
-        found, total = np.zeros(len(self.lines)), sum(map(self.rarity, sorted(keys)))
+    def matches(self, keys: frozenset[str], among: Indices | None = None) -> Scores:
+        """`match` for many lines at once, or for all."""
+        among = np.arange(len(self.lines)) if among is None else among
+        found, total = np.zeros(len(among)), sum(map(self.rarity, sorted(keys)))
         for key in sorted(keys):
-            own = np.zeros(len(self.lines), bool)
-            own[[line.index for line in self._holding.get(key, ())]] = True
-            titled = np.array([key in title for title in self._titles])[self._source_of]
-            nearby = titled | (np.roll(own, 1) & self._follows)
-            found += self.rarity(key) / total * np.where(own, 1, _NEARBY * nearby)
+            checkpoint()
+            reached, weights = self._reach(key)
+            if len(reached):
+                at = np.searchsorted(reached, among).clip(max=len(reached) - 1)
+                found += self.rarity(key) / total * weights[at] * (reached[at] == among)
         return found
 
     def ranked(self, keys: frozenset[str], lines: Iterable[Line] | None = None) -> list[Line]:
-        matches = self.matches(keys).round(9).tolist()
-        return sorted(self.lines if lines is None else lines, key=lambda line: -matches[line.index])
+        among = indices_of(self.lines if lines is None else lines)
+        return [self.lines[index] for index in self._in_order(keys, among).tolist()]
+
+    def best(self, keys: frozenset[str], most: int, among: Indices | None = None) -> list[Line]:
+        """The start of `ranked`, at a cost that does not grow with the sources.
+        `among` is in ascending order."""
+        if among is None:
+            among = self._contenders(keys)
+        elif len(among) > _COMMON:
+            among = np.union1d(among[:_COMMON], those_in(self._contenders(keys), among))
+        return [self.lines[index] for index in self._in_order(keys, among, most).tolist()]
 
     def covering(self, keys: frozenset[str], most: int, about: Iterable[str] = ()) -> list[Line]:
         """The best line, and then each time the one that adds most of what is still missing.
         `about` only helps to choose."""
         wanted = keys.union(about)
-        chosen = self.ranked(wanted)[:1]
+        chosen = self.best(wanted, 1)
         while chosen and len(chosen) < most:
             left = keys.difference(*(each.keys | self._titles[each.source] for each in chosen))
-            adding = dict.fromkeys(e for key in sorted(left) for e in self._holding.get(key, ()))
+            adding = dict.fromkeys(e for key in sorted(left) for e in self.holding(key)[:_COMMON])
+            adding |= dict.fromkeys(e for e in self.best(left, most) if left & e.keys)
             if not adding:
                 break
             chosen.append(self.ranked(left, self.ranked(wanted, adding))[0])
@@ -162,7 +187,9 @@ class Evidence:
     def quoted(self, quote: str) -> list[Line]:
         """The lines that a writer's quote is from, in every source that has it."""
         quote = tidy(quote)
-        return [each for each in self.lines if quote and (quote in each.text or each.text in quote)]
+        near = self._contenders(keys_of(quote)).tolist() if quote else []
+        lines = (self.lines[index] for index in near)
+        return [each for each in lines if quote in each.text or each.text in quote]
 
     def cite(self, line: Line, path: str) -> Citation:
         source = self._sources[line.source]
@@ -175,6 +202,37 @@ class Evidence:
             quote=source["text"][line.start : line.end],
             page=source.get("page"),
         )
+
+    def _reach(self, key: str) -> tuple[Indices, Scores]:
+        """The lines for which a key counts, in order, and how much it does for each."""
+        if key not in self._reaches:
+            own = np.array([line.index for line in self.holding(key)], np.intp)
+            titled = np.array(self._titled.get(key, ()), np.intp)
+            starts, ends = np.searchsorted(self._source_of, [titled, titled + 1])
+            nearby = [own[self._follows[own + 1]] + 1, *map(np.arange, starts, ends)]
+            reached = np.unique(np.concatenate([own, *nearby]))
+            self._reaches[key] = reached, np.where(np.isin(reached, own), 1, _NEARBY)
+        return self._reaches[key]
+
+    def _contenders(self, keys: frozenset[str]) -> Indices:
+        """All that a rare key counts for, and the best by the common keys, which claims share."""
+        common = frozenset(key for key in keys if len(self._reach(key)[0]) > _COMMON)
+        if common not in self._leaders:
+            self._leaders[common] = self._in_order(common, np.arange(len(self.lines)), _COMMON)
+        rare = (self._reach(key)[0] for key in keys - common)
+        return np.unique(np.concatenate([self._leaders[common], *rare]))
+
+    def _in_order(self, keys: frozenset[str], among: Indices, most: int | None = None) -> Indices:
+        return among[np.argsort(-self.matches(keys, among).round(9), kind="stable")[:most]]
+
+
+def indices_of(lines: Iterable[Line]) -> Indices:
+    return np.array([line.index for line in lines], np.intp)
+
+
+def those_in(few: Indices, many: Indices) -> Indices:
+    """Both are in ascending order. This costs little, however many the many are."""
+    return few[np.searchsorted(many, few) < np.searchsorted(many, few, "right")]
 
 
 def fitting(lines: Iterable[Line], characters: int) -> list[Line]:

@@ -14,6 +14,7 @@ from groundwire.claims.evidence import Line
 from groundwire.claims.numbers import MOST_DIGITS, Number, number_in_field, numbers_in
 from groundwire.claims.wording import spelt
 from groundwire.claims.words import CURRENCIES, Word, keys_among, keys_of, words_in
+from groundwire.runtime.threads import stoppably
 
 Figure = Number | Date
 
@@ -63,7 +64,7 @@ class Sought:
         return cls(text, figures, keys, [word.key for word in words])
 
     def mentions(self, lines: Sequence[Line]) -> list[Mention]:
-        found = [mention for line in lines for mention in self._in_line(line)]
+        found = [mention for line in stoppably(lines) for mention in self._in_line(line)]
         if found and self.sequence and any(map(_has_unit, self.figures)):
             # "5 years" is a table's bare 5 only for want of better.
             return [each for each in found if any(map(_has_unit, each.line.numbers))] or found
@@ -99,6 +100,10 @@ class Sought:
             between = {key for key in keys_of(line.text[start:end]) - self.keys if key.isalpha()}
             if len(between) <= 1 + len(self.keys) // 3 + len(self.figures):
                 yield Mention(line, start, end)
+
+    @property
+    def has_other_spelling(self) -> bool:
+        return self._other_spelling is not None
 
     @cached_property
     def _other_spelling(self) -> regex.Pattern[str] | None:

@@ -16,6 +16,8 @@ class Unit(NamedTuple):
 MOST_DIGITS = 15
 """A float holds no more. A longer number is an identifier, and is compared as a word."""
 
+WIDEST_TOLERANCE = 0.015
+
 _DAY = 86400
 _UNITS = {
     name: Unit(kind, size)
@@ -91,7 +93,7 @@ class Number:
                 return False
             # A month is 30 days, near enough, and converted lengths are rounded.
             factor = other.unit.size / self.unit.size
-            tolerance = 0.015 if self.unit.kind == "time" else 0.002
+            tolerance = WIDEST_TOLERANCE if self.unit.kind == "time" else 0.002
         theirs = [reading * factor for reading in other.readings]
         if other.unit and other.unit.kind == "share":
             theirs += [reading * other.unit.size for reading in other.readings if not self.unit]

@@ -12,6 +12,7 @@ from groundwire.claims.cutting import Assertion, cut, cut_prose
 from groundwire.claims.withholding import Remains, ancestry, withhold
 from groundwire.generation.job import Job
 from groundwire.generation.spelling import parse, spell
+from groundwire.runtime.threads import checkpoint, in_thread, stoppably
 from groundwire.schemas.claims import Citation, Claim
 from groundwire.schemas.drafts import Draft, Located
 from groundwire.text import sentence_spans
@@ -24,7 +25,7 @@ async def assertions_in(draft: Draft, job: Job, question: str | None) -> list[As
     """Those of the model's own JSON. What the caller's code makes of it is the caller's."""
     answer = json.loads(job.form.answer_in(draft["text"]))
     if job.target:
-        found = cut(answer, job.target.json_schema, question)
+        found = await in_thread(cut, answer, job.target.json_schema, question)
         if all(each.declared for each in found):
             return found
         # Most types drop a key that they do not know, and then nothing is claimed by it.
@@ -56,9 +57,11 @@ def revise(draft: Draft, claims: Sequence[Claim], job: Job) -> tuple[Draft | Non
     reply = {"answer": _sentences(answer) if as_sentences else answer}
     claims = _in_the_writers_sources(claims, draft["quotes"], job)
     quotes, unbacked = _requote(reply, draft, claims, job)
-    claims = [_with_own_quotes(claim, quotes, unbacked, len(claims), job) for claim in claims]
+    backing, alone = _by_backed_path(quotes), len(claims) == 1
+    claims = [_with_own_quotes(claim, backing, unbacked, alone, job) for claim in claims]
 
     def fits(value: Any) -> bool:
+        checkpoint()
         return value != [] and (job.target is None or _is_valid(value, job))
 
     doubted = {claim.path for claim in claims if claim.withheld} | unbacked
@@ -108,7 +111,7 @@ def _requote(
             under[path].append(claim)
     real = {quote["path"]: quote for quote in draft["quotes"]}
     quotes, unbacked = [], set()
-    for path in [*real, *draft.get("misquoted", ())]:
+    for path in stoppably([*real, *draft.get("misquoted", ())]):
         backed, quote = under[backed_path(path)], real.get(path)
         better = next((each.citations[0] for each in backed if _is_cited(each)), None)
         if quote and (not better or any(_may_rest_on(each, quote) for each in backed)):
@@ -135,15 +138,15 @@ def _may_rest_on(claim: Claim, quote: Located) -> bool:
 
 
 def _with_own_quotes(
-    claim: Claim, quotes: Sequence[Located], unbacked: set[str], claims: int, job: Job
+    claim: Claim, backing: dict[str, list[Located]], unbacked: set[str], alone: bool, job: Job
 ) -> Claim:
     """What nobody has judged still shows the writer's quote, if it is plain which that is."""
     if claim.verdict != "unchecked":
         return claim
-    paths = {path for path in ancestry(claim.path) if path or claims == 1}
+    paths = [path for path in ancestry(claim.path) if path or alone]
     if unbacked.intersection(ancestry(claim.path)):
         return claim.model_copy(update={"withheld": True, "reason": "Its quote is in no source."})
-    own = [citation_of(q, job.sources) for q in quotes if backed_path(q["path"]) in paths]
+    own = [citation_of(q, job.sources) for path in paths for q in backing[path]]
     return claim.model_copy(update={"citations": claim.citations or own})
 
 
@@ -164,16 +167,21 @@ def _moved(quote: Located, remains: Remains) -> Located:
 
 def _further(claims: Sequence[Claim], quotes: Sequence[Located]) -> list[Located]:
     """The verifier's words for each value that none of the writer's quotes backs."""
-    backing = defaultdict(list)
-    for quote in quotes:
-        backing[backed_path(quote["path"])].append(quote)
+    backing = _by_backed_path(quotes)
     return [
         _located(_ANSWER + claim.path, citation)
-        for claim in claims
+        for claim in stoppably(claims)
         if not claim.withheld and _is_cited(claim)
         if not any(_may_rest_on(claim, q) for path in ancestry(claim.path) for q in backing[path])
         for citation in claim.citations
     ]
+
+
+def _by_backed_path(quotes: Sequence[Located]) -> dict[str, list[Located]]:
+    backing = defaultdict(list)
+    for quote in quotes:
+        backing[backed_path(quote["path"])].append(quote)
+    return backing
 
 
 def _located(path: str, citation: Citation) -> Located:

@@ -56,7 +56,7 @@ def verify(
 
     `value` is prose, a short answer to `question`, a Pydantic object or JSON data. `sources` are
     strings, LangChain documents, or mappings with `text` and optionally `title`, `url` and `page`.
-    Every other keyword is a setting. If the verifier fails, it warns and the claims are unchecked.
+    Every other keyword is a setting. If the verifier fails, that is raised.
     """
     return run_sync(averify(value, sources, question=question, on_event=on_event, **settings))
 

@@ -15,7 +15,7 @@ _MOST_NAMED = 20
 
 
 def with_earlier_refutations(claims: Sequence[Claim], earlier: Checked | None) -> list[Claim]:
-    """A verifier that fails this time must not let in what it refuted the last time."""
+    """What the verifier refuted the last time must not come in as unchecked this time."""
     refuted = {
         (kind_of(each["path"]), json.dumps(each["value"])): {**each, "citations": []}
         for each in (earlier["claims"] if earlier else ())

@@ -6,11 +6,16 @@ from typing import Protocol
 from groundwire.accounting import Usage
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.evidence import Sources
-from groundwire.errors import GroundwireError
+from groundwire.errors import GroundwireError, ModelError
+from groundwire.models.chat import ScriptedModel
 from groundwire.models.entailment import verifies_locally
-from groundwire.runtime.events import warn
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.settings import DEFAULT_MIN_CONFIDENCE, Settings
+
+_FAILED = (
+    "The values could not be checked. {} "
+    'A scripted model needs verifier="off", which leaves every value unchecked.'
+)
 
 
 class Verifier(Protocol):
@@ -21,8 +26,9 @@ class Verifier(Protocol):
 
 
 def open_verifier(settings: Settings) -> Verifier | None:
-    """None if it is off. No model is loaded until a claim needs it."""
-    if settings.verifier == "off":
+    """None if it is off, which is the default for a script. No model is loaded yet."""
+    scripted = settings.verifier == "auto" and isinstance(settings.model, ScriptedModel)
+    if settings.verifier == "off" or scripted:
         return None
     if verifies_locally(settings):
         from groundwire.claims.local import LocalVerifier
@@ -40,8 +46,8 @@ async def judge_claims(
     usage: Usage,
     min_confidence: float,
 ) -> list[Claim]:
-    """Each assertion's claim, marked if it is to be withheld. With no verifier, no sources or a
-    verifier that fails, all are unchecked."""
+    """Each assertion's claim, marked if it is to be withheld. With no verifier or no sources, all
+    are unchecked. A verifier that fails raises its cause."""
     claims = await _checked(verifier, assertions, sources, usage) if assertions else []
     return [_ruled(claim, min_confidence) for claim in claims]
 
@@ -56,11 +62,11 @@ async def _checked(
     else:
         try:
             return await verifier.check(assertions, sources, usage)
-        except Exception as error:  # A caller's own chat model may raise anything.
-            # Another's words may hold a key that we cannot know to hide.
-            cause = error if isinstance(error, GroundwireError) else f"{type(error).__name__}."
-            warn(f"The values are unchecked, as the verifier failed: {cause}")
-            reason = "The verifier failed."
+        except GroundwireError as error:
+            error.args = (_FAILED.format(error),)
+            raise
+        except Exception as error:  # Another's words may hold a key that we cannot know to hide.
+            raise ModelError(_FAILED.format(f"It raised {type(error).__name__}.")) from None
     return [assertion.unchecked(reason) for assertion in assertions]
 
 

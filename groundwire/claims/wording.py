@@ -29,6 +29,9 @@ _HOLDS_JUDGEMENT = regex.compile(
     r"|thought|rationale|explanation|justification|confidence)s?(?: score| level)?$",
     regex.IGNORECASE,
 )
+_RATING = regex.compile(
+    r"(?i)\b(?:scor|scale|rat(?:e it|ing)|rank|grade|stars|likel|probab|estimat)"
+)
 _OPINION = regex.compile(
     r"(?:in my (?:opinion|view)|I (?:think|believe|feel|would|recommend))\b", regex.I
 )
@@ -54,6 +57,12 @@ def is_judgement(assertion: Assertion) -> bool:
         )
     asked = _ASKS_FOR_JUDGEMENT.search(assertion.question or "")
     return bool(asked or _OPINION.match(str(assertion.value)))
+
+
+def is_own_view(assertion: Assertion) -> bool:
+    """Whether the writer may have had to make it up: a judgement, a rating or a class."""
+    rated = _RATING.search(f"{label_of(assertion) or assertion.question} {assertion.description}")
+    return bool(rated) or is_judgement(assertion) or is_classification(assertion)
 
 
 def is_prose(assertion: Assertion) -> bool:

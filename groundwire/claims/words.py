@@ -30,6 +30,7 @@ _WORD = regex.compile(
     r"(?:\p{Lu}\.){2,}|(?P<letter>(?<=\d|\p{L}[ -])[AIS]\b|A(?=-?\d))"
     r"|\p{Han}|[\p{L}\p{M}]+|\d+|[\p{Sc}%]"
 )
+_PIECE = regex.compile(r"\p{L}+|\d+")
 _CURRENCIES = "dollar $ usd, euro € eur, pound £ gbp sterling, yen ¥ jpy, rupee ₹ inr"
 _SHORTENED = """corporation corp, incorporated inc, limited ltd, company co, university univ,
 department dept, international intl, avenue ave, road rd, mount mt, doctor dr,
@@ -77,6 +78,14 @@ def keys_of(text: str) -> frozenset[str]:
 
 def keys_among(words: Iterable[Word]) -> frozenset[str]:
     return frozenset(word.key for word in words) - _EMPTY
+
+
+def pieces_of(text: str) -> list[str]:
+    """Its runs of letters and of digits, without case or accents, and with digits as 0 to 9."""
+    if not text.isascii():
+        text = regex.sub(r"\p{M}", "", unicodedata.normalize("NFKD", text))
+        text = regex.sub(r"\d", lambda digit: str(unicodedata.digit(digit[0], 0)), text)
+    return _PIECE.findall(text.casefold())
 
 
 def names_in(text: str) -> frozenset[str]:

@@ -14,7 +14,6 @@ from groundwire.cli import NO_EVIDENCE
 from groundwire.cli.claims import show_claim
 from groundwire.cli.options import SettingsCommand
 from groundwire.cli.terminal import note, one_line, show, show_json
-from groundwire.errors import ModelError
 
 if TYPE_CHECKING:
     from groundwire.runtime.events import Event
@@ -43,11 +42,9 @@ def command(
     """
     import groundwire
 
-    failures: list[str] = []
-
     def report(event: Event) -> None:
         if event["type"] == "warning":
-            failures.append(event["message"])
+            note(f"Warning: {event['message']}", "yellow")
         elif event["type"] == "loading":
             note(event["message"])
 
@@ -56,9 +53,6 @@ def command(
     value = _value(answer)
     sections = _sections(sources, settings)
     claims = groundwire.verify(value, sections, question=question, on_event=report, **settings)
-    # Here the check is all that was asked for, so its failure must not pass for a success.
-    if failures and all(claim.verdict == "unchecked" for claim in claims):
-        raise ModelError(failures[-1])
     if as_json:
         dumped = [claim.model_dump(mode="json") for claim in claims]
         show_json(json.dumps(dumped, indent=2, ensure_ascii=False))

@@ -14,6 +14,7 @@ from groundwire.generation.building import Rejected
 from groundwire.generation.job import Job
 from groundwire.run import Run
 from groundwire.runtime.events import step, warn
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.drafts import Draft, failed_tries
 from groundwire.schemas.state import Checked, State, Update, read_in_vain
@@ -52,7 +53,7 @@ async def _without_withheld(
     draft: Draft, claims: Sequence[Claim], state: State, job: Job
 ) -> tuple[Checked, Any]:
     """What is left of the try, and its object: that of `validate`, unless something changed."""
-    revised, claims = revise(draft, claims, job)
+    revised, claims = await in_thread(revise, draft, claims, job)
     output = state.get("output") if revised else None
     if revised and (
         any(claim.withheld for claim in claims)

@@ -6,7 +6,7 @@ No thread can be interrupted, and a process waits for its threads before it ends
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import Context, ContextVar, copy_context
 from typing import ParamSpec, TypeVar
@@ -28,6 +28,13 @@ def checkpoint() -> None:
     """Raises `Abandoned` if this work is no longer wanted. In any other thread it does nothing."""
     if (unwanted := _unwanted.get()) and unwanted():
         raise Abandoned
+
+
+def stoppably(items: Iterable[T]) -> Iterator[T]:
+    """Each item in turn, with a checkpoint before it."""
+    for item in items:
+        checkpoint()
+        yield item
 
 
 def stoppable(unwanted: Callable[[], bool]) -> Context:

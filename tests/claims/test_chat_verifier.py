@@ -3,9 +3,9 @@ import json
 import pytest
 from langchain_core.language_models import GenericFakeChatModel
 
-from groundwire import verify
-from tests.standins.chat import failure
-from tests.standins.world import verdicts
+from groundwire import ModelError, ScriptedModel, verify
+from tests.standins.chat import Say, failure
+from tests.standins.world import agreeing, verdicts
 
 SOURCE = {"title": "Skytree", "url": "u", "text": "It is 634 metres tall. It opened in 2012."}
 
@@ -49,18 +49,57 @@ def test_code_overrules_a_model_that_misreads_a_number(world):
 TWICE = {"verdicts": [{"claim": 1, "lines": [1], "verdict": "stated"}] * 2}
 
 
-@pytest.mark.parametrize("reply", [{"answer": 634}, {"verdicts": []}, TWICE, failure(404, "No.")])
-def test_an_unusable_reply_costs_a_warning_and_no_second_call(world, reply):
+@pytest.mark.parametrize("reply", [{"answer": 634}, {"verdicts": []}, failure(404, "No.")])
+def test_a_verifier_that_never_gives_a_usable_reply_is_an_error_after_few_calls(world, reply):
     world.say(verify=lambda call: reply)
+    with pytest.raises(ModelError, match="could not be checked"):
+        checked(world, [634] * 64, strategy="prompt")
+    assert len(world.chat.calls) < 12
+
+
+@pytest.mark.parametrize("first", [TWICE, {"verdicts": []}, failure(503), failure(429)])
+def test_what_fails_once_is_asked_again(world, first):
+    world.say(verify=lambda call: verdicts(2012)(call) if world.chat.calls[1:] else first)
     claims, warnings = checked(world, [634, 2012], strategy="prompt")
-    assert [(claim.verdict, claim.withheld) for claim in claims] == [("unchecked", False)] * 2
-    assert len(world.chat.calls) == len(warnings) == 1
+    assert ([claim.verdict for claim in claims], warnings) == (["supported", "unsupported"], [])
 
 
-def test_a_scripted_model_that_has_run_out_costs_only_a_warning(caplog):
-    (claim,) = verify({"height": 634}, SOURCE, model=GenericFakeChatModel(messages=iter([])))
-    assert claim.verdict == "unchecked"
-    assert "the verifier failed" in caplog.text
+@pytest.mark.parametrize(("count", "longest"), [(800, 16_000), (1900, 16_000), (100, 1200)])
+def test_many_values_are_checked_in_parts_that_fit_a_reply(world, count, longest):
+    def capped(call):
+        text = json.dumps(agreeing(call))
+        ending = "length" if text[longest:] else "stop"
+        return Say(text[:longest], ending, chunk_size=4000, at_once=True)
+
+    world.say(verify=capped)
+    values = [10_000 + 7 * n for n in range(count)]
+    source = " ".join(f"The reading was {value}." for value in values)
+    values[count // 2] = 977
+    claims, _ = checked(world, values, source)
+    assert [claim.value for claim in claims] == values
+    assert [(c.value, c.withheld) for c in claims if c.verdict != "supported"] == [(977, True)]
+
+
+@pytest.mark.parametrize("model", [GenericFakeChatModel(messages=iter([])), ScriptedModel(1)])
+def test_a_scripted_model_is_told_to_turn_the_verifier_off(model):
+    with pytest.raises(ModelError, match='verifier="off"'):
+        verify({"height": 634}, SOURCE, model=model, verifier="model")
+
+
+@pytest.mark.parametrize(
+    ("verdict", "value", "outcome"),
+    [
+        ("stated", {"height": 634}, "supported"),
+        ("stated", {"open": True}, "unsupported"),
+        ("derived", {"height": 977}, "unsupported"),
+        ("uncheckable", {"height": 977}, "unsupported"),
+        ("uncheckable", {"rating": 4}, "unchecked"),
+    ],
+)
+def test_a_verdict_without_evidence_lets_nothing_pass(world, verdict, value, outcome):
+    world.say(verify=[{"verdicts": [{"claim": 1, "lines": [], "verdict": verdict}]}])
+    (claim,), _ = checked(world, value)
+    assert claim.verdict == outcome
 
 
 def test_a_source_cannot_leave_its_string_and_the_writers_quote_is_not_shown(world):

@@ -6,11 +6,11 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel, Field, model_validator
 
-from groundwire import Cited, RetriesExhaustedError, ask
+from groundwire import AccessError, Cited, ModelError, RetriesExhaustedError, ask
 from groundwire.graph import build_graph
-from tests.standins.chat import failure
+from tests.standins.chat import Say, failure
 from tests.standins.search import page
-from tests.standins.world import NULL, PAGE, QUESTION, QUOTE, answer, verdicts
+from tests.standins.world import NULL, PAGE, QUESTION, QUOTE, URL, agreeing, answer, verdicts
 
 OPENED = "It opened on 22 May 2012."
 PARIS = "The Eiffel Tower is 330 metres tall."
@@ -190,12 +190,43 @@ def test_a_worse_try_or_a_failure_does_not_cost_the_first(world, checked, second
     assert (result.output.height_m.value, result.output.opened) == (634, None)
 
 
-def test_a_verifier_that_fails_later_does_not_let_in_what_it_refuted(world, checked):
+@pytest.mark.parametrize(("status", "error"), [(402, AccessError), (429, ModelError)])
+def test_a_verifier_that_fails_fails_the_question_with_its_cause(world, checked, status, error):
+    world.say(answer(977), verify=lambda call: failure(status))
+    with pytest.raises(error, match=f"could not be checked.*status {status}") as caught:
+        ask(QUESTION, int, **checked)
+    assert caught.value.usage.input_tokens > 0
+
+
+def test_a_verifier_that_fails_on_a_later_try_lets_nothing_in(world, checked):
     first = verdicts(34)
     world.say(
-        answer(34), answer(34), verify=lambda c: failure(400) if world.calls()[1:] else first(c)
+        answer(34), answer(977), verify=lambda c: failure(402) if world.calls()[1:] else first(c)
     )
-    assert ask(QUESTION, int, **checked | {"retries": 1}).status == "no_evidence"
+    with pytest.raises(AccessError):
+        ask(QUESTION, int, **checked | {"retries": 1})
+
+
+def test_a_local_verifier_that_fails_fails_the_question(world, checked, monkeypatch):
+    monkeypatch.setattr("groundwire.claims.local.inquiry.Reader", lambda: 1 / 0)
+    world.say(answer(634))
+    with pytest.raises(ModelError, match="ZeroDivisionError"):
+        ask(QUESTION, int, **checked | {"verifier": "local"})
+
+
+def test_a_long_list_loses_only_its_invented_value(world, checked):
+    values = [10_000 + 7 * n for n in range(720)]
+    rows = [f"Mast: {', '.join(map(str, values[n : n + 8]))} m." for n in range(0, 720, 8)]
+    world.search.results = [
+        page("\n".join(rows[n : n + 15]), f"{URL}{n}") for n in range(0, 90, 15)
+    ]
+    fast = {"chunk_size": 4000, "at_once": True}
+    world.say(
+        Say(answer([977, *values], rows[0]), **fast), verify=lambda c: Say(agreeing(c), **fast)
+    )
+    result = ask("How tall is each mast?", list[int], **checked)
+    assert result.output == values and len(world.calls("verify")) > 1
+    assert {claim.verdict for claim in result.claims if not claim.withheld} == {"supported"}
 
 
 def test_a_cache_hit_that_fails_the_check_falls_through_to_search(world, checked):
@@ -211,7 +242,7 @@ def test_a_cache_hit_that_fails_the_check_falls_through_to_search(world, checked
 @pytest.mark.parametrize(
     ("least", "state", "status"), [(0.5, "unchecked", "answered"), (0.6, "withheld", "no_evidence")]
 )
-@pytest.mark.parametrize("why", ["fails", "direct", "off"])
+@pytest.mark.parametrize("why", ["direct", "off"])
 def test_what_is_unchecked_is_kept_unless_the_caller_asks_for_more(
     world, checked, why, least, state, status
 ):
@@ -219,7 +250,6 @@ def test_what_is_unchecked_is_kept_unless_the_caller_asks_for_more(
     world.say({"answer": 634} if why == "direct" else answer(634), verify=[])
     result = ask(QUESTION, int, **checked | changes | {"min_confidence": least})
     assert (result.status, states(result)) == (status, {"": state})
-    assert any("verifier failed" in each for each in result.warnings) == (why == "fails")
 
 
 def test_no_confidence_asked_for_only_marks(world, checked):
@@ -235,7 +265,8 @@ def test_there_are_none_needs_no_quote_and_no_check(world, checked):
 
 
 @pytest.mark.parametrize(
-    ("verify", "quote"), [(verdicts(), OPENED), (verdicts(2012), None), ([], None)]
+    ("verify", "quote"),
+    [(verdicts(), OPENED), (verdicts(2012), None), (verdicts(unchecked=[2012]), None)],
 )
 def test_one_invented_quote_costs_at_most_its_own_field(world, checked, verify, quote):
     invented = {"height_m": cited(634), "opened": cited(2012, "Its doors opened in 2012.")}

@@ -39,6 +39,11 @@ def verdicts(*wrong, unchecked=()):
     return reply
 
 
+def agreeing(call):
+    """A verifier's reply that calls every value stated."""
+    return {"verdicts": [each | {"verdict": "stated"} for each in verdicts()(call)["verdicts"]]}
+
+
 def role(call):
     """Which node is calling, told by the schema that it asks for."""
     schema = json.dumps(call.body["tools"]) if "tools" in call.body else None

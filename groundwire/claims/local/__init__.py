@@ -1,6 +1,5 @@
 """The verifier that needs no key: two small models in this process, and code."""
 
-import asyncio
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from groundwire.accounting import Usage
 from groundwire.claims import wording
+from groundwire.claims.absence import absent_name
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.evidence import Sources
 from groundwire.claims.local.choices import examine_choice, examine_truth
@@ -19,6 +19,7 @@ from groundwire.claims.local.inquiry import Inquiry
 from groundwire.claims.local.statements import examine_prose
 from groundwire.claims.local.values import examine_value
 from groundwire.claims.words import is_english, keys_of
+from groundwire.runtime.pacing import side_by_side
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.claims import Claim
 
@@ -33,23 +34,13 @@ class LocalVerifier:
         self, assertions: Sequence[Assertion], sources: Sources, usage: Usage
     ) -> list[Claim]:
         inquiry = await in_thread(Inquiry, assertions, sources)
-        cores = asyncio.Semaphore(min(os.cpu_count() or 1, _MAX_THREADS))
-
-        async def in_turn(assertion: Assertion) -> Claim:
-            async with cores:
-                return await in_thread(_claim, assertion, inquiry)
-
-        tasks = [asyncio.ensure_future(in_turn(assertion)) for assertion in assertions]
-        try:
-            return await asyncio.gather(*tasks)
-        finally:  # Where a model cannot be loaded, one claim's failure is enough.
-            for task in tasks:
-                task.cancel()
+        cores = min(os.cpu_count() or 1, _MAX_THREADS)
+        return await side_by_side(lambda each: in_thread(_claim, each, inquiry), assertions, cores)
 
 
 def examine(assertion: Assertion, inquiry: Inquiry) -> Finding:
     value, prose = str(assertion.value), wording.is_prose(assertion)
-    best = inquiry.evidence.ranked(wording.keys_asked(assertion) | keys_of(value))[:3]
+    best = inquiry.evidence.best(wording.keys_asked(assertion) | keys_of(value), 3)
     texts = assertion.question or "", value * prose, " ".join(line.text for line in best)
     if not all(map(is_english, texts)):
         return Finding(excuse="The local verifier reads only English.")
@@ -77,16 +68,13 @@ def _claim(assertion: Assertion, inquiry: Inquiry) -> Claim:
     chances = ((chance(_weights()[it.kind], it.signals), it.reason) for it in finding.trials)
     confidence, reason = min(chances, default=(_LACKING, finding.lacking))
     confidence = round(confidence, 3)
-    if confidence < 0.5 and finding.excuse:
-        return assertion.unchecked(finding.excuse)
-    return Claim(
-        path=assertion.path,
-        value=assertion.value,
-        verdict="unsupported" if confidence < 0.5 else "supported",
-        confidence=confidence,
-        citations=[inquiry.evidence.cite(line, assertion.path) for line in finding.lines],
-        reason=reason if confidence < 0.5 else None,
-    )
+    citations = [inquiry.evidence.cite(line, assertion.path) for line in finding.lines]
+    if confidence >= 0.5 or finding.excuse:
+        if absent := absent_name(assertion, finding.lines, inquiry.index):
+            return assertion.judged(_LACKING, citations, absent)
+        if confidence < 0.5:
+            return assertion.unchecked(finding.excuse)
+    return assertion.judged(confidence, citations, reason if confidence < 0.5 else None)
 
 
 @cache

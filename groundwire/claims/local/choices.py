@@ -23,7 +23,7 @@ def examine_choice(assertion: Assertion, inquiry: Inquiry) -> Finding:
 
     def named(option: object) -> float:
         """Over 1 if a line affirms the option, by how well that line fits the question."""
-        found = Sought.of(replace(assertion, value=option)).mentions(evidence.lines)
+        found = inquiry.index.mentions(Sought.of(replace(assertion, value=option)), asked)
         sure = (each for each in found[:_MOST_MENTIONS] if not is_doubted(each, statement))
         return max((1 + fit(each, asked, evidence) for each in sure), default=0)
 

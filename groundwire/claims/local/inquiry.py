@@ -6,10 +6,12 @@ from functools import cached_property
 
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.evidence import Evidence, Sources
+from groundwire.claims.index import Index
 from groundwire.claims.mentions import Sought
 from groundwire.claims.wording import as_question
 from groundwire.models.entailment import Entailment, Inference
 from groundwire.models.reader import Reader, Reading
+from groundwire.runtime.threads import checkpoint, stoppably
 
 MOST_CHARACTERS = 1100
 """What a model reads at a time. This bounds a claim's cost, however long the sources are."""
@@ -20,25 +22,28 @@ class Inquiry:
 
     def __init__(self, assertions: Sequence[Assertion], sources: Sources) -> None:
         self.evidence = Evidence(sources)
+        self.index = Index(self.evidence)
         self.answers: dict[str, list[Assertion]] = defaultdict(list)
         """For each question, the assertions that answer it together, as a list's items do."""
         self.about: dict[str, list[Assertion]] = defaultdict(list)
         """For each name, the assertions that have it as their subject."""
-        for assertion in assertions:
+        for assertion in stoppably(assertions):
             self.answers[as_question(assertion)].append(assertion)
             self.about[assertion.subject].append(assertion)
-        self._sought = {each.path: Sought.of(each) for each in assertions}
+        self._sought = {each.path: Sought.of(each) for each in stoppably(assertions)}
         self._readings: dict[tuple[str, str], Reading] = {}
 
     def sought(self, assertion: Assertion) -> Sought:
         return self._sought[assertion.path]
 
     def read(self, question: str, passage: str) -> Reading:
+        checkpoint()
         if (question, passage) not in self._readings:
             self._readings[question, passage] = self._reader.read(question, [passage])[0]
         return self._readings[question, passage]
 
     def infer(self, premise: str, statement: str) -> Inference:
+        checkpoint()
         return self._entailment.infer([(premise, statement)])[0]
 
     @cached_property

@@ -53,7 +53,7 @@ def _statement(assertion: Assertion, statement: str, inquiry: Inquiry) -> tuple[
     evidence, keys = inquiry.evidence, keys_of(statement)
     wanted = keys | wording.names_asked(assertion)
     best, *further = evidence.covering(keys, _MOST_LINES, wanted)
-    more = (each for each in evidence.ranked(wanted)[:12] if each.source == best.source)
+    more = (each for each in evidence.best(wanted, 12) if each.source == best.source)
     lines = fitting([best, *further, *evidence.before(best), *more], MOST_CHARACTERS)
     cited = [line for line in (best, *further) if line in lines]
     compared = compare_figures(statement, lines, " ".join(each.title for each in lines))
@@ -98,7 +98,7 @@ def _relevance(question: str, inquiry: Inquiry) -> Trial:
     answer = " ".join(tidy(str(each.value)) for each in inquiry.answers[question])
     asked, said = keys_of(question), keys_of(answer)
     backing = evidence.covering(said, 3)
-    passage = Passage(fitting([*backing, *evidence.ranked(asked)[:30]], MOST_CHARACTERS)).text
+    passage = Passage(fitting([*backing, *evidence.best(asked, 30)], MOST_CHARACTERS)).text
     reading, title = inquiry.read(question, passage), backing[0].title
     given = sum(
         probability

@@ -10,7 +10,7 @@ import regex
 from groundwire.claims import wording
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.dates import Date
-from groundwire.claims.evidence import Evidence, Line, Passage, fitting, without_twins
+from groundwire.claims.evidence import Evidence, Line, Passage, fitting, indices_of, without_twins
 from groundwire.claims.local.clauses import fit, is_doubted, is_labelled, says_none
 from groundwire.claims.local.findings import Finding, Trial, odds
 from groundwire.claims.local.inquiry import MOST_CHARACTERS, Inquiry
@@ -21,13 +21,14 @@ from groundwire.claims.words import Word, keys_of
 _FIELD_CHARACTERS = 700
 _MOST_PLACES = 3
 _MOST_FELLOWS = 50
+_MOST_DENIALS = 200
 _QUOTE_BONUS = 0.3
 _WORTH_OF_FIT = 16
 
 
 def examine_value(assertion: Assertion, inquiry: Inquiry) -> Finding:
     sought = inquiry.sought(assertion)
-    if mentions := sought.mentions(inquiry.evidence.lines):
+    if mentions := inquiry.index.mentions(sought, _keys_around(assertion)):
         finding = _mentioned(assertion, mentions, inquiry)
         excuse = "It is only a unit." if wording.is_measure(assertion) else None
         return replace(finding, excuse=excuse)
@@ -38,9 +39,8 @@ def examine_value(assertion: Assertion, inquiry: Inquiry) -> Finding:
         return replace(finding, excuse="It stands only in a source's title.")
     # Nought is also what a writer puts for a number that it lacks, so the words must be there.
     asked = wording.keys_asked(assertion) - wording.names_asked(assertion)
-    if assertion.value == 0 and any(
-        e.keys & asked and says_none(e) for e in inquiry.evidence.lines
-    ):
+    near = inquiry.evidence.best(asked, _MOST_DENIALS) if assertion.value == 0 else []
+    if any(line.keys & asked and says_none(line) for line in near):
         return replace(finding, excuse="The sources seem to say that there is none.")
     return finding
 
@@ -127,14 +127,17 @@ def _alike(sought: Sought, lines: Sequence[Line], asked: frozenset[str]) -> Iter
         yield from (Mention(line, each.start, each.end) for each in parts)
 
 
+def _keys_around(assertion: Assertion) -> frozenset[str]:
+    siblings = (keys_of(str(value)) for _, value in assertion.siblings)
+    return wording.keys_asked(assertion).union(*siblings)
+
+
 def _likeliest(assertion: Assertion, mentions: Sequence[Mention], evidence: Evidence) -> list[Line]:
     quoted = set(evidence.quoted(assertion.quote))
-    siblings = (keys_of(str(value)) for _, value in assertion.siblings)
-    matches = evidence.matches(wording.keys_asked(assertion).union(*siblings))
-    lines = sorted(
-        dict.fromkeys(mention.line for mention in mentions),
-        key=lambda line: -matches[line.index] - _QUOTE_BONUS * (line in quoted),
-    )
+    lines = list(dict.fromkeys(mention.line for mention in mentions))
+    matches = evidence.matches(_keys_around(assertion), indices_of(lines))
+    fits = dict(zip(lines, matches, strict=True))
+    lines.sort(key=lambda line: -fits[line] - _QUOTE_BONUS * (line in quoted))
     # A text says what a thing is where it first names it.
     first = min((e for e in lines if e.source == lines[0].source), key=lambda e: e.index)
     return list(islice(without_twins(dict.fromkeys([lines[0], first, *lines])), _MOST_PLACES))
@@ -144,7 +147,7 @@ def _beside_rivals(
     places: list[Line], asked: frozenset[str], evidence: Evidence, room: int
 ) -> Passage:
     """The lines that fit the question best are read too, so that a better answer can win."""
-    rivals = evidence.ranked(asked)[:30]
+    rivals = evidence.best(asked, 30)
     leads = [each for line in places for each in evidence.before(line)]
     order = [*places[:2], *rivals[:1], *leads[:1], *places, *leads, *rivals]
     return Passage(fitting(order, room))

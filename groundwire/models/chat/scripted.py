@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import to_json, to_jsonable_python
 
-from groundwire.errors import SettingsError
+from groundwire.errors import ModelError, SettingsError
 from groundwire.models.protocols import ChatRequest, Meter
 from groundwire.text import sentences_of
 
@@ -16,6 +16,7 @@ class ScriptedModel:
     An answer is an object of the schema's type, JSON data, or prose. None means that the sources
     do not say, and an exception is raised. Answers go through all the usual checks, so a `Cited`
     value needs a quote that a source holds. `prompts` has the text that asked for each.
+    It cannot judge values, so they are unchecked unless `verifier` is "local".
     """
 
     embedded = False
@@ -47,7 +48,7 @@ def _our_fields(request: ChatRequest) -> list[str]:
 
 
 def _side_reply(request: ChatRequest) -> dict[str, Any] | None:
-    """Always search, never split, leave a follow-up as it is, and leave each value unchecked."""
+    """Always search, never split, and leave a follow-up as it is."""
     match _our_fields(request):
         case ["retrieve", "freshness"]:
             return {"retrieve": True, "freshness": "months"}
@@ -56,8 +57,7 @@ def _side_reply(request: ChatRequest) -> dict[str, Any] | None:
         case ["question"]:
             return {"question": request.messages[-1].text.rpartition("Last question: ")[2]}
         case ["verdicts"]:
-            claims = range(1, request.shown["properties"]["verdicts"]["minItems"] + 1)
-            return {"verdicts": [{"claim": n, "lines": [], "verdict": "stated"} for n in claims]}
+            raise ModelError("A ScriptedModel gives no verdicts.")
     return None
 
 

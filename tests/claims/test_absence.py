@@ -1,0 +1,105 @@
+"""With a model that agrees with everything, only code stands against an invented value."""
+
+import pytest
+
+from groundwire import verify
+from tests.standins.world import agreeing
+
+INVOICE = """Invoice INV-2024-0042 from Harlow Marine Supplies Ltd to Kestrum Mfg. Corp.
+Your contacts are John Miller and Anna Smith, or write to j.miller@harlow-marine.example.
+Accounts: billing [at] harlow-marine [dot] example, phone 030 5550 1771.
+Pay $1.2 million by wire to DE89 3704 0044 0532 0130 00 every month, quoting order 447112.
+It was approved by Jörg Müller, P. Okafor and IBM in the third quarter of 2024.
+First name: Ines
+Last name: Duarte
+The World Health Organization has its office in the U.S."""
+GERMAN = "Der Vertrag wurde von Jörg Müller mit dem Bundesamt für Statistik in München geschlossen."
+
+
+def verdict(world, value, source=INVOICE, **more):
+    world.say(verify=agreeing)
+    (claim,) = verify(value, source, **world.chat.settings, **more)
+    return claim.verdict
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"supplier": "Northwind Traders"},
+        {"supplier": "Harlow Aviation Supplies Ltd"},
+        {"company": "Zentrix"},
+        {"other": "Zentrix GmbH"},
+        {"notary": "Maria Lindqvist"},
+        {"contact": "John Smith"},
+        {"contact": "Peter Miller"},
+        {"buyer": {"name": "Joan Millar"}},
+        {"mail": "a.smith@harlow-marine.example"},
+        {"mail": "miller@harlow-marine.example"},
+        {"mail": "j.miller@harlow-marine.example.org"},
+        {"iban": "DE89 3704 0044 0532 0130 01"},
+        {"iban": "DE89370400440532013001"},
+        {"iban": "DE8937040044053201300"},
+        {"iban": "GB29NWBK60161331926819"},
+        {"number": "INV-2024-0043"},
+        {"number": "CRN-2024-0042"},
+        {"phone": "+49 30 5550 1772"},
+        {"note": "The money goes to DE89 3704 0044 0532 0130 01 each month."},
+    ],
+    ids=str,
+)
+def test_what_no_source_has_is_unsupported(world, value):
+    assert verdict(world, value) == "unsupported"
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"supplier": "HARLOW MARINE SUPPLIES LIMITED"},
+        {"buyer": "Kestrum Manufacturing Corporation"},
+        {"contact": "Miller, John"},
+        {"contact": "Mr J. Miller"},
+        {"signer": "Joerg Mueller"},
+        {"signer": "Paul Okafor"},
+        {"signer": "Ines Duarte"},
+        {"company": "International Business Machines"},
+        {"organisation": "WHO"},
+        {"country": "United States of America"},
+        {"mail": "J.Miller@Harlow-Marine.example"},
+        {"mail": "billing@harlow-marine.example"},
+        {"iban": "DE89370400440532013000"},
+        {"number": "INV 2024 0042"},
+        {"order": "PO-447112"},
+        {"phone": "+493055501771"},
+        {"total": "USD 1200000"},
+        {"quarter": "2024-Q3"},
+        {"payment_method": "Bank Transfer"},
+        {"billed": "Monthly"},
+        {"title": "Boat Parts Bill"},
+        {"goods": "equipment for boats"},
+    ],
+    ids=str,
+)
+def test_another_spelling_or_wording_is_left_to_the_model(world, value):
+    assert verdict(world, value) == "supported"
+
+
+@pytest.mark.parametrize(
+    ("value", "source", "outcome"),
+    [
+        ({"party": "Federal Statistical Office"}, GERMAN, "supported"),
+        ({"city": "Munich"}, GERMAN, "supported"),
+        ({"party": "Klaus Berger"}, GERMAN, "unsupported"),
+        ({"party": "Ivan Petrov"}, "Договор подписал Иван Петров.", "supported"),
+        ({"party": "田中太郎"}, "It was signed by Taro Tanaka.", "supported"),
+        ({"party": "Jan Kowalski"}, "Umowa nie jest dla Jana Kowalskiego.", "supported"),
+        ({"mail": "ivan@mail.example"}, "Договор подписал Иван Петров.", "unsupported"),
+    ],
+    ids=str,
+)
+def test_code_refuses_only_what_it_can_read(world, value, source, outcome):
+    assert verdict(world, value, source) == outcome
+
+
+def test_a_short_answer_is_a_name_where_the_question_asks_for_one(world):
+    assert verdict(world, "Lindqvist", question="Who approved it?") == "unsupported"
+    assert verdict(world, "Monthly", question="How often is it paid?") == "supported"
