@@ -67,7 +67,7 @@ class Document:
 
 def reading_version() -> str:
     """For the key of whatever stores documents. Raise it with any change to how they are read."""
-    return "2-ocr" if find_spec("rapidocr") else "2"
+    return "3-ocr" if find_spec("rapidocr") else "3"
 
 
 def read_document(path: Path, encoding: str | None = None) -> Document:

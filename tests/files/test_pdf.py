@@ -95,7 +95,9 @@ def test_a_word_processors_pdf_says_what_its_source_says():
         and columns == read_document(SAMPLES / "agreement.docx").sections[3].paragraphs[0]
     )
     assert document.sections[-2].headings == ("Prices", "(in thousands of euros)")
-    assert (document.title, document.name, document.warnings) == ("agreement", "agreement.pdf", ())
+    assert (document.title, document.name) == ("agreement", "agreement.pdf")
+    (warning,) = document.warnings
+    assert "struck-out text" in warning
 
 
 def test_a_forms_values_stand_beside_their_labels():

@@ -12,23 +12,25 @@ import pypdfium2.raw as pdfium
 
 from groundwire.errors import InputError
 from groundwire.files.parts import File, Page, Part, Title
+from groundwire.files.pdf.forms import entries
 from groundwire.files.pdf.layout import Layout, run_on
+from groundwire.files.pdf.looks import OUTLINES
 from groundwire.files.pdf.margins import Margins, Sheet
 from groundwire.files.pdf.ocr import recognised
+from groundwire.files.pdf.sight import Sight
 from groundwire.files.pdf.spans import Word, lines_of, spans_of
-from groundwire.files.pdf.text_layer import entries, words_by_direction
+from groundwire.files.pdf.text_layer import words_by_direction
 from groundwire.files.pdf.turns import PDFIUM
+from groundwire.files.unseen import warn_of_unseen
 from groundwire.runtime.events import warn
 from groundwire.runtime.threads import checkpoint
 
 MAX_PAGES = 20_000
-MAX_PAGE_CHARACTERS = 200_000
 MAX_OCR_PAGES = 200
 
 _FIRST_PAGES = 10  # These go before any file's later pages, so that a short file never waits long.
 _PAGES_AT_ONCE = 32  # Enough to tell what repeats.
 _FEW_CHARACTERS = 120  # A scan may carry a stamp or a number as text.
-_OUTLINES = 200  # So many drawings and no text are letters that were turned into curves.
 _OCR_PIXELS = 2000
 _UNREADABLE = re.compile(r"[\x01-\x1f\ue000-\uf8ff\ufffd]")
 
@@ -42,6 +44,8 @@ def read(file: File, ocr: bool = True) -> Iterator[Part]:
             yield from held
             held = [Page(number), *parts]
         yield from held
+    if pdf.left_out:
+        warn_of_unseen(file.place)
     if pdf.recognised:
         warn(f"OCR read {_named(pdf.recognised)} of {file.place}, and may have made mistakes.")
     if pdf.unread:
@@ -84,6 +88,7 @@ class _Pdf:
         self._ocr = ocr
         self.recognised: list[int] = []
         self.unread: list[int] = []
+        self.left_out = False
         with PDFIUM.turn():
             try:
                 self._pdf = pypdfium2.PdfDocument(file.content)
@@ -111,12 +116,11 @@ class _Pdf:
         with (
             PDFIUM.turn(long_job=number > _FIRST_PAGES),
             closing(self._pdf[number - 1]) as page,
-            closing(page.get_textpage()) as layer,
+            closing(Sight(page)) as sight,
         ):
-            if layer.count_chars() > MAX_PAGE_CHARACTERS:
-                raise OverflowError(f"page {number} has over {MAX_PAGE_CHARACTERS:,} characters")
-            words, *turned = words_by_direction(page, layer) or [[]]
-            filled = list(entries(page, self._pdf.formenv))
+            words, *turned = words_by_direction(sight.layers) or [[]]
+            filled, unseen_entries = entries(page, self._pdf.formenv)
+            self.left_out |= sight.left_out or unseen_entries
             _, bottom, _, top = page.get_bbox()
             text = "".join(word.text for word in words)
             garbled = len(_UNREADABLE.findall(text)) > len(text) / 2
@@ -168,4 +172,4 @@ def is_scan(page: Any, has_text: bool) -> bool:
         drawings += each.type == pdfium.FPDF_PAGEOBJ_PATH
     if has_text:
         return bool(covered > width * height / 2)
-    return covered > 0 or drawings > _OUTLINES
+    return covered > 0 or drawings > OUTLINES

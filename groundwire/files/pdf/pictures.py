@@ -17,9 +17,10 @@ import regex
 
 from groundwire.errors import InputError
 from groundwire.files.pdf import is_scan
+from groundwire.files.pdf.forms import entries
 from groundwire.files.pdf.ocr import recognised
+from groundwire.files.pdf.sight import Sight
 from groundwire.files.pdf.spans import Word
-from groundwire.files.pdf.text_layer import characters, entries
 from groundwire.files.pdf.turns import PDFIUM
 from groundwire.runtime.threads import checkpoint
 
@@ -54,11 +55,14 @@ class Picture:
         try:
             with PDFIUM.turn(), closing(pypdfium2.PdfDocument(path)) as pdf:
                 pdf.init_forms()
-                with closing(pdf[number - 1]) as page:
+                with closing(pdf[number - 1]) as page, closing(Sight(page)) as sight:
                     scale = _PIXELS / max(page.get_size())
                     with closing(page.render(scale)) as bitmap:
                         image, pixels = bitmap.to_pil().copy(), bitmap.to_numpy().copy()
-                    tokens = [*islice(_printed(page), _MOST_WORDS), *_filled_in(page, pdf.formenv)]
+                    tokens = [
+                        *islice(_printed(page, sight), _MOST_WORDS),
+                        *_filled_in(page, pdf.formenv),
+                    ]
                     scanned = len(tokens) < _FEW_WORDS and is_scan(page, bool(tokens))
         except (OSError, pypdfium2.PdfiumError) as error:
             raise InputError(f"Page {number} of {path.name} cannot be drawn: {error}") from error
@@ -129,15 +133,15 @@ def _folded(token: str) -> str:
     return unicodedata.normalize("NFKC", token.replace("\x02", "")).casefold()
 
 
-def _printed(page: Any) -> Iterator[_Token]:
-    with closing(page.get_textpage()) as layer:
-        for token in _TOKEN.finditer(characters(layer)):
+def _printed(page: Any, sight: Sight) -> Iterator[_Token]:
+    for layer, text in sight.layers:
+        for token in _TOKEN.finditer(text):
             rectangles = range(layer.count_rects(token.start(), len(token[0])))
             yield _folded(token[0]), [_shown(page, *layer.get_rect(n)) for n in rectangles]
 
 
 def _filled_in(page: Any, form: Any) -> Iterator[_Token]:
-    for _, value in entries(page, form):
+    for _, value in entries(page, form).values:
         for word, (left, top, right, bottom) in _spread(value):
             yield word, [_shown(page, left, -bottom, right, -top)]
 

@@ -1,17 +1,16 @@
-"""The words that a PDF page holds as text or in its form, each with its place."""
+"""The words that a PDF page holds as text, each with its place."""
 
 import ctypes
 import math
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 import pypdfium2.raw as pdfium
 
 from groundwire.files.pdf.spans import NARROW_GAP, Word
-from groundwire.files.pdf.strikes import Strikes
+from groundwire.runtime.threads import checkpoint
 
 _LINE_END_HYPHEN = "\x02"  # PDFium's mark, after which it leaves out the line break.
 _FILLER = "\ufdd3"
@@ -27,23 +26,22 @@ _WORD = re.compile(r"[^\s\x00\x02]+\x02?|\x02")
 _LINE = re.compile(r"[^\s\x00\x02][^\r\n\x02]*\x02?")
 _DIGIT = re.compile(r"\d")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx", re.IGNORECASE)
-_TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
-_UNSHOWN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
-_PASSWORD = 1 << 13
-_FIELD_SIZE = 11.0
 
 
-def words_by_direction(page: Any, text_page: Any) -> list[list[Word]]:
+def words_by_direction(layers: list[tuple[Any, str]]) -> list[list[Word]]:
     """The commonest direction first. A stamp up the margin is thus kept out of the lines."""
-    layer, text = _Layer(text_page.raw, Strikes(page.raw)), characters(text_page)
     directions: dict[int, list[Word]] = {}
-    sizes: Counter[int] = Counter()
+    for text_page, text in layers:
+        _add_words(_Layer(text_page.raw), text, directions)
+    return sorted(directions.values(), key=lambda words: -sum(len(w.text) + 1 for w in words))
+
+
+def _add_words(layer: "_Layer", text: str, directions: dict[int, list[Word]]) -> None:
     spaces = [space.start() for space in islice(re.finditer(" ", text), 40)]
     has_spaces = sum(map(layer.is_generated, spaces)) < 0.6 * len(spaces)
     for line in _LINE.finditer(text):
-        degrees = layer.face(line.start())
-        words = directions.setdefault(degrees, [])
-        sizes[degrees] += len(line[0])
+        checkpoint()
+        words = directions.setdefault(layer.face(line.start()), [])
         for number, found in enumerate(_WORD.finditer(text, *line.span())):
             last = words[-1] if number and words else None
             # A tight table's cells stand no further apart than words, but no space was typed there.
@@ -56,7 +54,6 @@ def words_by_direction(page: Any, text_page: Any) -> list[list[Word]]:
                 if leaps and last and last is words[-1] and abs(piece.base - last.base) < 0.5:
                     piece = piece._replace(parted=piece.left - last.right > 0.15 * last.size)
                 words.append(piece)
-    return [directions[degrees] for degrees, _ in sizes.most_common()]
 
 
 def characters(text_page: Any) -> str:
@@ -77,8 +74,8 @@ def _whole(halves: re.Match[str]) -> str:
 class _Layer:
     """A call for each character is most of the cost, so most words are placed by their ends."""
 
-    def __init__(self, handle: Any, strikes: Strikes) -> None:
-        self._handle, self._strikes = handle, strikes
+    def __init__(self, handle: Any) -> None:
+        self._handle = handle
         self._box, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._font = ctypes.create_string_buffer(128)
@@ -96,7 +93,7 @@ class _Layer:
 
     def extended(self, last: Word, found: re.Match[str]) -> Word | None:
         """The last word and this one together, if it merely goes on along the line, as most do."""
-        if last.bold or self._sin or self._cos < 0 or self._strikes or found[0] == "$":
+        if last.bold or self._sin or self._cos < 0 or found[0] == "$":
             return None
         handle, x, y = self._handle, self._x, self._y
         start, end = found.span()
@@ -111,7 +108,7 @@ class _Layer:
         return Word(text, last.left, self._box.right, *last[3:])
 
     def words(self, text: str, start: int, spaced: bool | None) -> Iterator[Word]:
-        """A word is cut where it leaves its baseline, leaps a gap or is struck out."""
+        """A word is cut where it leaves its baseline or leaps a gap."""
         pdfium.FPDFText_GetFontInfo(self._handle, start, self._font, len(self._font), None)
         bold = bool(_BOLD.search(self._font.value))
         pdfium.FPDFText_GetMatrix(self._handle, start, self._matrix)
@@ -119,19 +116,12 @@ class _Layer:
         size = self._size(start)
         last = self._place(start + len(text) - 1)
         even = abs(last[2] - base) < _LEVEL * size and 0 < last[1] - left < len(text) * size
-        rules = (
-            self._strikes.across(left, last[1], base, size)
-            if self._strikes and not self._sin
-            else []
-        )
-        if even and not rules and (len(text) < 3 or not _DIGIT.search(text)):
+        if even and (len(text) < 3 or not _DIGIT.search(text)):
             yield Word(text.translate(_SPELLINGS), left, last[1], base, size, bold, spaced)
             return
         piece = ""
         for place, character in enumerate(text, start):
             begins, ends, height = self._place(place)
-            if any(first < (begins + ends) / 2 < final for first, final in rules):
-                continue
             if piece and (abs(height - base) > _LEVEL * size or begins - right > size / 2):
                 yield Word(piece.translate(_SPELLINGS), left, right, base, size, bold, spaced)
                 piece, spaced = "", None
@@ -155,48 +145,3 @@ class _Layer:
         scale = math.hypot(self._matrix.c, self._matrix.d)
         size = 1.15 * scale * pdfium.FPDFText_GetFontSize(self._handle, place)
         return float(size if 2 < size < 200 else max(self._box.top - self._box.bottom, 1))
-
-
-def entries(page: Any, form: Any) -> Iterator[tuple[str, Word]]:
-    """What was filled in or typed over the page, each with its field's name."""
-    for number in range(pdfium.FPDFPage_GetAnnotCount(page)):
-        note = pdfium.FPDFPage_GetAnnot(page, number)
-        try:
-            name, text = _entry(note, form)
-            box = pdfium.FS_RECTF()
-            if text.strip() and pdfium.FPDFAnnot_GetRect(note, box):
-                base = -max(box.top, box.bottom) + min(abs(box.top - box.bottom) * 0.72, 16)
-                right = min(box.right, box.left + len(text) * _FIELD_SIZE / 2)
-                yield name, Word(" ".join(text.split()), box.left, right, base, _FIELD_SIZE)
-        finally:
-            pdfium.FPDFPage_CloseAnnot(note)
-
-
-def _entry(note: Any, form: Any) -> tuple[str, str]:
-    kind = pdfium.FPDFAnnot_GetSubtype(note)
-    if pdfium.FPDFAnnot_GetFlags(note) & _UNSHOWN:
-        return "", ""
-    if kind == pdfium.FPDF_ANNOT_FREETEXT:
-        return "", _string(pdfium.FPDFAnnot_GetStringValue, note, b"Contents")
-    if kind != pdfium.FPDF_ANNOT_WIDGET:
-        return "", ""
-    if not form or (field := pdfium.FPDFAnnot_GetFormFieldType(form, note)) < 0:
-        name, text = (_string(pdfium.FPDFAnnot_GetStringValue, note, key) for key in (b"T", b"V"))
-        return name, text  # Merging files often loses the form's list of its fields.
-    name = _string(pdfium.FPDFAnnot_GetFormFieldAlternateName, form, note)
-    name = name or _string(pdfium.FPDFAnnot_GetFormFieldName, form, note)
-    if field in _TICKED:
-        return name, "☒" if pdfium.FPDFAnnot_IsChecked(form, note) else "☐"
-    if pdfium.FPDFAnnot_GetFormFieldFlags(form, note) & _PASSWORD:
-        return "", ""
-    options = range(pdfium.FPDFAnnot_GetOptionCount(form, note))
-    chosen = (n for n in options if pdfium.FPDFAnnot_IsOptionSelected(form, note, n))
-    labels = ", ".join(_string(pdfium.FPDFAnnot_GetOptionLabel, form, note, n) for n in chosen)
-    return name, labels or _string(pdfium.FPDFAnnot_GetFormFieldValue, form, note)
-
-
-def _string(get: Callable[..., int], *arguments: Any) -> str:
-    size = get(*arguments, None, 0)
-    buffer = ctypes.create_string_buffer(size + 2)
-    get(*arguments, ctypes.cast(buffer, ctypes.POINTER(pdfium.FPDF_WCHAR)), size)
-    return buffer.raw[:size].decode("utf-16-le", "replace").rstrip("\x00")
