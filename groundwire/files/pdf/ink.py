@@ -17,6 +17,7 @@ from groundwire.runtime.threads import checkpoint
 
 _SCALE = 1.5
 _MOST_PIXELS = 4_000_000
+_FEWEST_PIXELS = 3
 _MOST_SHEETS = 12
 _PRINT = 48  # Print differs from its paper by more than this, and the grain of paper by less.
 
@@ -48,11 +49,8 @@ class View:
 
     def at(self, box: Rectangle) -> tuple[slice, slice]:
         scale, left, top = self._scale, self._left, self._top
-        ends = (top - box[3], top - box[1]), (box[0] - left, box[2] - left)
-        down, across = (
-            slice(max(int(start * scale), 0), max(math.ceil(end * scale), 0)) for start, end in ends
-        )
-        return down, across
+        down = _pixels((top - box[3]) * scale, (top - box[1]) * scale)
+        return down, _pixels((box[0] - left) * scale, (box[2] - left) * scale)
 
     def has_print(self, pixels: Any, box: Rectangle) -> bool:
         part = pixels[self.at(box)]
@@ -82,6 +80,12 @@ class Ink:
         return self._view.has_print(self._ground, box)
 
 
+def _pixels(start: float, end: float) -> slice:
+    """Letters are moved to whole pixels, so a narrow one is looked for beside its place too."""
+    spare = max(_FEWEST_PIXELS - (end - start), 0) / 2
+    return slice(max(int(start - spare), 0), max(math.ceil(end + spare), 0))
+
+
 def switch(texts: Sequence[Text], *, on: bool) -> None:
     """Text that is off is neither drawn nor read. The file is not changed."""
     for text in texts:
@@ -101,11 +105,11 @@ def _apart(texts: Sequence[Text], view: View) -> list[list[Text]]:
     """In sheets on which none overlaps another, so that none gets credit for another's ink."""
     sheets: list[tuple[list[Text], Any]] = []
     for text in (text for text in texts if not text.unpainted):
-        inner = view.at(core(text.box))
+        inner = view.at(core(core(text.box)))
         free = next((sheet for sheet in sheets if not sheet[1][inner].any()), None)
         if free is None and len(sheets) < _MOST_SHEETS:
             sheets.append(([], np.zeros(view.shape, bool)))
         sheet, taken = free or sheets[-1]
         sheet.append(text)
-        taken[view.at(text.box)] = True
+        taken[view.at(core(text.box))] = True
     return [sheet for sheet, _ in sheets]

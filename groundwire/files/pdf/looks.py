@@ -1,6 +1,5 @@
 """Which of a page's pieces of text show."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -24,6 +23,7 @@ from groundwire.runtime.threads import checkpoint
 
 OUTLINES = 200  # So many drawings and no text are letters that were turned into curves.
 
+_FINE_POINTS = 2
 _STAMP_POINTS = 600  # The length of the text that a scan may carry as a stamp or a number.
 
 
@@ -58,16 +58,12 @@ class Looks:
             self._ink = Ink(page, drawing.texts, [text for text, _ in doubted])
             self._judge(doubted, only_a_layer)
 
-    def unseen(self, text: Text, word: list[tuple[str, Rectangle]]) -> Iterator[bool]:
+    def unseen(self, text: Text, word: list[Rectangle]) -> list[bool]:
         """For each letter of a word of `text`, which is one of `partly`."""
         if text.order in self._scan:  # OCR places words well, but not their letters.
-            whole = around([end for _, box in word for end in (box[:2], box[2:])])
-            yield from [thickness(whole) > 0 and not self._ink.has_print(core(whole))] * len(word)
-            return
-        for letter, box in word:
-            # A dot or a dash is so fine that it comes out paler than its letters.
-            faintest = FAINTEST * letter.isalnum()
-            yield thickness(box) > 0 and self._ink.strength(text, core(box)) <= faintest
+            whole = around([end for box in word for end in (box[:2], box[2:])])
+            return [thickness(whole) > 0 and not self._ink.has_print(core(whole))] * len(word)
+        return [thickness(box) > 0 and not self._leaves_a_mark(text, box) for box in word]
 
     def _judge(self, doubted: list[tuple[Text, list[Paint]]], only_a_layer: bool) -> None:
         under_scan: list[tuple[Text, list[Paint]]] = []
@@ -75,7 +71,7 @@ class Looks:
             checkpoint()
             if text.mode == pdfium.FPDF_TEXTRENDERMODE_CLIP:  # What is painted next fills it.
                 self.hidden += [] if self._ink.has_print(text.box) else [text]
-            elif not text.unpainted and self._ink.strength(text, core(text.box)) > FAINTEST:
+            elif not text.unpainted and self._leaves_a_mark(text, text.box):
                 self.partly += [text] if self._is_hindered(text, paints) else []
             elif text.unpainted or any(p.picture and p.order > text.order for p in paints):
                 under_scan.append((text, paints))
@@ -88,6 +84,11 @@ class Looks:
             if any(paint.picture for paint in paints) and not paints[-1].picture:
                 self._scan.add(text.order)  # Something was painted over this part of the scan.
                 self.partly.append(text)
+
+    def _leaves_a_mark(self, text: Text, box: Rectangle) -> bool:
+        """A dot or a dash is so fine that it comes out paler than its letters."""
+        faintest = FAINTEST if thickness(box) > _FINE_POINTS else FAINTEST / 4
+        return self._ink.strength(text, core(box)) > faintest
 
     def _is_scan(self, layer: list[Text]) -> bool:
         """Whether this unseen text spells out print that is seen, and is the page's main text."""

@@ -84,7 +84,7 @@ class _Layer:
         checkpoint()
         for _, run in groupby(enumerate(self.places_of(text)), lambda pair: pair[1] - pair[0]):
             places = [place for _, place in run]
-            word = [(self._text[place], self.handle.get_charbox(place)) for place in places]
+            word = [self.handle.get_charbox(place) for place in places]
             yield from compress(places, looks.unseen(text, word))
 
     def is_tiny(self, text: Text) -> bool:
@@ -100,9 +100,16 @@ class _Layer:
 
     @cached_property
     def _places(self) -> dict[int, list[int]]:
-        """This takes a call for each character, and most pages never need it."""
-        places, handle = defaultdict(list), self.handle.raw
+        """Most pages never need this, and most words are in one piece."""
+        places = defaultdict[int, list[int]](list)
         for word in _WORD.finditer(self._text):
-            for place in range(*word.span()):
-                places[address(pdfium.FPDFText_GetTextObject(handle, place))].append(place)
+            start, end = word.span()
+            if (first := self._owner(start)) == self._owner(end - 1):
+                places[first] += range(start, end)
+            else:
+                for place in range(start, end):
+                    places[self._owner(place)].append(place)
         return places
+
+    def _owner(self, place: int) -> int:
+        return address(pdfium.FPDFText_GetTextObject(self.handle.raw, place))

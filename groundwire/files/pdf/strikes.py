@@ -3,6 +3,7 @@
 import ctypes
 import math
 from collections.abc import Callable, Iterable, Iterator
+from itertools import compress
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -14,7 +15,6 @@ from groundwire.files.pdf.drawing import (
     Text,
     annotations,
     around,
-    core,
     holds,
     is_shown,
     matrix_of,
@@ -52,20 +52,22 @@ class _Letter(NamedTuple):
 class Strikes:
     def __init__(self, page: Any, drawing: Drawing) -> None:
         texts = [text for text in drawing.texts if thickness(text.box) > 0]
-        cores = [core(text.box) for text in texts]
+        boxes = [text.box for text in texts]
+        waists = list(map(_waist, boxes))
         paths = [path for path in drawing.paths if not _is_a_box(path)]
-        crossing = zip(paths, overlaps([path.box for path in paths], cores), strict=True)
+        crossing = zip(paths, overlaps([path.box for path in paths], waists), strict=True)
         rules = [rule for path, met in crossing if met for rule in _rules(path)]
         self._marked: list[Rectangle] = []
         for note in filter(is_shown, annotations(page)):
             rules += _drawn_by(note)
             self._marked += _marked_by(note)
-        boxes = [text.box for text in texts]
-        reaches = overlaps([around([rule.start, rule.end]) for rule in rules], boxes)
+        lines = overlaps([around([rule.start, rule.end]) for rule in rules], waists)
+        rules = list(compress(rules, lines))
+        # A dot that is drawn by itself lies below the line that strikes its number.
+        near = overlaps([_grown(around([rule.start, rule.end])) for rule in rules], boxes)
         self._rules = [
             (rule, [texts[n] for n in met if not (rule.white and texts[n].plain)])
-            for rule, met in zip(rules, reaches, strict=True)
-            if met
+            for rule, met in zip(rules, near, strict=True)
         ]
         self._under = [[texts[n] for n in met] for met in overlaps(self._marked, boxes)]
 
@@ -130,6 +132,17 @@ def _middle(letter: _Letter) -> Point:
     (x, y), (cos, sin) = letter.origin, letter.direction
     along, up = letter.advance / 2, letter.size / 3
     return x + along * cos - up * sin, y + along * sin + up * cos
+
+
+def _waist(box: Rectangle) -> Rectangle:
+    """Where a strike would cross: clear of the rules that touch the tails and tops of letters."""
+    left, bottom, right, top = box
+    edge = 0.3 * thickness(box)
+    return left + edge, bottom + edge, right - edge, top - edge
+
+
+def _grown(box: Rectangle) -> Rectangle:
+    return box[0] - _THICKEST, box[1] - _THICKEST, box[2] + _THICKEST, box[3] + _THICKEST
 
 
 def _is_a_box(path: Path) -> bool:
