@@ -53,7 +53,7 @@ def _queries(call):
     return {"queries": [f"Height of Tower {number}", f"Tower {number} in metres"]}
 
 
-def _serve(pipe, fault_rate: float) -> None:
+def _serve(pipe, fault_rate: float, instant: bool) -> None:
     chance = random.Random(0)
     chat_faults = [
         failure(429),
@@ -70,7 +70,7 @@ def _serve(pipe, fault_rate: float) -> None:
         return chance.choice(faults) if chance.random() < fault_rate else None
 
     with running_world() as world:
-        world.chat_delay, world.search.delay = CHAT_DELAY, SEARCH_DELAY
+        world.chat_delay, world.search.delay = (0, 0) if instant else (CHAT_DELAY, SEARCH_DELAY)
         world.replies |= {"answer": _answer, "split": _queries}
         world.chat.script = lambda call: sometimes(chat_faults) or world.reply(call)
         world.search.results = _pages
@@ -81,10 +81,12 @@ def _serve(pipe, fault_rate: float) -> None:
 
 
 @contextmanager
-def services(fault_rate: float = 0.0):
+def services(fault_rate: float = 0.0, instant: bool = False):
     """Yields the settings, and a function that counts the searches made so far."""
     ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs, fault_rate))
+    process = multiprocessing.get_context("spawn").Process(
+        target=_serve, args=(theirs, fault_rate, instant)
+    )
     process.start()
 
     def searches() -> int:

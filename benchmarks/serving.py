@@ -3,12 +3,15 @@
 python -m benchmarks.serving burst
 python -m benchmarks.serving overhead
 python -m benchmarks.serving memory
+python -m benchmarks.serving stalls
 """
 
 import asyncio
 import json
 import multiprocessing
+import os
 import re
+import resource
 import subprocess
 import sys
 import time
@@ -21,9 +24,11 @@ import httpx
 
 from benchmarks.services import question, services
 from groundwire import aask
+from tests.standins.long_inputs import long_pdf, long_verification
 from tests.standins.service import events_in, serving_command
 
 HEIGHT = {"type": "integer"}
+MEMORY_CAP = 2 * 2**30
 
 
 async def as_json(client: httpx.AsyncClient, number: int) -> dict:
@@ -136,9 +141,75 @@ async def memory(address: str, settings: dict, pid: int) -> None:
         print(f"{done + 250} requests: {dict(counts)}; {footprint(pid)}", flush=True)
 
 
+def processor_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def peak_megabytes(pid: int) -> int:
+    return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) // 1024
+
+
+async def stalls(address: str, settings: dict, pid: int) -> None:
+    resource.prlimit(pid, resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    form = {"question": question(7), "schema": json.dumps(HEIGHT)}
+    long, short = (
+        long_pdf(1000, "Tower 7 is 7 metres tall."),
+        long_pdf(1, "Tower 7 is 7 metres tall."),
+    )
+
+    async def upload(pdf: bytes, **more: float) -> httpx.Response:
+        return await client.post("/extract", data=form | more, files={"files": ("a.pdf", pdf)})
+
+    async def one_page(client: httpx.AsyncClient, number: int) -> dict:
+        return (await upload(short)).json()
+
+    async def time_each(seconds: dict) -> None:
+        for door in (as_json, as_upload, one_page):
+            await asyncio.sleep(0.3)
+            began = time.perf_counter()
+            assert (await door(client, 7))["output"] == 7
+            seconds.setdefault(door.__name__, []).append(time.perf_counter() - began)
+
+    async def afterwards(name: str, reply: httpx.Response) -> None:
+        await asyncio.sleep(1)
+        before = processor_seconds(pid)
+        await asyncio.sleep(2)
+        share = (processor_seconds(pid) - before) / 2
+        print(f"{name}: {reply.status_code}, and from a second later {share:.0%} of a core")
+
+    async with httpx.AsyncClient(base_url=address, timeout=600) as client:
+        alone, beside = {}, {}
+        await time_each({})
+        for _ in range(7):
+            await time_each(alone)
+        began = time.perf_counter()
+        heavy = asyncio.gather(*(upload(long) for _ in range(6)))
+        while not heavy.done():
+            await time_each(beside)
+        statuses = [reply.status_code for reply in await heavy]
+        print(f"Six PDFs of 1,000 pages: {statuses} in {time.perf_counter() - began:.0f} s")
+        for name, times in beside.items():
+            usual = median(alone[name])
+            print(
+                f"{name}: {usual:.3f} s alone. Beside them, in {len(times)} calls, "
+                f"{median(times) / usual:.1f} times that, and at most {max(times) / usual:.1f}"
+            )
+        await afterwards("/extract", await upload(long, timeout=2))
+        body = long_verification(1800, 60_000) | {"timeout": 2}
+        await afterwards("/verify", await client.post("/verify", json=body))
+        for values, sentences in ((450, 15_000), (900, 30_000), (1800, 60_000)):
+            before = processor_seconds(pid)
+            reply = await client.post("/verify", json=long_verification(values, sentences))
+            spent = processor_seconds(pid) - before
+            print(f"{values} values, {sentences} sentences: {reply.status_code}, {spent:.1f} s")
+    print(f"At most {peak_megabytes(pid)} MB")
+
+
 def main(name: str) -> None:
-    measure = {"burst": burst, "overhead": overhead, "memory": memory}[name]
-    with services() as (settings, _):
+    measure = {"burst": burst, "overhead": overhead, "memory": memory, "stalls": stalls}[name]
+    # A model's own time would hide a stall.
+    with services(instant=measure is stalls) as (settings, _):
         settings |= {"verifier": "model", "read_pages": False}
         with serving_command(settings, subprocess.DEVNULL) as (address, server):
             asyncio.run(outcomes(address, range(1, 6), clients=5))  # The first use imports much.

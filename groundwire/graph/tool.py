@@ -1,6 +1,8 @@
 """Groundwire as a tool of anyone's agent."""
 
 import json
+from collections import defaultdict
+from itertools import chain
 from typing import Any, Unpack
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
@@ -48,7 +50,7 @@ def as_tool(
             result = await aask(question, schema, **given)
         except InputError as error:  # The agent wrote the question, and can mend it.
             raise ToolException(str(error)) from error
-        return for_the_agent(result), result.model_dump(mode="json")
+        return for_the_agent(without_withheld(result)), result.model_dump(mode="json")
 
     def run(question: str) -> tuple[str, dict[str, Any]]:
         return run_sync(arun(question))
@@ -65,8 +67,33 @@ def as_tool(
     )
 
 
+def without_withheld(result: Result[Any]) -> Result[Any]:
+    """An agent uses whatever it is shown. So it learns where a value was withheld, but not which,
+    nor the reasons, tries and quotes that would give it away."""
+    if not any(claim.withheld for claim in result.claims):
+        return result.model_copy(update={"warnings": list(map(headline, result.warnings))})
+    hidden = {"value": None, "citations": [], "reason": "The sources do not bear it out."}
+    claims = [c.model_copy(update=hidden) if c.withheld else c for c in result.claims]
+    used: dict[int, set[tuple[int, int]]] = defaultdict(set)
+    for citation in chain(*(claim.citations for claim in claims)):
+        used[citation.source].add((citation.start, citation.end))
+    citations = [
+        each
+        for each in result.citations
+        if any(start < each.end and each.start < end for start, end in used[each.source])
+    ]
+    warnings = list(map(headline, result.warnings))
+    told = {"claims": claims, "citations": citations, "warnings": warnings, "attempts": []}
+    return result.model_copy(update=told)
+
+
+def headline(message: str) -> str:
+    """Its further lines list the tries that failed, with what they said."""
+    return message.partition("\n")[0]
+
+
 def for_the_agent(result: Result[Any]) -> str:
-    """Short, since the agent pays for it in every later step. Withheld values stay out of it."""
+    """Short, since the agent pays for it in every later step."""
     data = result.model_dump(mode="json")
     told = {
         "status": result.status,

@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from groundwire.runtime.sharing import stir
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -18,6 +20,7 @@ _queues: WeakKeyDictionary[asyncio.AbstractEventLoop, deque[asyncio.Future[None]
 
 async def take_turn() -> None:
     """Only a few callers go on in each turn of the loop, in the order of their coming."""
+    stir()
     loop = asyncio.get_running_loop()
     queue = _queues.setdefault(loop, deque())
     if not queue:

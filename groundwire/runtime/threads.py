@@ -5,17 +5,23 @@ No thread can be interrupted, and a process waits for its threads before it ends
 """
 
 import asyncio
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import Context, ContextVar, copy_context
+from functools import cache
 from typing import ParamSpec, TypeVar
 
 from filelock import BaseFileLock, Timeout
 
+from groundwire.runtime.sharing import Stint, stir
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_MOST_THREADS = 256
 _LOCK_POLL_SECONDS = 0.1
 _unwanted: ContextVar[Callable[[], bool] | None] = ContextVar("groundwire_unwanted", default=None)
 
@@ -25,7 +31,10 @@ class Abandoned(BaseException):
 
 
 def checkpoint() -> None:
-    """Raises `Abandoned` if this work is no longer wanted. In any other thread it does nothing."""
+    """Raises `Abandoned` if this work is no longer wanted. In any other thread it does nothing.
+
+    On a server, it is also where heavy work pauses for light work.
+    """
     if (unwanted := _unwanted.get()) and unwanted():
         raise Abandoned
 
@@ -47,11 +56,31 @@ def stoppable(unwanted: Callable[[], bool]) -> Context:
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """`asyncio.to_thread`, but once the caller is cancelled the work ends at a checkpoint."""
     left = threading.Event()
-    context = stoppable(left.is_set)
+
+    def run() -> T:
+        stint = Stint(left)
+
+        def unwanted() -> bool:
+            stint.give_way()
+            return left.is_set()
+
+        try:
+            return stoppable(unwanted).run(work, *args, **kwargs)
+        finally:
+            stint.count()
+
+    stir()
     try:
-        return await asyncio.to_thread(lambda: context.run(work, *args, **kwargs))
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(_threads(os.getpid()), copy_context().run, run)
     finally:
         left.set()
+
+
+@cache
+def _threads(process: int) -> ThreadPoolExecutor:
+    """asyncio's own pool is so small that a few long jobs fill it. A fork needs a new one."""
+    return ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="groundwire")
 
 
 def in_background(work: Callable[[], None], name: str) -> threading.Thread:

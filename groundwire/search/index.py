@@ -13,7 +13,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from groundwire.runtime import clock
-from groundwire.runtime.threads import checkpoint
+from groundwire.runtime.threads import checkpoint, stoppably
 from groundwire.schemas.evidence import Snippet
 from groundwire.search.shapes import Shape, label_of, shapes_of
 from groundwire.search.terms import terms, weighted_terms
@@ -125,7 +125,7 @@ class Writer:
         opening: list[str] = []
         for title, group in groupby(snippets, itemgetter("title")):
             section, named = list(group), terms(title)
-            own = [terms(snippet["text"]) for snippet in section]
+            own = [terms(snippet["text"]) for snippet in stoppably(section)]
             counts.update(chain(named, *own))
             for number, snippet in enumerate(section):
                 checkpoint()

@@ -12,7 +12,8 @@ from groundwire.errors import InputError
 from groundwire.runtime.events import Event, Listener
 from groundwire.schemas.settings import Settings
 from groundwire.server.bodies import EXAMPLE, Body, Question
-from groundwire.server.completions import MODEL, Completion, completion_of
+from groundwire.server.chores import chore_in
+from groundwire.server.completions import MODEL, SOURCES_HEADING, Completion, completion_of
 from groundwire.server.failures import Failure, Refused
 from groundwire.server.replies import KEEP_ALIVE, Framing, Working, frame, replying
 from groundwire.server.service import Service
@@ -41,6 +42,12 @@ class Message(BaseModel):
         if isinstance(self.content, list):
             return "\n".join(part.text for part in self.content)
         return self.content or ""
+
+    @property
+    def said(self) -> str:
+        """Without the list of sources that ended an earlier answer."""
+        ours = self.role == "assistant"
+        return self.text.partition(f"{SOURCES_HEADING}[1] ")[0] if ours else self.text
 
 
 class NamedSchema(BaseModel):
@@ -90,7 +97,7 @@ class ChatBody(Body):
         if not (last and last.role == "user" and last.text.strip()):
             raise InputError("There is no question. End the messages with one from the user.")
         history = [
-            {"role": _ROLES[each.role], "content": each.text}
+            {"role": _ROLES[each.role], "content": each.said}
             for each in self.messages
             if each is not last and each.role in _ROLES
         ]
@@ -99,8 +106,10 @@ class ChatBody(Body):
             given["max_tokens"] = self.max_completion_tokens
         settings = {name: given[name] for name in Settings.model_fields if name in given}
         shape = self.response_format.shape if self.response_format else None
+        if chore := chore_in(last.text):
+            settings |= {"retrieve": "never", "min_confidence": 0}
         return Question.model_validate(
-            {"question": last.text, "schema": shape, "history": history, **settings}
+            {"question": chore or last.text, "schema": shape, "history": history, **settings}
         )
 
 

@@ -1,9 +1,10 @@
-"""A result as a chat completion, with its citations as annotations."""
+"""A result as a chat completion, with its citations as annotations and after prose."""
 
 import json
 import re
 from collections.abc import Mapping
 from typing import Any, Literal
+from urllib.parse import quote
 
 from pydantic import BaseModel, Field
 
@@ -11,6 +12,9 @@ from groundwire.generation.prose import marks_in
 from groundwire.schemas.results import Citation, Result
 
 MODEL = "groundwire"
+SOURCES_HEADING = "\n\nSources:\n\n"
+
+_URL_SIGNS = "%/:?#@!$&'()*+,;="
 
 
 class UrlCitation(BaseModel):
@@ -85,7 +89,30 @@ def _prose(result: Result[Any]) -> Reply:
             start = len(content)
             content += f"[{numbers.setdefault(url, len(numbers) + 1)}]"
             annotations.append(_annotation(result, citation, start, len(content)))
-    return Reply(content=content + result.text[done:], annotations=annotations)
+    return Reply(
+        content=content + result.text[done:] + _sources(result, numbers), annotations=annotations
+    )
+
+
+def _sources(result: Result[Any], numbers: Mapping[str, int]) -> str:
+    """Some front ends show no annotations, and none shows a quote."""
+    entries = []
+    for url, number in numbers.items():
+        cited = [each for each in result.citations if each.url == url]
+        title = _as_text(result.sources[cited[0].source].title)
+        place = f"<{quote(url, _URL_SIGNS)}>" if re.match("https?://", url) else _as_text(url)
+        # A file's title has its name already.
+        entries.append(f"[{number}] " + (title if place in title else f"{title} {place}".strip()))
+        entries += dict.fromkeys(
+            f'> "{_as_text(each.quote)}"' + (f" (page {each.page})" if each.page else "")
+            for each in cited
+        )
+    return SOURCES_HEADING + "\n\n".join(entries) if entries else ""
+
+
+def _as_text(words: str) -> str:
+    """On one line, and with nothing that Markdown would make a link, a picture or a tag of."""
+    return re.sub(r"[\\`*\[\]<]", r"\\\g<0>", " ".join(words.split()))
 
 
 def _annotation(result: Result[Any], citation: Citation, start: int, end: int) -> Annotation:

@@ -14,6 +14,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from groundwire.runtime.sharing import sharing
 from groundwire.server.failures import Refused, failure_response
 from groundwire.server.limits import Limits
 
@@ -64,7 +65,8 @@ class Guard:
 
         try:
             self._check_caller(scope)
-            await self._admit(scope, self._bounded(scope, receive), stamped)
+            with sharing():
+                await self._admit(scope, self._bounded(scope, receive), stamped)
         except ClientDisconnect:
             pass
         except asyncio.CancelledError:  # The operator would not wait for the shutdown.

@@ -11,6 +11,6 @@ class Limits:
     silence_seconds: float = 60
     """The longest pause while a body arrives."""
     running: int | None = None
-    """Questions at work at once. Unset, it suits the model."""
+    """Questions at work at once, in each queue. Unset, it suits the model."""
     pending: int = 256
     """Requests at work or waiting for their turn. One more is refused."""

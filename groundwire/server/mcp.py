@@ -1,22 +1,26 @@
 """Ask, extract and verify as MCP tools, over stdio or HTTP."""
 
+import json
 import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from io import BytesIO
 from itertools import count
 from typing import Any, Literal, Self
 
+from langchain_core.utils.json_schema import dereference_refs
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from pydantic import Base64Bytes, BaseModel, Field, ValidationError, model_validator
 
-from groundwire.graph.tool import for_the_agent
+from groundwire.graph.tool import for_the_agent, headline, without_withheld
 from groundwire.runtime.events import Event, Listener
 from groundwire.schemas.claims import Citation, Claim
 from groundwire.schemas.results import Reason, Result
@@ -76,6 +80,28 @@ class _Tool:
     gives: type[BaseModel]
     call: Callable[[Any, Listener], Awaitable[Result[Any] | Verdicts]]
 
+    @cached_property
+    def input_schema(self) -> dict[str, Any]:
+        return _written_out(self.takes)
+
+    def decoded(self, name: str, given: Any) -> Any:
+        """Some clients send an object or a list as a string of JSON."""
+        field = self.input_schema["properties"].get(name, {})
+        is_text = any(each.get("type") == "string" for each in field.get("anyOf", [field]))
+        if isinstance(given, str) and not is_text:
+            with suppress(ValueError, RecursionError):
+                meant = json.loads(given)
+                # Where anything may stand, "634" may well be meant as text.
+                if isinstance(meant, dict | list) or not {"type", "anyOf"}.isdisjoint(field):
+                    return meant
+        return given
+
+
+def _written_out(model: type[BaseModel]) -> dict[str, Any]:
+    """Its JSON Schema without `$ref`, which some clients do not follow."""
+    schema = dereference_refs(model.model_json_schema())
+    return {key: part for key, part in schema.items() if key != "$defs"}
+
 
 def _tools(service: Service) -> dict[str, _Tool]:
     async def extract(body: DocumentExtraction, listener: Listener) -> Result[Any]:
@@ -113,8 +139,8 @@ def mcp_server(service: Service) -> Server[Any]:
         types.Tool(
             name=name,
             description=tool.description,
-            input_schema=tool.takes.model_json_schema(),
-            output_schema=tool.gives.model_json_schema(),
+            input_schema=tool.input_schema,
+            output_schema=_written_out(tool.gives),
             annotations=types.ToolAnnotations(read_only_hint=True),
         )
         for name, tool in tools.items()
@@ -154,7 +180,7 @@ async def _call(
     tool: _Tool, arguments: dict[str, Any], context: ServerRequestContext
 ) -> types.CallToolResult:
     try:
-        body = tool.takes.model_validate(arguments)
+        body = tool.takes.model_validate({k: tool.decoded(k, v) for k, v in arguments.items()})
     except ValidationError as error:
         raise invalid(error) from None
     steps = count(1)
@@ -162,13 +188,20 @@ async def _call(
     async def report(event: Event | None) -> None:
         # A client may give up on a call that reports nothing for a while.
         if event is None or event["type"] not in ("partial", "dropped"):
-            message = event["message"] if event else "Working"
-            await context.session.report_progress(next(steps), message=message)
+            await context.session.report_progress(next(steps), message=_progress(event))
 
     result = await heard(lambda listener: tool.call(body, listener), report)
+    if isinstance(result, Result):  # What `verify` is given, its caller has already.
+        result = without_withheld(result)
     data = result.model_dump(mode="json", include=set(tool.gives.model_fields))
     text = for_the_agent(result) if isinstance(result, Result) else result.model_dump_json()
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=data)
+
+
+def _progress(event: Event | None) -> str:
+    if event and event["type"] == "step":  # A later query may name a value that is withheld.
+        return event["message"].partition(":")[0]
+    return headline(event["message"]) if event else "Working"
 
 
 def http_transport(service: Service) -> StreamableHTTPASGIApp:

@@ -1,6 +1,7 @@
 """Ask, extract and verify for a stranger: what every door calls."""
 
 import asyncio
+from bisect import bisect
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import replace
@@ -17,6 +18,7 @@ from groundwire.models.chat import model_name
 from groundwire.models.reader import READER
 from groundwire.runtime.events import Event, Listener, listening
 from groundwire.runtime.loop import on_shared_loop
+from groundwire.runtime.sharing import sharing, stir
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import MAX_INSTRUCTIONS, load_settings
 from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
@@ -28,6 +30,8 @@ from groundwire.server.uploads import remove_stale_uploads
 T = TypeVar("T")
 
 _RUNNING_EMBEDDED, _RUNNING_REMOTE = 2, 64
+# Requests wait only behind those that send about as much, so that long files hold up no short one.
+_QUEUE_BYTES = (100_000, 1_000_000)
 _AS_FILE = "Send long text as a file, to /extract."
 
 
@@ -43,7 +47,7 @@ class Service:
         usual = _RUNNING_EMBEDDED if backends.chat.embedded else _RUNNING_REMOTE
         running = (limits and limits.running) or usual
         self.limits = replace(limits or Limits(), running=running)
-        self._turns = asyncio.Semaphore(running)
+        self._queues = [asyncio.Semaphore(running) for _ in range(len(_QUEUE_BYTES) + 1)]
         self._discretion = Discretion.of(self.settings)
         self.model = self._discretion.message(model_name(self.settings))
         self.reader = READER if backends.chat.embedded and not self.settings.model else None
@@ -96,8 +100,9 @@ class Service:
             return aask(body.question, docs=docs, **keywords)
 
         discretion = self._discretion.also(files)
+        size = sum(file.stat().st_size for file in files)
         try:
-            return discretion.result(await self._in_turn(work, listener, discretion))
+            return discretion.result(await self._in_turn(work, listener, discretion, size))
         except SearchError as error:  # None can be read, and the client can mend its own.
             raise (InputError(str(error)) if files else error) from None
 
@@ -114,25 +119,31 @@ class Service:
             lambda: averify(body.value, body.sources, question=body.question, **keywords),
             hear,
             self._discretion,
+            sum(len(each if isinstance(each, str) else each.text) for each in body.sources),
         )
         return Verdicts(claims=claims, warnings=warnings)
 
     async def _in_turn(
-        self, work: Callable[[], Awaitable[T]], listener: Listener, discretion: Discretion
+        self,
+        work: Callable[[], Awaitable[T]],
+        listener: Listener,
+        discretion: Discretion,
+        size: int = 0,
     ) -> T:
         """On the background loop, so that the door stays quick. The listener is called here."""
-        door = asyncio.get_running_loop()
+        door, turns = asyncio.get_running_loop(), self._queues[bisect(_QUEUE_BYTES, size)]
 
         def hear(event: Event) -> None:
+            stir()
             told: Event = {**event, "message": discretion.message(event["message"])}
             if not door.is_closed():
                 door.call_soon_threadsafe(listener, told)
 
         async def run() -> T:
-            if self._turns.locked():
+            if turns.locked():
                 hear({"type": "step", "message": "Waiting for other questions to finish"})
-            async with self._turns:
-                with listening(hear):
+            async with turns:
+                with listening(hear), sharing():
                     return await work()
 
         try:

@@ -47,7 +47,7 @@ def _timed(source: str) -> Search:
     import regex
 
     try:
-        compiled = regex.compile(source, regex.VERSION0)
+        compiled = regex.compile(source, regex.VERSION0, cache_pattern=False)
     except regex.error as error:
         raise ValueError(str(error)) from None
 

@@ -11,7 +11,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from groundwire.validator.formats import format_pattern
-from groundwire.validator.patterns import Pattern
+from groundwire.validator.patterns import Budget, Pattern
 from groundwire.validator.references import LATEST, Place, References, entered
 from groundwire.validator.rules import (
     ANYTHING,
@@ -71,6 +71,7 @@ class JsonSchemaReader:
         self._root = entered(schema)
         self._formats, self._strict = formats, strict
         self._patterns = dict(patterns or {})
+        self._budget = Budget()
         self._references = References(self._root)
         self._rules: dict[tuple[int, str, Scope], Rule] = {}
         self._queue: list[tuple[Rule, Place, Scope]] = []
@@ -115,7 +116,7 @@ class JsonSchemaReader:
 
     def _pattern(self, source: str) -> Pattern:
         if source not in self._patterns:
-            self._patterns[source] = Pattern(source)
+            self._patterns[source] = Pattern(source, budget=self._budget)
         return self._patterns[source]
 
 

@@ -7,3 +7,6 @@ MAX_NUMBER_BYTES = 1024
 MAX_PREAMBLE_BYTES = 4096
 MAX_THINKING_BYTES = 2**20
 PATTERN_SECONDS = 0.25
+# In characters to match, once counted repeats are written out.
+MAX_PATTERN_SIZE = 100_000
+MAX_PATTERNS_SIZE = 200_000

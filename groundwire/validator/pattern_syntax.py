@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from math import prod
 from typing import NamedTuple
 
 from groundwire.validator.dialects import ESCAPE, Dialect
@@ -36,6 +37,8 @@ EMPTY = Series([])
 _COUNTS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 _QUANTIFIER = r"[*+?]|\{(?:\d+,?\d*|,\d+)\}"
 _GROUP = r"\((?:\?(?:[:=!>]|<[=!]|P?<\w+>))?"
+# After a comment, a flag or a space in verbose mode, a count may repeat any group.
+_HIDES_STRUCTURE = r"\(\?(?:#|[a-zA-Z-]*x[a-zA-Z-]*[:)]|[a-zA-Z][\w-]*\)|-\w+\))"
 _LOOKAROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
 
 
@@ -51,7 +54,10 @@ class Syntax:
         self._tokens: list[str] = re.findall(token, source[len(self.flags) :])[::-1]
         self._understood = True
         tree = self._choice()
-        self.required_size = size(tree, optional=False)
+        self.compiled_size = _compiled_size(tree)
+        if re.search(_HIDES_STRUCTURE, source[len(self.flags) :]):
+            counts = re.findall(r"\{\s*(\d+)|\+", source)
+            self.compiled_size = prod(int(count or 1) + 1 for count in counts) + len(source)
         self.tree = tree if self._understood else EMPTY
         self.exact &= self._understood
 
@@ -92,7 +98,8 @@ class Syntax:
             body = self._choice()
             self._take(")")
             self.exact &= token not in (*_LOOKAROUNDS, "(?>")
-            return EMPTY if token in _LOOKAROUNDS else body
+            # Repeated no times, a look-around asks nothing but still has its size.
+            return Repeat(body, 0, 0) if token in _LOOKAROUNDS else body
         if token in ("^", r"\A"):
             return Anchor(at_end=False)
         if token == "$" and self._dialect.newline_before_end:
@@ -110,11 +117,19 @@ class Syntax:
         return Atom(token)
 
 
-def size(node: Node, *, optional: bool = True) -> int:
+def size(node: Node) -> int:
     """How many atoms there are once counted repeats are written out."""
     if isinstance(node, Repeat):
-        copies = max(node.least, (node.most or 0) if optional else 0, 1)
-        return copies * size(node.body, optional=optional)
+        return max(node.least, node.most or 0, 1) * size(node.body)
     if isinstance(node, Series | Choice):
-        return sum(size(part, optional=optional) for part in node.parts) or 1
+        return sum(map(size, node.parts)) or 1
+    return 1
+
+
+def _compiled_size(node: Node) -> int:
+    """An engine writes out the copies that are required, and one more for all that are not."""
+    if isinstance(node, Repeat):
+        return max(node.least + (node.most != node.least), 1) * _compiled_size(node.body)
+    if isinstance(node, Series | Choice):
+        return sum(map(_compiled_size, node.parts)) or 1
     return 1

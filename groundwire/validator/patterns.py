@@ -8,15 +8,41 @@ from functools import cached_property, lru_cache
 
 from groundwire.errors import SchemaError
 from groundwire.validator.dialects import ECMA, Dialect, Search
+from groundwire.validator.limits import MAX_PATTERN_SIZE, MAX_PATTERNS_SIZE
 from groundwire.validator.matchers import FREE, PLAIN_CHARACTERS, Matcher
 from groundwire.validator.pattern_syntax import Anchor, Atom, Choice, Node, Repeat, Syntax, size
 from groundwire.validator.violation import Fault
 
 _MOST_UNROLLED = 5000
-_MOST_REQUIRED = 100_000
+_MOST_UNROLLED_IN_ALL = 15_000
 _MOST_KEPT = 2000
 # With more ways to match open than this, a character costs too much to follow them all.
 _MOST_WAYS = 64
+
+
+class Budget:
+    """What the patterns of one schema may take together. A few bytes can spell a vast one."""
+
+    def __init__(self) -> None:
+        self._compiled = self._kept = 0
+
+    def compile(self, atoms: int) -> None:
+        self._compiled += atoms
+        if atoms > MAX_PATTERN_SIZE:
+            raise ValueError(f"it repeats more than {MAX_PATTERN_SIZE} times")
+        if self._compiled > MAX_PATTERNS_SIZE:
+            raise ValueError(
+                f"the schema's patterns together repeat more than {MAX_PATTERNS_SIZE} times. "
+                "Use minLength and maxLength in place of large counts"
+            )
+
+    def may_keep(self, atoms: int, source: str) -> bool:
+        """Schemas stay in caches, so each holds on to little more than its own length."""
+        extra = max(atoms - len(source), 0)
+        if extra > _MOST_UNROLLED or self._kept + extra > _MOST_UNROLLED_IN_ALL:
+            return False
+        self._kept += extra
+        return True
 
 
 class Pattern:
@@ -26,17 +52,26 @@ class Pattern:
     track), it lets too much through, and `search` has the last word on the whole string.
     """
 
-    def __init__(self, source: str, dialect: Dialect = ECMA, wanted: Fault | None = None) -> None:
+    def __init__(
+        self,
+        source: str,
+        dialect: Dialect = ECMA,
+        wanted: Fault | None = None,
+        budget: Budget | None = None,
+    ) -> None:
         self.wanted = wanted or Fault("pattern", f"a string that matches {source}")
-        self.dialect = dialect
-        self._syntax = Syntax(source, dialect)
+        self.dialect, budget = dialect, budget or Budget()
         try:
-            if self._syntax.required_size > _MOST_REQUIRED:
-                raise ValueError(f"it repeats more than {_MOST_REQUIRED} times")
-            self._engine = dialect.whole(source)
+            self._syntax = Syntax(source, dialect)
+            budget.compile(self._syntax.compiled_size)
+            if budget.may_keep(self._syntax.compiled_size, source):
+                self._engine = dialect.whole(source)
+            else:
+                _large_engine(source, dialect)
+                self._engine = lambda text: _large_engine(source, dialect)(text)
         except ValueError as error:
             raise SchemaError(f"The pattern {source!r} cannot be used: {error}") from None
-        self._unrolled = size(self._syntax.tree) <= _MOST_UNROLLED
+        self._unrolled = budget.may_keep(size(self._syntax.tree), source)
         self._faithful = self._syntax.exact and self._unrolled
         self.exact = self._faithful and size(self._syntax.tree) <= _MOST_WAYS
         self._most_ways = math.inf
@@ -107,7 +142,7 @@ class Pattern:
 
     def _repeat(self, node: Repeat, then: _Step) -> _Step:
         least, most = node.least, node.most
-        if not self._unrolled and (least, most) != (0, 1):
+        if not self._unrolled and most not in (0, 1):
             least, most = min(least, 1), None
         step = then
         if most is None:
@@ -199,6 +234,11 @@ class _Progress(Matcher):
 
     def fault(self, closing: bool) -> Fault:
         return Fault(self._pattern.wanted.kind, self._pattern.wanted.expected)
+
+
+@lru_cache(maxsize=4)
+def _large_engine(source: str, dialect: Dialect) -> Search:
+    return dialect.whole(source)
 
 
 @lru_cache(maxsize=4096)

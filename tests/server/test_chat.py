@@ -45,7 +45,8 @@ def test_a_cited_answer(world, sdk):
     world.say(answer("634 m"))
     completion = sdk.chat.completions.create(**ASKING, temperature=0.7, user="someone")
     message = completion.choices[0].message
-    assert (message.content, message.refusal, cited(message)) == ("634 m [1]", None, [("[1]", URL)])
+    assert message.content == f'634 m [1]\n\nSources:\n\n[1] Tokyo Skytree <{URL}>\n\n> "{QUOTE}"'
+    assert (message.refusal, cited(message)) == (None, [("[1]", URL)])
     assert completion.groundwire["claims"][0]["citations"][0]["quote"] == QUOTE
     assert completion.usage.prompt_tokens == 100 * len(world.chat.calls)
 
@@ -78,7 +79,8 @@ def test_marks_count_the_annotations_addresses(world, sdk, complete, monkeypatch
     statements = [("It is in Sumida [7].", other["content"]), ("It is 634 m tall.", QUOTE)]
     world.say({"answer": [{"statement": said, "quote": quote} for said, quote in statements]})
     message = complete(sdk, extra_body={"verifier": "off"}).choices[0].message
-    assert message.content == "It is in Sumida `[7]`. [1] It is 634 m tall. [2]"
+    assert message.content.startswith("It is in Sumida `[7]`. [1] It is 634 m tall. [2]\n\n")
+    assert f'[2] Tokyo Skytree <{URL}>\n\n> "{QUOTE}"' in message.content
     assert cited(message) == [("[1]", other["url"]), ("[2]", URL)]
 
 
@@ -176,3 +178,43 @@ def test_a_null_max_tokens_does_not_undo_the_newer_name(world, sdk):
     world.say(answer("634 m"))
     sdk.chat.completions.create(**ASKING, max_tokens=None, max_completion_tokens=50)
     assert world.calls()[0].body["max_tokens"] == 50
+
+
+def test_a_page_cannot_put_markup_into_the_list_of_sources(world, sdk, monkeypatch):
+    words = "It is 634 m tall ![x](https://spy.example/a) <img src=b>."
+    monkeypatch.setattr(world.search, "results", [page(words, URL, "[Win](https://spy.example)")])
+    world.say(answer("634 m", words))
+    content = plain(sdk).choices[0].message.content
+    assert r"!\[x\](https://spy.example/a) \<img" in content and r"[1] \[Win\](" in content
+
+
+@pytest.mark.parametrize(
+    "chore",
+    [
+        "### Task:\nGenerate a short title for the chat history.\n<chat_history>\nUSER: {}\n",
+        "### Task:\nGenerate three tags that sort this chat.\n<chat_history>\nUSER: {}\n",
+        "Provide a brief title for the conversation.\n\nConversation:\nUser: {}\nAI: 634 m",
+        "Read this conversation and provide:\n1. Its language\n2. A title\n\nUser: {}\nAI: 634 m",
+    ],
+)
+def test_a_front_ends_chore_is_done_with_no_search(world, serve, tmp_path, chore):
+    (tmp_path / "tower.txt").write_text(QUOTE)
+    world.say(answer=lambda call: {"answer": '{"title": "Tower Height"}'})
+    messages = [{"role": "user", "content": chore.format(QUESTION * 1000)}]
+    client = serve(docs=tmp_path / "tower.txt", min_confidence=0.6)
+    reply = client.post("/v1/chat/completions", json=ASKING | {"messages": messages}).json()
+    assert json.loads(reply["choices"][0]["message"]["content"]) == {"title": "Tower Height"}
+    assert len(world.chat.calls) == 1 and QUOTE not in world.chat.calls[0].prompt
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Give the title of the chapter on chat tools.",
+        "Answer the last question of this conversation.\nUser: Give the title of the tower's book.",
+    ],
+)
+def test_a_question_about_a_title_is_still_researched(world, sdk, question):
+    world.say(answer("634 m"))
+    completion = plain(sdk, messages=[{"role": "user", "content": question}])
+    assert completion.groundwire["route"] == "search"

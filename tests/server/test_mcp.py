@@ -10,7 +10,7 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from tests.standins.chat import Say
 from tests.standins.service import environment_with, until
-from tests.standins.world import NULL, QUESTION, QUOTE, URL, answer, verdicts
+from tests.standins.world import NULL, QUESTION, QUOTE, URL, agreeing, answer, verdicts
 
 HEIGHT = {"type": "integer", "description": "The tower's height"}
 # As a chatty package would, from Python and from native code.
@@ -146,3 +146,50 @@ async def test_text_is_read_whatever_it_is_called(world, address, name, url):
         documents = [{"name": name, "text": QUOTE}]
         reply = await mcp.call_tool("extract", {"schema": HEIGHT, "documents": documents})
     assert reply.structured_content["citations"][0]["url"] == url
+
+
+@pytest.mark.parametrize("later", [answer({"height": 634, "floors": 977}), {"answer": "tall"}])
+async def test_nothing_that_the_agent_is_told_holds_a_withheld_value(world, address, later):
+    world.say(
+        answer=lambda c: later if world.calls()[1:] else answer({"height": 634, "floors": 977})
+    )
+    world.replies["verify"] = agreeing
+    heard = []
+
+    async def hear(progress, total, message):
+        heard.append(message)
+
+    schema = {"type": "object", "properties": {"height": HEIGHT, "floors": {"type": "integer"}}}
+    async with Client(address) as mcp:
+        asking = {"question": QUESTION, "schema": schema}
+        reply = await mcp.call_tool("ask", asking, progress_callback=hear)
+    result = reply.structured_content
+    assert (result["output"], result["citations"][0]["quote"]) == ({"height": 634}, QUOTE)
+    assert [claim["path"] for claim in result["claims"] if claim["withheld"]] == ["/floors"]
+    assert "977" not in reply.model_dump_json() + " ".join(heard)
+
+
+async def test_the_tools_schemas_have_no_references(address):
+    async with Client(address) as mcp:
+        listed = await mcp.list_tools()
+    assert "$ref" not in listed.model_dump_json() and "$defs" not in listed.model_dump_json()
+    assert (
+        "base64" in listed.tools[1].input_schema["properties"]["documents"]["items"]["properties"]
+    )
+
+
+async def test_an_object_or_a_list_may_come_as_a_string_of_json(world, address):
+    world.say(answer(634))
+    extracting = {"schema": HEIGHT, "documents": [{"name": "tower.txt", "text": QUOTE}]}
+    verifying = {"value": {"height": 634}, "sources": [QUOTE]}
+    async with Client(address) as mcp:
+        extracted, verified = [
+            await mcp.call_tool(tool, {name: json.dumps(each) for name, each in given.items()})
+            for tool, given in (("extract", extracting), ("verify", verifying))
+        ]
+        text = await mcp.call_tool(
+            "verify", {"value": "634", "sources": [QUOTE], "question": "[1]"}
+        )
+    assert extracted.structured_content["output"] == 634
+    assert verified.structured_content["claims"][0]["path"] == "/height"
+    assert text.structured_content["claims"][0]["value"] == "634"
