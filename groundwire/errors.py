@@ -88,6 +88,10 @@ class TruncationError(ModelError):
     """The token limit cut the reply short."""
 
 
+class PromptCutError(ModelError):
+    """The server read only part of the prompt, and answered all the same."""
+
+
 class RetriesExhaustedError(ModelError):
     """Every try broke the schema or misquoted the sources."""
 

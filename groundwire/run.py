@@ -95,7 +95,7 @@ def prepare_run(
     judge, planner, writer, budget = _cast(consultant, backends, extracting)
     backends.open()
     needs = needs_of(target.json_schema) if target else []
-    finder = Finder(settings, backends, needs, budget.under(settings))
+    finder = Finder(settings, backends, needs, budget)
     roles = consultant, finder, judge, planner, writer, open_verifier(settings)
     return Run(settings, backends, target, resources, *roles, extracting)
 

@@ -31,7 +31,7 @@ async def no_such_host(host):
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, tmp_path_factory, monkeypatch):
     for name in list(os.environ):
-        if re.match("GROUNDWIRE_(?!TEST_)|OPENAI_|TAVILY_|WEAVIATE_|LANGSMITH_", name):
+        if re.match("GROUNDWIRE_(?!TEST_)|OPENAI_|WEAVIATE_|LANGSMITH_|.*_API_KEY", name):
             monkeypatch.delenv(name)
     # Tavily needs no key, so a test that forgot its stand-in would reach the real service.
     monkeypatch.setenv("GROUNDWIRE_SEARCH_URL", NOWHERE)

@@ -7,7 +7,7 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass
 
 from groundwire.accounting import Fault
-from groundwire.errors import ModelError, TruncationError
+from groundwire.errors import ModelError, PromptCutError, TruncationError
 from groundwire.generation.mending import MendedReply
 from groundwire.generation.partials import Partials
 from groundwire.models.protocols import Chat, ChatRequest, Meter
@@ -88,11 +88,14 @@ def announce_dropped(message: str, fault: Fault) -> None:
 
 async def _await_ending(chunks: AsyncIterator[bytes], patience: float) -> None:
     """A second call or the server's count may follow. They are worth a wait, but no epilogue is."""
-    with suppress(StopAsyncIteration, ModelError, TimeoutError):
+    try:
         epilogue = 0
         while epilogue < _MOST_EPILOGUE_CHUNKS:
             async with asyncio.timeout(patience):
                 epilogue += bool(await anext(chunks))
+    except (StopAsyncIteration, ModelError, TimeoutError) as ending:
+        if isinstance(ending, PromptCutError):
+            raise
 
 
 def _all_misquoted(mended: MendedReply) -> Fault | None:

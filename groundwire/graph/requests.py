@@ -7,6 +7,7 @@ from typing import Any
 
 from groundwire.errors import SchemaError, SettingsError
 from groundwire.models.chat import model_name
+from groundwire.models.chat.integrations import provider_of
 from groundwire.models.entailment import verifies_locally
 from groundwire.schemas.settings import Settings, load_settings
 from groundwire.search.readings import EMBEDDED_BUDGET, REMOTE_BUDGET
@@ -68,6 +69,8 @@ def _refuse_widening(asked: Settings, own: Settings) -> None:
     if asked.model != own.model:
         if not isinstance(asked.model, str) or _is_embedded(asked):
             raise SettingsError("Only the server's operator can choose an embedded model.")
+        if provider_of(asked.model, asked) != provider_of(model_name(own), own):
+            raise SettingsError("Only the server's operator can choose the model's provider.")
         # A key may lie in the environment of an operator who means to keep documents at home.
         if _is_embedded(own) or not isinstance(own.model, str | None):
             raise SettingsError("Only the server's operator can change its model. Leave model out.")

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,9 @@ from groundwire.text import encodable
 
 if TYPE_CHECKING:
     from tokenizers import Encoding
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 MAX_PAIR_TOKENS = 512
 _MAX_THREADS = 16
@@ -79,37 +82,33 @@ class Encoder:
         """Whether the model knows the text's script."""
         return self._writing_systems.cover(text)
 
+    def fitted(self, text: str) -> str:
+        return encodable(text[: _CHARACTERS_PER_TOKEN * self.max_tokens])
+
     def encode(self, text: str, second: str | None = None) -> Encoding:
         """The tokens of one text or a pair. Past `max_tokens`, the longer text loses its end."""
-        limit = _CHARACTERS_PER_TOKEN * self.max_tokens
-        return self.tokenizer.encode(encodable(text[:limit]), second and encodable(second[:limit]))
+        return self.tokenizer.encode(self.fitted(text), second and self.fitted(second))
 
     def run(self, encodings: Sequence[Encoding]) -> list[NDArray[np.float32]]:
         """For each: a vector per token, a logit per label, or rows of start and end logits."""
-        threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
-        outputs: Iterator[NDArray[np.float32]] = map(self._run, encodings)
-        found = []
-        with suppress(RuntimeError):  # Python starts no pool while the program is ending.
-            outputs = threads.map(self._run, encodings) if len(encodings) > 1 else outputs
+        return on_each_core(self._run, encodings)
+
+    def outputs(self, inputs: Mapping[str, NDArray[np.int64]]) -> list[NDArray[np.float32]]:
+        """Some graphs take no token types, and some want them even where all are 0."""
+        offered = {"token_type_ids": np.zeros_like(inputs["input_ids"]), **inputs}
         try:
-            for output in outputs:
-                checkpoint()
-                found.append(output)
-        finally:
-            threads.shutdown(cancel_futures=True)
-        return found
+            names = (wanted.name for wanted in self._session.get_inputs())
+            return list(self._session.run(None, {name: offered[name] for name in names}))
+        except Exception as error:
+            raise ModelError(f"The model in {self.folder} failed: {error}") from error
 
     def _run(self, encoding: Encoding) -> NDArray[np.float32]:
-        offered = {
+        rows = {
             "input_ids": encoding.ids,
             "attention_mask": encoding.attention_mask,
             "token_type_ids": encoding.type_ids,
         }
-        try:
-            names = (wanted.name for wanted in self._session.get_inputs())
-            outputs = self._session.run(None, {n: np.array([offered[n]], np.int64) for n in names})
-        except Exception as error:
-            raise ModelError(f"The model in {self.folder} failed: {error}") from error
+        outputs = self.outputs({name: np.array([row], np.int64) for name, row in rows.items()})
         return np.asarray(np.vstack(outputs[:2]) if self._task == "read" else outputs[0][0])
 
     def _longest_input(self) -> int:
@@ -121,6 +120,21 @@ class Encoder:
         ]
         # transformers writes 1e30 for no limit.
         return int(min((n for n in limits if n and n < 1e9), default=MAX_PAIR_TOKENS))
+
+
+def on_each_core(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+    results: Iterator[R] = map(work, items)
+    done = []
+    with suppress(RuntimeError):  # Python starts no pool while the program is ending.
+        results = threads.map(work, items) if len(items) > 1 else results
+    try:
+        for result in results:
+            checkpoint()
+            done.append(result)
+    finally:
+        threads.shutdown(cancel_futures=True)
+    return done
 
 
 def _suits(task: Task, shapes: list[list[int | str]]) -> bool:

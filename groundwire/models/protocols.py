@@ -61,6 +61,7 @@ class Meter:
     model: str = ""
     other_calls: Sequence[str] = ()
     """What the model wrote in further tool calls, after the one that was streamed."""
+    hung_up: bool = False
     lost: list["Meter"] = field(default_factory=list)
     """The earlier calls for this try, which broke off."""
 
@@ -75,7 +76,7 @@ class Meter:
         if self.input_tokens or self.output_tokens:
             self.lost.append(replace(self, lost=[]))
         self.input_tokens = self.output_tokens = self.cached_tokens = self.reasoning_tokens = 0
-        self.counted = False
+        self.counted = self.hung_up = False
 
     def usage(self) -> Usage:
         total = Usage()

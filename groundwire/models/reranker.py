@@ -1,33 +1,36 @@
-"""A cross-encoder's judgement of how well each passage answers a query."""
+"""A cross-encoder's judgement of how well each passage answers a query, through FlashRank."""
 
-from __future__ import annotations
-
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from types import SimpleNamespace
 
-import numpy as np
+from flashrank import Ranker, RerankRequest
 
-from groundwire.models.encoder import Encoder, open_encoder
-
-if TYPE_CHECKING:
-    from groundwire.models.protocols import Reranker
+from groundwire.models.encoder import Encoder, on_each_core, open_encoder
+from groundwire.models.protocols import Reranker
 
 
 def open_reranker(name: str) -> Reranker:
     """Load a hub name, a FlashRank name or a folder, or take it from memory."""
-    return CrossEncoder(open_encoder(name, "rerank"))
+    return FlashReranker(open_encoder(name, "rerank"))
 
 
-@dataclass(frozen=True)
-class CrossEncoder:
-    encoder: Encoder
+class FlashReranker(Ranker):  # type: ignore[misc]
+    def __init__(self, encoder: Encoder) -> None:
+        # Ranker's own would set up root logging, download with no lock, and spin on every core.
+        self.model_dir, self.tokenizer = encoder.folder, encoder.tokenizer
+        self.session = SimpleNamespace(run=lambda _, inputs: encoder.outputs(inputs))
+        self.logger, self.llm_model = logging.getLogger("flashrank"), None
+        self.encoder = encoder
 
     def reads(self, text: str) -> bool:
         return self.encoder.reads(text)
 
     def scores(self, query: str, texts: Sequence[str]) -> list[float]:
-        rows = self.encoder.run([self.encoder.encode(query, text) for text in texts])
-        # Of two labels, the second is "relevant".
-        odds = (float(row[0] if len(row) == 1 else row[1] - row[0]) for row in rows)
-        return [float(np.exp(-np.logaddexp(0, -logit))) for logit in odds]
+        """Each passage goes alone, as FlashRank pads a whole batch to its longest."""
+        return on_each_core(partial(self._score, self.encoder.fitted(query)), texts)
+
+    def _score(self, query: str, text: str) -> float:
+        (passage,) = self.rerank(RerankRequest(query, [{"text": self.encoder.fitted(text)}]))
+        return float(passage["score"])  # Neither JSON nor a checkpoint takes numpy's float.

@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 from groundwire.accounting import Usage
 from groundwire.backends import Backends
 from groundwire.cache.semantic import SemanticCache
 from groundwire.errors import CacheError, SearchError
+from groundwire.models.chat import context_of
 from groundwire.roles.judges import ClassifierJudge
 from groundwire.runtime.events import Event, emit, warn, withholding
 from groundwire.runtime.threads import in_thread
@@ -29,8 +31,13 @@ class Finder:
     settings: Settings
     backends: Backends
     needs: Sequence[Need]
-    budget: Budget
+    usual_budget: Budget
     _begun: dict[str, asyncio.Task[tuple[Found, list[Event]]]] = field(default_factory=dict)
+
+    @cached_property
+    def budget(self) -> Budget:
+        """Asked for late, since a server may have named itself by then. Blocks."""
+        return self.usual_budget.under(self.settings, context_of(self.backends.chat))
 
     @property
     def documents(self) -> DocumentSearch | None:

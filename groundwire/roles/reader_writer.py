@@ -18,6 +18,7 @@ from groundwire.claims.words import is_english
 from groundwire.generation.job import Job
 from groundwire.generation.recital import recite
 from groundwire.generation.spelling import parse, spell
+from groundwire.models.chat.integrations import mention_unused_key
 from groundwire.reading.candidates import LIKELY
 from groundwire.reading.proposing import propose
 from groundwire.reading.slots import Slot, nested, slots_of, written
@@ -43,6 +44,7 @@ class ReaderWriter:
     reconsiders = False
 
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
+        await in_thread(mention_unused_key)
         texts = [state["asked"], " ".join(each["text"][:500] for each in state["sources"][:5])]
         readable = all(map(is_english, texts)) and not instructions(state["messages"], job.settings)
         # After a fault, such as a broken pattern, it takes the model to mend the value.

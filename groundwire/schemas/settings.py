@@ -100,7 +100,10 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
     model: Annotated[str | Live | None, _or_instance_with("stream", "a LangChain chat model")] = (
-        Field(None, description="A name on an OpenAI-compatible server, or local:HUB_NAME.")
+        Field(
+            None,
+            description="A name on OpenAI or base_url, PROVIDER:NAME, or local:HUB_NAME.",
+        )
     )
     base_url: SkipJsonSchema[Address | None] = Field(
         None, description="The address of an OpenAI-compatible server."

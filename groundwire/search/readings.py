@@ -35,11 +35,13 @@ class Budget:
     apart: bool = False
     """Whether each field has a reading to itself."""
 
-    def under(self, settings: Settings) -> "Budget":
-        """What the caller has set binds."""
+    def under(self, settings: Settings, context: int | None) -> "Budget":
+        """What the caller has set binds. Else sources get half of a context that is known."""
         budget = self
+        if context and context // 2 < self.tokens:
+            budget = replace(budget, tokens=context // 2, question_tokens=context // 2)
         if count := settings.top_n:
-            budget = replace(budget, tokens=self.question_tokens, snippets=count, most=count)
+            budget = replace(budget, tokens=budget.question_tokens, snippets=count, most=count)
         if tokens := settings.context_tokens:
             budget = replace(budget, tokens=tokens, question_tokens=tokens)
         return budget

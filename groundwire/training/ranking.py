@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from groundwire.models.encoder import Encoder
-from groundwire.models.reranker import CrossEncoder
+from groundwire.models.reranker import FlashReranker
 from groundwire.models.tasks import ONNX_FILE
 from groundwire.search.index import SnippetIndex, Wanted
 from groundwire.training.corpus import Passage, grouped
@@ -32,7 +32,7 @@ class Scorer:
 
     def __init__(self, folder: Path, journal: Memo) -> None:
         self.folder = folder
-        self.reranker = CrossEncoder(Encoder(folder, "rerank"))
+        self.reranker = FlashReranker(Encoder(folder, "rerank"))
         self._journal = journal
         with (folder / ONNX_FILE).open("rb") as file:
             self.digest = hashlib.file_digest(file, "sha256").hexdigest()

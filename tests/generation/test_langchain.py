@@ -1,17 +1,29 @@
 """Models and callbacks of the caller's own."""
 
 import json
+import sys
+import traceback
+from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pytest
-from langchain_core.callbacks import UsageMetadataCallbackHandler, get_usage_metadata_callback
+from langchain_core.callbacks import (
+    BaseCallbackHandler,
+    UsageMetadataCallbackHandler,
+    get_usage_metadata_callback,
+)
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessageChunk
 from langchain_core.outputs import ChatGenerationChunk
+from langchain_core.runnables import RunnableLambda
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
 
-from groundwire import AccessError, agenerate, ask, generate
+from groundwire import AccessError, SettingsError, agenerate, ask, generate
+from groundwire.graph.requests import permitted
+from groundwire.models.chat import integrations
+from groundwire.runtime.events import listening
 from tests.standins.chat import Say, chat_server, failure
 from tests.standins.world import QUESTION, answer
 
@@ -128,3 +140,81 @@ def test_counts_that_come_chunk_by_chunk_are_added_up(world):
     settings = world.settings(model=Gemini(messages=iter([])), base_url=None, retrieve="never")
     usage = ask(QUESTION, int, **settings).usage
     assert (usage.input_tokens, usage.output_tokens, usage.model) == (70, 10, "Gemini")
+
+
+def test_a_named_model_is_called_through_langchain_openai():
+    class Starts(BaseCallbackHandler):
+        def on_chat_model_start(self, serialized, messages, **options):
+            kinds.append(options["invocation_params"]["_type"])
+
+    kinds = []
+    with chat_server([NOTE]) as server:
+        work = RunnableLambda(lambda _: generate("Go.", Note, **server.settings))
+        assert work.invoke(None, {"callbacks": [Starts()]}) == EXPECTED
+    assert kinds == ["openai-chat"]
+
+
+def test_callbacks_never_hear_a_key_that_the_server_repeats():
+    class Errors(BaseCallbackHandler):
+        def on_llm_error(self, error, **options):
+            heard.append("".join(traceback.format_exception(error)) + repr(options))
+
+    heard, key = [], "sk-" + "secret-key"
+    with chat_server([failure(401, f"Wrong: {key}")]) as server, pytest.raises(AccessError):
+        work = RunnableLambda(lambda _: generate("Go.", Note, api_key=key, **server.settings))
+        work.invoke(None, {"callbacks": [Errors()]})
+    assert len(heard) == 1 and key not in heard[0]
+
+
+@pytest.fixture
+def anthropic(monkeypatch):
+    """In place of langchain-anthropic. It holds the options of each model that is made."""
+    made = []
+
+    def model(**options):
+        made.append(options)
+        return GenericFakeChatModel(messages=iter([NOTE]))
+
+    monkeypatch.setitem(sys.modules, "langchain_anthropic", SimpleNamespace(ChatAnthropic=model))
+    return made
+
+
+def test_a_providers_model_gets_its_own_key_and_never_openais(anthropic):
+    Path(".env").write_text("OPENAI_API_KEY=sk-openai")
+    assert generate("Go.", Note, model="anthropic:one") == EXPECTED
+    Path(".env").write_text("OPENAI_API_KEY=sk-openai\nANTHROPIC_API_KEY=sk-own")
+    generate("Go.", Note, model="anthropic:two")
+    generate("Go.", Note, model="anthropic:three", api_key="sk-given")
+    keys = [(each["model"], each.get("api_key")) for each in anthropic]
+    assert keys == [("one", None), ("two", "sk-own"), ("three", "sk-given")]
+
+
+@pytest.mark.parametrize(
+    ("model", "cure"),
+    [("mistralai:small", "pip install langchain-mistralai"), ("nobody:small", "set base_url")],
+)
+def test_a_provider_that_is_not_at_hand_is_named_with_the_cure(model, cure):
+    with pytest.raises(SettingsError, match=cure):
+        generate("Go.", Note, model=model)
+
+
+def test_on_a_server_of_ones_own_a_colon_is_part_of_the_name():
+    with chat_server([NOTE]) as server:
+        generate("Go.", Note, model="mistral:latest", base_url=server.url)
+    assert server.calls[0].body["model"] == "mistral:latest"
+
+
+def test_a_request_cannot_choose_another_provider():
+    with pytest.raises(SettingsError, match="provider"):
+        permitted({"model": "huggingface:any/model"}, {"model": "gpt-6-luna", "api_key": "k"})
+
+
+def test_a_key_that_goes_unused_is_mentioned_once(monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", "secret")
+    integrations._mention.cache_clear()
+    events = []
+    with listening(events.append):
+        integrations.mention_unused_key()
+        integrations.mention_unused_key()
+    (event,) = events
+    assert "google_genai:NAME" in event["message"] and "secret" not in event["message"]

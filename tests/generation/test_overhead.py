@@ -8,16 +8,16 @@ from tests.standins.chat import chat_server
 from tests.standins.socks import socks_proxy
 
 
-def test_a_named_model_needs_neither_client_library():
+def test_the_remote_client_is_imported_only_for_a_remote_model():
     code = (
-        "import sys, groundwire.models.chat.compatible;"
-        "print({'openai', 'langchain_openai'} & set(sys.modules))"
+        "import sys, groundwire.run, groundwire.graph;"
+        "groundwire.run.prepare_run(groundwire.schemas.settings.load_settings(), int, {});"
+        "print({'openai', 'langchain_openai', 'langchain'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 def test_calls_in_turn_share_one_connection(monkeypatch):
-    monkeypatch.setattr("groundwire.models.chat.endpoint._LINGER_SECONDS", 10)
     with socks_proxy() as proxy, chat_server(lambda _: {"answer": 1}) as server:
         for name, value in {"no_proxy": "", "http_proxy": "", "all_proxy": proxy.url}.items():
             monkeypatch.setenv(name, value)

@@ -8,6 +8,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from groundwire import AccessError, Cited, ModelError, RefusalError, TruncationError, ask, generate
+from groundwire.models.chat import remote
 from groundwire.models.chat.portable import as_response_format, as_tool
 from tests.standins.chat import Say, chat_server, failure
 from tests.standins.openai import MODELS, as_openai
@@ -96,6 +97,12 @@ def gemini(message):
     return Response([{"error": {"code": 400, "message": message, "status": "INVALID"}}], 400)
 
 
+def gemini_quota(name):
+    details = [{"violations": [{"quotaId": f"{name}-FreeTier"}]}, {"retryDelay": "31s"}]
+    error = {"code": 429, "message": "Over quota.", "status": "RESOURCE_EXHAUSTED"}
+    return Response([{"error": error | {"details": details}}], 429)
+
+
 @pytest.mark.parametrize(
     ("complaint", "kind", "words"),
     [
@@ -107,6 +114,10 @@ def gemini(message):
         (failure(400, "a/b is not a valid model ID", 400), AccessError, "gone or unknown"),
         (gemini("API key not valid. Please pass a valid API key."), AccessError, "refused the key"),
         (gemini("The input token count exceeds the maximum"), ModelError, "400: The input token"),
+        (failure(400, "Unsuitable input.", "data_inspection_failed"), RefusalError, "reword"),
+        (failure(400, "Access denied.", "Arrearage"), AccessError, "add credit"),
+        (failure(400, "Range of input length should be [1, 30720]"), ModelError, "context_tokens"),
+        (gemini_quota("GenerateRequestsPerDayPerProjectPerModel"), AccessError, "quota is spent"),
         (Response({"error": "model 'x' not found"}, 404), AccessError, "gone or unknown"),
         (Response(b"<h1>Not Found</h1>", 404), AccessError, "base_url"),
     ],
@@ -237,3 +248,51 @@ def test_tools_turn_reasoning_off_where_a_deployment_asks_for_that():
         for _ in range(2):
             assert generate("Go.", Note, strategy="tool", **server.settings) == EXPECTED
     assert len(server.calls) == 3
+
+
+THROTTLED = {"code": "insufficient_quota", "message": "See https://docs.example/errors#token-limit"}
+
+
+@pytest.mark.parametrize(
+    ("complaints", "least_seconds"),
+    [
+        ([gemini_quota("GenerateRequestsPerMinutePerProjectPerModel")], 31),
+        ([Response({"error": THROTTLED}, 429)] * 3, 60),
+    ],
+)
+def test_a_minutes_limit_is_waited_out(complaints, least_seconds, monkeypatch):
+    pauses, pause_after = [], remote._pause_after
+    monkeypatch.setattr(remote, "_pause_after", lambda *a: pauses.append(pause_after(*a)) or 0)
+    with chat_server([*complaints, NOTE]) as server:
+        assert generate("Go.", Note, **server.settings) == EXPECTED
+    assert sum(pauses) >= least_seconds
+
+
+def test_groq_gets_a_reply_limit_that_fits_the_plan():
+    def groq(call):
+        asked = len(call.prompt) // 4 + call.body["max_tokens"]
+        words = f"Request too large on tokens per minute (TPM): Limit 6000, Requested {asked}."
+        return NOTE if asked <= 6000 else failure(413, words, "rate_limit_exceeded")
+
+    with chat_server(groq) as server:
+        assert [generate("Go.", Note, **server.settings) for _ in range(2)] == [EXPECTED] * 2
+        assert len(server.calls) == 3
+        with pytest.raises(ModelError, match="your plan's limit"):
+            generate("Go on. " * 4000, Note, **server.settings)
+
+
+def test_a_blocked_reply_is_a_refusal_that_names_its_reason():
+    blocked = Say('{"text": "It was', ending="content_filter: RECITATION")
+    with chat_server(lambda _: blocked) as server, pytest.raises(RefusalError, match="RECITATION"):
+        generate("Go.", Note, **server.settings)
+    assert len(server.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "sent"),
+    [("gemini-2.5-flash", True), ("gemini-3-pro", False), ("google/gemini-3.5-flash", False)],
+)
+def test_gemini_3_keeps_its_own_temperature(model, sent):
+    with chat_server([NOTE]) as server:
+        generate("Go.", Note, model=model, base_url=server.url)
+    assert ("temperature" in server.calls[0].body) is sent

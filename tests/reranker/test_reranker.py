@@ -1,8 +1,10 @@
 import json
+import logging
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from flashrank import Ranker
 
 from groundwire.errors import ModelError
 from groundwire.models.hub import onnx_folder
@@ -21,6 +23,13 @@ def reranker():
 def test_scores_are_plain_floats_in_the_order_given(reranker):
     cats, tower, city = json.loads(json.dumps(reranker.scores(QUESTION, TEXTS)))
     assert 1 >= tower > 0.9 > city > cats >= 0
+
+
+def test_it_runs_through_flashrank_and_leaves_logging_alone(monkeypatch):
+    ranked, rerank, handlers = [], Ranker.rerank, list(logging.root.handlers)
+    monkeypatch.setattr(Ranker, "rerank", lambda *given: ranked.append(1) or rerank(*given))
+    open_reranker(DEFAULT_RERANKER).scores(QUESTION, TEXTS)
+    assert (len(ranked), logging.root.handlers) == (len(TEXTS), handlers)
 
 
 @pytest.mark.slow
@@ -42,7 +51,7 @@ def test_awkward_texts_are_scored(reranker):
 def test_it_loads_once_and_serves_many_threads(reranker):
     def score(_):
         opened = open_reranker(DEFAULT_RERANKER)
-        return opened, opened.scores(QUESTION, TEXTS)
+        return opened.encoder, opened.scores(QUESTION, TEXTS)
 
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(score, range(4))) == [score(0)] * 4

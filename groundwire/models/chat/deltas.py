@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from groundwire.models.protocols import Count, Meter
 
+HUNG_UP = "hung_up"
+"""The ending of a call that Groundwire has cut off. The count that comes with it is an estimate."""
+
 _OBJECT_START = re.compile(r'\{\s*"')
 _MOST_HELD = 4096
 
@@ -19,12 +22,10 @@ class CallPart(NamedTuple):
 
 
 class Delta(NamedTuple):
-    """One event, whichever client has read it."""
-
     text: str = ""
     calls: Sequence[CallPart] = ()
     reasoning: bool = False
-    ending: str = ""
+    endings: Sequence[str] = ()
     counted: Count | None = None
 
 
@@ -80,12 +81,11 @@ class Deltas:
         return self._encode(text)
 
     def note(self, delta: Delta) -> None:
-        if delta.ending:
-            self.endings.add(delta.ending.lower())
+        self.endings.update(delta.endings)
         if delta.text or delta.calls or delta.reasoning:
             self._meter.output_tokens += 1  # An event is about a token, until the count comes.
             self._meter.reasoning_tokens += delta.reasoning
-        if delta.counted:
+        if delta.counted and HUNG_UP not in delta.endings:
             self._meter.correct(delta.counted)
 
     def _is_reply(self) -> bool:

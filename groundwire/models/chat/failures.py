@@ -1,9 +1,12 @@
 """What a server's complaint means, by its status, code and words together."""
 
+import json
 import re
 from collections.abc import Container, Mapping
 from enum import Enum, auto
 from typing import Any
+
+from langchain_core import exceptions
 
 _LONGEST_MESSAGE = 2000
 
@@ -13,6 +16,8 @@ class Cause(Enum):
     KEY = auto()
     FILTERED = auto()
     OVERFLOW = auto()
+    PLAN = auto()
+    """One request is more than the plan allows in a minute."""
     NO_MODEL = auto()
     FORBIDDEN = auto()
     REJECTED = auto()
@@ -28,13 +33,20 @@ _ANY = range(600)
 # The first row whose status and words both fit is taken.
 _CAUSES: list[tuple[Container[int], str, Cause]] = [
     ((402,), "", Cause.QUOTA),
-    (_ANY, "insufficient_quota|credit balance", Cause.QUOTA),
+    (_ANY, "#token-limit", Cause.PASSING),  # DashScope's throttle, worded as a spent quota.
+    (_ANY, r"insufficient_quota|credit balance|arrearage|quotaid\W+\w*perday", Cause.QUOTA),
+    ((413, 429), r"request too large.*limit \d+, requested \d+", Cause.PLAN),
     ((401,), "", Cause.KEY),
     (_REFUSED, "(incorrect|valid).api.?key|api.?key.(invalid|not valid|expired)", Cause.KEY),
-    (_REFUSED, "content_(filter|policy)|flagged|moderation|guardrail", Cause.FILTERED),
+    (
+        _REFUSED,
+        "content_(filter|policy)|flagged|moderation|guardrail|data_?inspection_?failed",
+        Cause.FILTERED,
+    ),
     (
         (*_REFUSED, 500),
-        "context[ _](length|window|size|limit)|max_model_len|prompt is too long|input token count",
+        "context[ _](length|window|size|limit)|max_model_len|prompt is too long|input token count"
+        "|range of input length",
         Cause.OVERFLOW,
     ),
     # OpenRouter's, where no provider of the model takes what was sent.
@@ -54,6 +66,15 @@ _CAUSES: list[tuple[Container[int], str, Cause]] = [
     ((408, 429, *range(500, 600)), "", Cause.PASSING),
     ((0,), "overloaded|server_error|api_error|rate_limit|time.?out|unavailable", Cause.PASSING),
 ]
+_KNOWN_TO_LANGCHAIN = {
+    ConnectionError: Cause.UNREACHABLE,
+    exceptions.ModelConnectionError: Cause.UNREACHABLE,
+    exceptions.ContextOverflowError: Cause.OVERFLOW,
+    exceptions.ModelAuthenticationError: Cause.KEY,
+    exceptions.ModelRefusalError: Cause.FILTERED,
+    TimeoutError: Cause.PASSING,
+    NotImplementedError: Cause.REJECTED,
+}
 
 
 class Failure(Exception):
@@ -67,18 +88,33 @@ class Failure(Exception):
         cause: Cause = Cause.UNKNOWN,
     ) -> None:
         """`cause` is what the client knows, for when the server's words do not tell."""
+        super().__init__("The call failed.")
         error = _error_in(body)
         codes = [error.get(name) for name in ("code", "status_code", "type", "status", "param")]
         inner = next((code for code in codes if isinstance(code, int) and 400 <= code < 600), 0)
         self.status = status if status >= 300 else inner
         self.message = _message_in(error)
-        self.words = " ".join([self.message, *(str(code) for code in codes if code)]).lower()
-        self.pause = _pause(headers or {})
+        details = json.dumps(error.get("details") or "", default=str)  # Gemini's quota and pause.
+        self.words = " ".join([self.message, *map(str, filter(None, codes)), details]).lower()
+        self.pause = _pause(headers or {}, self.words)
         fitting = (c for at, words, c in _CAUSES if self.status in at and self.says(words))
         self.cause = cause if cause is Cause.UNREACHABLE else next(fitting, cause)
 
     def says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.words))
+
+
+def failure_of(error: Exception) -> Failure:
+    """From whatever a LangChain model has raised."""
+    known = (cause for kind, cause in _KNOWN_TO_LANGCHAIN.items() if isinstance(error, kind))
+    passing = Cause.PASSING if getattr(error, "is_retryable", False) else Cause.UNKNOWN
+    status = getattr(error, "status_code", None)
+    return Failure(
+        getattr(error, "body", None) or str(error) or type(error).__name__,
+        status if isinstance(status, int) else 0,
+        getattr(getattr(error, "response", None), "headers", None),
+        next(known, passing),
+    )
 
 
 def _error_in(body: Any) -> dict[str, Any]:
@@ -98,8 +134,9 @@ def _message_in(error: dict[str, Any]) -> str:
     return " ".join(": ".join(str(part) for part in parts if part).split())[:_LONGEST_MESSAGE]
 
 
-def _pause(headers: Mapping[str, str]) -> float | None:
+def _pause(headers: Mapping[str, str], words: str) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d+(\.\d+)?", asked := headers.get(name, "")):
             return float(asked) * unit
-    return None
+    delay = re.search(r"retrydelay\W+(\d+(\.\d+)?)s", words)
+    return float(delay[1]) if delay else None

@@ -1,14 +1,12 @@
 """Getting a reply from a model elsewhere: asking for less, asking again, and hanging up."""
 
 import asyncio
-import json
 import random
-from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Sequence
+import re
+from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
-from typing import Any, NamedTuple
+from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from pydantic import SecretStr
 
 from groundwire.errors import (
@@ -19,69 +17,77 @@ from groundwire.errors import (
     StreamStalledError,
     TruncationError,
 )
+from groundwire.models.chat.calls import LIMITS, Call, call_for
+from groundwire.models.chat.chunks import deltas_of, innermost
+from groundwire.models.chat.context import OLLAMA_PORT, Context
 from groundwire.models.chat.deltas import Delta, Deltas
 from groundwire.models.chat.failures import Cause, Failure
-from groundwire.models.chat.portable import TOOL
+from groundwire.models.chat.portable import as_response_format
 from groundwire.models.chat.strategies import Strategies, Strategy
 from groundwire.models.protocols import ChatRequest, Meter
-from groundwire.models.reply_shape import with_shape
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
 
 _TRIES = 4
 _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 60
-_BYTES_PER_TOKEN = 4
-_HANG_UP_SECONDS = 0.003
+_LOCAL_OLLAMA = f"http://127.0.0.1:{OLLAMA_PORT}"
+_DECLINED = re.compile("refusal|content_filter|safety|recitation", re.IGNORECASE)
+_CUT_SHORT = re.compile("length|max_tokens", re.IGNORECASE)
 
 _ADVICE: dict[Cause, tuple[type[ModelError], str]] = {
     Cause.QUOTA: (AccessError, "The quota is spent: add credit, or use another model."),
     Cause.FILTERED: (RefusalError, "Its filter took offence: reword it, or use another model."),
     Cause.OVERFLOW: (ModelError, "Lower context_tokens or top_n, or give it a longer context."),
+    Cause.PLAN: (
+        ModelError,
+        "The prompt alone is past your plan's limit on tokens a minute. Raise that limit, or "
+        "lower context_tokens.",
+    ),
     Cause.FORBIDDEN: (AccessError, "Check model and base_url, and that the key may use them."),
     Cause.PASSING: (ModelError, "Try again later."),
 }
 
 
-class Call(NamedTuple):
-    """A request as it goes to the server."""
+class RemoteChat:
+    """Any LangChain chat model. One that Groundwire has made itself is `limited` to max_tokens."""
 
-    request: ChatRequest
-    messages: list[BaseMessage]
-    strategy: Strategy
-    continuing: bool
-    options: dict[str, Any]
-    """What the reply can do without, should the server reject it."""
-
-
-class RemoteChat(ABC):
     embedded = False
 
-    def __init__(self, name: str, settings: Settings, order: Sequence[Strategy]) -> None:
-        self._name = name
-        self._settings = settings
-        self._strategies = Strategies(settings.strategy, order)
+    def __init__(self, name: str, model: Any, settings: Settings, limited: bool = False) -> None:
+        self._name, self._model, self._settings, self._limited = name, model, settings, limited
         self._continues = True
-        self._is_ollama = False
-        self._reads_before_hanging_up = True
+        self.context = Context(name)
+        kind = getattr(core := innermost(model), "_llm_type", "")
+        if kind == "chat-ollama":
+            self.context.ollama = getattr(core, "base_url", None) or _LOCAL_OLLAMA
+            self.context.known = getattr(core, "num_ctx", None)
+        # Only some models take `response_format`, and the rest may pass over it without a word.
+        best: Strategy = "native" if self.context.ollama else "tool"
+        self._strategies = Strategies(settings.strategy, (best, "prompt"))
+        # Anthropic's connection outlives a closed stream, and closes only if a read is cancelled.
+        self._last_words_seconds = 0.003 if kind == "anthropic-chat" else 0
 
-    @abstractmethod
     def _deltas(self, call: Call, meter: Meter) -> AsyncGenerator[Delta, None]:
         """Raises `Failure`, or `StreamCutError` if the stream ends before the model does."""
-
-    @abstractmethod
-    async def _cure(self, cause: Cause) -> str:
-        """For a server that is unreachable, refuses the key, or has no such model."""
+        return deltas_of(self._model, call.messages, call.tool, call.options)
 
     def _options(self, call: Call) -> dict[str, Any]:
-        return {}
+        native = call.strategy == "native"
+        return {"response_format": as_response_format(call.request.shown)} if native else {}
 
     def _concede(self, failure: Failure, call: Call) -> bool:
         """Give up an option that the server has rejected, if the complaint is about one."""
         return False
 
-    def _truncation(self, request: ChatRequest, meter: Meter) -> TruncationError:
-        return TruncationError("The token limit cut the reply short. Raise the model's own limit.")
+    async def _cure(self, cause: Cause) -> str:
+        """For a server that is unreachable, refuses the key, or has no such model."""
+        owner = type(innermost(self._model)).__name__
+        return {
+            Cause.UNREACHABLE: f"Cannot reach the server of {owner}. Check that it is running.",
+            Cause.KEY: f"Check the one that {owner} was given.",
+            Cause.NO_MODEL: f"Give {owner} the name of another.",
+        }[cause]
 
     async def stream(self, request: ChatRequest, meter: Meter) -> AsyncGenerator[bytes, None]:
         meter.model = self._name
@@ -101,7 +107,7 @@ class RemoteChat(ABC):
         strategies = self._strategies.to_try(request.retrying)
         continuing = bool(request.prefix) and self._continues
         rejected: list[Strategy] = []
-        pauses = (_FIRST_WAIT * 2**n * random.uniform(0.75, 1.25) for n in range(_TRIES - 1))
+        pauses = iter(range(_TRIES - 1))
         while True:
             # A server can continue a message, but not a tool call or within a grammar.
             call = self._call(request, "prompt" if continuing else strategies[0], continuing)
@@ -112,9 +118,9 @@ class RemoteChat(ABC):
             except Failure as failure:
                 if failure.cause in (Cause.PASSING, Cause.UNREACHABLE):
                     waits = not meter.output_tokens and (request.patient or failure.status == 429)
-                    if not waits or (pause := next(pauses, None)) is None:
+                    if not waits or (tries := next(pauses, None)) is None:
                         raise
-                    await asyncio.sleep(min(failure.pause or pause, _LONGEST_WAIT))
+                    await asyncio.sleep(_pause_after(failure, tries))
                 elif self._concede(failure, call):
                     pass
                 elif failure.cause is Cause.REJECTED and continuing:
@@ -132,21 +138,8 @@ class RemoteChat(ABC):
         return first, pieces
 
     def _call(self, request: ChatRequest, strategy: Strategy, continuing: bool) -> Call:
-        messages = list(request.messages)
-        rule = "Reply with one JSON object and nothing else."
-        if strategy == "tool":
-            rule = f"Reply by calling the tool `{TOOL}` once."
-        # A grammar does not show the model its schema, and Ollama shows only part of a tool's.
-        if strategy != "tool" or self._is_ollama:
-            rule += f" It must fit this schema: {_compact(request)}"
-            if messages[-1].type == "human" and isinstance(messages[-1].content, str):
-                messages[-1] = HumanMessage(with_shape(messages[-1].content, request.shown))
-        # Some chat templates take only one system message, and only in first place.
-        if isinstance(messages[0], SystemMessage):
-            rule = f"{messages.pop(0).text}\n\n{rule}"
-        if continuing:
-            messages.append(AIMessage(request.prefix.decode()))
-        call = Call(request, [SystemMessage(rule), *messages], strategy, continuing, {})
+        # Ollama shows its model only part of a tool's schema.
+        call = call_for(request, strategy, continuing, shows_tools=not self.context.ollama)
         return call._replace(options=self._options(call))
 
     async def _pieces(self, call: Call, meter: Meter) -> AsyncGenerator[bytes, None]:
@@ -154,32 +147,53 @@ class RemoteChat(ABC):
         request, as_tool = call.request, call.strategy == "tool"
         deltas = Deltas(meter, as_tool, request.prefix if call.continuing else b"")
         events = self._deltas(call, meter)
+        must_stop_it = self._limited and call.options.keys().isdisjoint(LIMITS)
         try:
             while delta := await _next(events, request.stall_timeout):
-                meter.input_tokens = meter.input_tokens or _estimated_tokens(call)
+                meter.input_tokens = meter.input_tokens or call.estimated_tokens
                 if (piece := deltas.read(delta)) or (delta.calls and deltas.has_other_calls):
                     yield piece
+                if delta.counted:
+                    self.context.check(call.messages, delta.counted)
+                if must_stop_it and meter.output_tokens > request.max_tokens and not deltas.endings:
+                    raise self._truncation(request, meter)
             if piece := deltas.flush():
                 yield piece
         except GeneratorExit:
-            await self._hang_up(events, deltas)
+            await self._hang_up(events, deltas, meter)
             raise
         finally:
             await events.aclose()
             if as_tool and (deltas.is_call or deltas.is_text):
                 self._strategies.tool_answered(with_text=deltas.is_text)
             meter.other_calls = deltas.other_calls
-        if deltas.endings & {"refusal", "content_filter", "safety"}:
-            raise RefusalError("The model declined to answer. Reword it, or use another model.")
-        if deltas.endings & {"length", "max_tokens"}:
+        if reason := max(filter(_DECLINED.match, deltas.endings), key=len, default=None):
+            raise RefusalError(
+                f"The model declined to answer ({reason[:80]}). Reword it, or use another model."
+            )
+        if any(map(_CUT_SHORT.fullmatch, deltas.endings)):
             raise self._truncation(request, meter)
 
-    async def _hang_up(self, events: AsyncGenerator[Delta, None], deltas: Deltas) -> None:
+    async def _hang_up(
+        self, events: AsyncGenerator[Delta, None], deltas: Deltas, meter: Meter
+    ) -> None:
         """What the server has already sent is billed, and may end with its count of tokens."""
+        meter.hung_up = True
         with suppress(Failure, ModelError, TimeoutError):
-            async with asyncio.timeout(_HANG_UP_SECONDS):
-                while self._reads_before_hanging_up and (delta := await anext(events, None)):
+            async with asyncio.timeout(self._last_words_seconds):
+                while self._last_words_seconds and (delta := await anext(events, None)):
                     deltas.note(delta)
+
+    def _truncation(self, request: ChatRequest, meter: Meter) -> TruncationError:
+        if not self._limited or meter.output_tokens > request.max_tokens / 2:
+            limit = "max_tokens" if self._limited else "the model's own limit"
+            return TruncationError(f"The token limit cut the reply short. Raise {limit}.")
+        error = TruncationError(
+            f"The server cut the reply short after {meter.output_tokens} tokens, well within "
+            "max_tokens. Lower context_tokens, or give the model a longer context."
+        )
+        error.passing = True
+        return error
 
     async def _explain(self, failure: Failure, began: bool) -> ModelError:
         cause, detail = failure.cause, self._without_keys(failure.message)[:400].rstrip(".")
@@ -200,10 +214,10 @@ class RemoteChat(ABC):
         return kind(f"The model {self._name} {what}{said}. {cure}".strip())
 
     def _without_keys(self, text: str) -> str:
-        model = self._settings.model
-        while hasattr(model, "bound"):
-            model = model.bound  # type: ignore[union-attr]
-        for secret in (self._settings.api_key, *getattr(model, "__dict__", {}).values()):
+        for secret in (
+            self._settings.api_key,
+            *getattr(innermost(self._model), "__dict__", {}).values(),
+        ):
             if isinstance(secret, SecretStr) and len(key := secret.get_secret_value().strip()) >= 8:
                 text = text.replace(key, "[key]")
         return text
@@ -219,11 +233,7 @@ async def _next(events: AsyncGenerator[Delta, None], seconds: float | None) -> D
         ) from None
 
 
-def _compact(request: ChatRequest) -> str:
-    return json.dumps(request.shown, ensure_ascii=False, separators=(",", ":"))
-
-
-def _estimated_tokens(call: Call) -> int:
-    texts: list[str] = [message.text for message in call.messages]
-    texts += [_compact(call.request)] * (call.strategy == "tool")
-    return sum(len(text.encode(errors="replace")) for text in texts) // _BYTES_PER_TOKEN
+def _pause_after(failure: Failure, tries: int) -> float:
+    """A limit on tokens takes up to a minute to clear."""
+    usual = 4 ** (tries + 1) if failure.says("#token-limit") else _FIRST_WAIT * 2**tries
+    return min(failure.pause or usual * random.uniform(0.75, 1.25), _LONGEST_WAIT)
