@@ -20,7 +20,7 @@ from groundwire.errors import ModelError, RetriesExhaustedError, StreamCutError,
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
 from groundwire.generation.target import target_for
-from groundwire.models.chat import model_name
+from groundwire.models.chat import context_of, model_name
 from groundwire.runtime.pacing import side_by_side
 from groundwire.runtime.threads import in_thread, stoppably
 from groundwire.schemas.claims import Claim
@@ -118,7 +118,9 @@ class ChatVerifier:
     def _room(self) -> int:
         embedded = model_name(self._settings).startswith("local:")
         budget = EMBEDDED_BUDGET if embedded else REMOTE_BUDGET
-        return budget.under(self._settings).room_for_a_question
+        return budget.under(
+            self._settings, context_of(Backends(self._settings).chat)
+        ).room_for_a_question
 
 
 class _Incomplete(Exception):
