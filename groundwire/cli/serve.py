@@ -29,7 +29,7 @@ from groundwire.cli.terminal import show
 @click.option(
     "--max-running",
     type=click.IntRange(1),
-    help="Questions at work at once.  [default: 64, or 2 with the embedded model]",
+    help="Questions of like size at work at once.  [default: 64, or 2 with the embedded model]",
 )
 @click.option(
     "--max-pending",
