@@ -30,6 +30,7 @@ class _Request:
 
 _requests: set[_Request] = set()
 _current: ContextVar[_Request | None] = ContextVar("groundwire_request", default=None)
+_may_pause = ContextVar("groundwire_may_pause", default=True)
 
 
 @contextmanager
@@ -42,6 +43,16 @@ def sharing() -> Iterator[None]:
     finally:
         _current.reset(token)
         _requests.remove(request)
+
+
+@contextmanager
+def unpaused() -> Iterator[None]:
+    """For work under a lock that other requests need: to pause there would hold them up."""
+    token = _may_pause.set(False)
+    try:
+        yield
+    finally:
+        _may_pause.reset(token)
 
 
 def stir() -> None:
@@ -65,7 +76,7 @@ class Stint:
             stir()
 
     def give_way(self) -> None:
-        if not self._request or time.monotonic() < self._next_look:
+        if not self._request or time.monotonic() < self._next_look or not _may_pause.get():
             return
         self.count()
         while self._counted >= self._pausable and (heavy := _heavy_beside_light(self._request)):
