@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from groundwire.batch.answers import extended, for_a_row, still_valid
@@ -10,6 +11,7 @@ from groundwire.batch.progress import Progress
 from groundwire.batch.requests import Request
 from groundwire.batch.runner import DocumentError
 from groundwire.errors import GroundwireError, InputError
+from groundwire.files.documents import find_documents, read_document
 from groundwire.generation.subsets import only_fields
 from groundwire.graph.asking import answer
 from groundwire.roles.judges import JudgeOnce
@@ -57,6 +59,7 @@ class Asker:
             return replace(run, judge=self._shared.setdefault("judge", JudgeOnce(run.judge)))
 
         try:
+            _check_formats(request.docs)
             result = await answer(request.question, schema, judging_once, **options)
         except InputError as error:
             if request.docs:
@@ -68,3 +71,9 @@ class Asker:
             with runs[0].billed():  # The caller's own validator raised, after the model was paid.
                 raise GroundwireError(repr(error)) from error
         return for_a_row(result)
+
+
+def _check_formats(files: tuple[Path, ...]) -> None:
+    """A search would pass over a file of an unknown format. Reading it names the cause."""
+    if len(files) == 1 and not find_documents(files).paths:
+        read_document(files[0])

@@ -28,7 +28,7 @@ def assemble(
         elif end:
             progress.record(Outcome(key=str(place), error=end, seconds=0))
     requests: list[Request | InputError] = [Request(str(n), None) for n in range(len(ends))]
-    return Filling(Work(table, table.columns, requests), fields, progress, False, {})
+    return Filling(Work(table, table.columns, requests), fields, progress, False)
 
 
 def alone(result: Result[Any], schema: Any, settings: Settings) -> Filling:

@@ -1,7 +1,7 @@
 """Which rows a run asks, and when it has spent enough."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
@@ -37,13 +37,15 @@ def checked_limits(**given: int | None) -> Limits:
         raise SettingsError(f"The option {name} must be a whole number from 1.") from None
 
 
-def chosen_keys(again: Again, work: Work, progress: Progress) -> set[str]:
+def chosen_keys(again: Again, work: Work, progress: Progress, order: Sequence[int]) -> set[str]:
+    """`order` has the rows' places as the table shows them, which is how numbers count."""
     choices = [again] if isinstance(again, str | int) else again
-    rows = (work.requests[row] for choice in choices for row in _rows(str(choice), work, progress))
+    places = (place for choice in choices for place in _rows(str(choice), work, progress, order))
+    rows = (work.requests[place] for place in places)
     return {request.key for request in rows if isinstance(request, Request)}
 
 
-def _rows(choice: str, work: Work, progress: Progress) -> Iterator[int]:
+def _rows(choice: str, work: Work, progress: Progress, order: Sequence[int]) -> Iterator[int]:
     count = len(work.requests)
     if choice in ("no_evidence", "withheld"):
         for place, request in enumerate(work.requests):
@@ -55,7 +57,7 @@ def _rows(choice: str, work: Work, progress: Progress) -> Iterator[int]:
         for first, last in re.findall(r"(\d+)(?:-(\d+))?", choice):
             if not 1 <= int(first) <= int(last or first) <= count:
                 raise InputError(f"There are no rows {choice}. They count from 1 to {count:,}.")
-            yield from range(int(first) - 1, int(last or first))
+            yield from order[int(first) - 1 : int(last or first)]
     else:
         cells = ([as_text(row[name]) for name in work.naming] for row in work.table.rows)
         named = [place for place, own in enumerate(cells) if choice in own]

@@ -6,11 +6,21 @@ from datetime import datetime
 from typing import Any
 
 from groundwire.batch.answers import UNKNOWN_TIME
+from groundwire.batch.ledger import column_key
 from groundwire.files.tables import Row, names_beside
 from groundwire.schemas.results import Result
 
 # The first four are all that version 1 of the progress file knew.
 ABOUT = ("status", "sources", "quotes", "error", "reason", "searched", "retrieved", "warnings")
+
+STATUS, EDITED, CLAIMS, STAMP, PROBE = (
+    column_key("about", name) for name in ("status", "edited", "claims", "stamp", "probe")
+)
+UNCOMPARED = (EDITED, CLAIMS, STAMP)
+"""The columns in which nothing counts as an edit."""
+
+PROBE_TEXT = "007"
+"""Each row of a CSV file has this. If it comes back as 7, a spreadsheet has respelled numbers."""
 
 
 @dataclass(frozen=True)

@@ -90,6 +90,9 @@ class Fields:
                 return value if getattr(time := read(value), "tzinfo", None) else time
         return value
 
+    def is_number(self, key: str) -> bool:
+        return bool({"number", "integer"} & _types(self._at((key,))))
+
     def read(self, key: str, text: str) -> Any:
         """What a person typed, as the JSON data that the field holds. Failing that, as it is."""
         types = _types(self._at((key,)))

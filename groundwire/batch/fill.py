@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from groundwire.batch.answers import with_evidence
 from groundwire.batch.asking import Asker
 from groundwire.batch.choosing import Again, checked_limits, chosen_keys
 from groundwire.batch.fields import Fields, output_keys
 from groundwire.batch.filled import FilledTable, Filling
+from groundwire.batch.migration import add_evidence, keep_shared_answers
 from groundwire.batch.output import Output, files_of
 from groundwire.batch.progress import Job, Progress, describe_job, open_progress, progress_of
-from groundwire.batch.requests import Request, file_work, is_per_row, table_work
+from groundwire.batch.requests import Request, file_work, is_per_row, shared_documents, table_work
 from groundwire.batch.review import check_report_name, write_report
 from groundwire.batch.runner import OnProgress, answer_all
 from groundwire.errors import InputError, SchemaError, SettingsError
@@ -58,10 +58,13 @@ def fill_table(
         check_report_name(Path(report))
     docs = str(settings.pop("docs")) if is_per_row(settings.get("docs")) else None
     loaded = load_settings(**settings)
+    if (shared := shared_documents(loaded.docs, path)) is not loaded.docs:
+        settings["docs"] = shared
+        loaded = load_settings(**settings)
     if isinstance(table, Files):
         work = file_work(table.places, question or None, path)
     else:
-        work = table_work(table, question, docs, path, loaded.encoding)
+        work = table_work(table, question, docs, path, loaded)
     _check_is_not_input(path, table)
     job = {"question": question} | describe_job(schema, loaded) | ({"docs": docs} if docs else {})
     limits = checked_limits(limit=limit, token_cap=token_cap, search_cap=search_cap)
@@ -69,17 +72,17 @@ def fill_table(
     with _opened(path) as progress:
         afresh = progress.job.get("question", question) != question
         fields = _take_up(progress, job, schema, restart)
+        keep_shared_answers(progress, work, loaded)
         files = path and Output(path, work, fields, progress, overwrite, afresh)
-        if files:
-            files.check()
-        chosen = chosen_keys(again, work, progress)
+        order = files.order() if files else range(len(work.requests))
+        chosen = chosen_keys(again, work, progress, order)
         asker = Asker(schema, fields, progress, chosen, {"resources": resources, **settings})
         requests = [each for each in work.requests[:limit] if isinstance(each, Request)]
         asks = {request.key: partial(asker.ask, request) for request in requests}
         resumed = sum(progress.is_done(each.key) and each.key not in chosen for each in requests)
 
         def save(capped: bool) -> FilledTable:
-            filling = files.write() if files else Filling(work, fields, progress, True, {})
+            filling = files.write() if files else Filling(work, fields, progress, True)
             for wish, name in filling.added.renamed:
                 warn(f"There is a column {wish!r} already, so the new one is {name!r}.")
             if report is not None:
@@ -162,13 +165,11 @@ def _take_up(progress: Progress, job: Job, schema: Any, restart: bool) -> Fields
             f"{progress.path} holds answers for another {' and '.join(basic)}. "
             "Name another output, or restart to set them aside."
         )
-    if changed:
+    if changed := [name for name in changed if name != "docs"]:  # Those are part of a row's key.
         warn(
             f"This table was begun with another {' and '.join(changed)}. The rows that are done "
             "stay as they are, unless you restart."
         )
-    for outcome in progress.outcomes.values():
-        if progress.version == 1 and outcome.result:
-            outcome.result, outcome.fields = with_evidence(outcome.result, earlier), earlier.digests
+    add_evidence(progress, earlier)
     progress.job["schema"], progress.fields = job["schema"], fields.digests
     return fields

@@ -1,20 +1,21 @@
 """The filled table: the input, the answers, and a person's edits over both."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from groundwire.accounting import Usage
 from groundwire.batch.answers import cells_of, still_valid
 from groundwire.batch.columns import AddedColumns, Answer
-from groundwire.batch.edits import key_of
 from groundwire.batch.fields import Fields
+from groundwire.batch.ledger import column_key
+from groundwire.batch.pairing import input_key
 from groundwire.batch.progress import Progress
 from groundwire.batch.requests import Request, Work
 from groundwire.batch.runner import count_warnings
 from groundwire.errors import InputError
-from groundwire.files.tables import Row, as_text
+from groundwire.files.tables import Row, as_text, names_beside
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.results import Result
 
@@ -24,13 +25,22 @@ SURE = 0.8
 Mark = Literal["doubtful", "withheld", "edited"]
 
 
+class Unplaced(NamedTuple):
+    """A correction whose row or column has gone."""
+
+    row: str
+    column: str
+    value: Any
+
+
 @dataclass(frozen=True)
 class FilledTable:
     """`rows` are the output's. `statuses`, `errors` and `warnings` count how often each arose.
 
     For each row, `results` has the result with its claims and the sources that they cite,
     `claims` has those by column, and `marks` has the columns to be looked at. `usage` covers all
-    runs, and `spent` only this one. `capped` says that a cap ended the run early.
+    runs, and `spent` only this one. `capped` says that a cap ended the run early. `unplaced`
+    are the corrections that are kept though the table has no place for them.
     """
 
     rows: list[Row]
@@ -45,10 +55,14 @@ class FilledTable:
     marks: list[dict[str, Mark]]
     spent: Usage
     capped: bool
+    unplaced: list[Unplaced]
 
 
 class Filling:
-    """The table as the answers so far fill it. `theirs` are the columns that a person added."""
+    """The table as the answers so far fill it. `theirs` are the columns that a person added.
+
+    `names` has each column by its key in the ledger, and `numbers` each row's number as shown.
+    """
 
     def __init__(
         self,
@@ -56,7 +70,7 @@ class Filling:
         fields: Fields,
         progress: Progress,
         lists: bool,
-        theirs: Mapping[str, str | None],
+        theirs: Iterable[str] = (),
     ) -> None:
         self.work, self.fields, self._progress = work, fields, progress
         self._checks = progress.job.get("verifier") != "off"
@@ -65,6 +79,11 @@ class Filling:
         keys = dict.fromkeys([*fields.digests, *(key for a in self.answers for key in a.cells)])
         self.added = AddedColumns(work.table.columns, keys, list(theirs), lists)
         self.columns = [*work.table.columns, *self.added.names]
+        self.names = {input_key(name): name for name in work.table.columns}
+        self.names |= {column_key("field", key): name for key, name in self.added.fields.items()}
+        self.names |= {column_key("about", key): name for key, name in self.added.about.items()}
+        self.numbers = list(range(1, len(work.requests) + 1))
+        self.unplaced: list[Unplaced] = []
         pairs = zip(work.table.rows, self.answers, strict=True)
         self.rows = [row | self.added.row(answer) for row, answer in pairs]
         self.claims = list(map(self._by_column, self.answers))
@@ -97,29 +116,31 @@ class Filling:
             if any(marks := set(map(self.mark, own)))
         }
 
-    def put_in(self, columns: Mapping[str, str | None], cells: Mapping[int, Row]) -> bool:
-        """Add a person's columns and cells. Returns whether each of the cells found a place."""
-        names = {key_of(name): name for name in self.columns}
-        for name, left in columns.items():
-            if key_of(name) not in names:
-                neighbour = names.get(key_of(left), self.columns[-1]) if left else None
-                self.columns.insert(self.columns.index(neighbour) + 1 if neighbour else 0, name)
-                names[key_of(name)] = name
-        if columns:
-            self.rows = [{name: row.get(name) for name in self.columns} for row in self.rows]
-        for place, changes in cells.items():
-            row = self.rows[place]
-            edited = {
-                names[key]: None if cell == "" else cell
-                for key, cell in changes.items()
-                if key in names and as_text(cell) != as_text(row[names[key]])
-            }
-            row |= edited | {self.added.about["edited"]: self.added.several(edited)}
-            self.marks[place] |= dict.fromkeys(edited, "edited")
-            reason = self.added.about["reason"]
-            if edited and reason not in edited and not self._lacks_a_value(place):
-                row[reason] = None
-        return all(key in names for changes in cells.values() for key in changes)
+    def keys(self) -> dict[str, str]:
+        """Each column's key, in the columns' order."""
+        keys = {name: key for key, name in self.names.items()}
+        return {name: keys[name] for name in self.columns}
+
+    def add_column(self, key: str, wish: str, left: str | None) -> None:
+        """A person's own, after the column with the key `left`."""
+        name = self.names[key] = names_beside([wish], self.columns)[wish]
+        neighbour = self.names.get(left, self.columns[-1]) if left else None
+        self.columns.insert(self.columns.index(neighbour) + 1 if neighbour else 0, name)
+        self.rows = [{name: row.get(name) for name in self.columns} for row in self.rows]
+
+    def correct(self, place: int, cells: Mapping[str, Any]) -> None:
+        """Put a person's values into a row, by column."""
+        row = self.rows[place]
+        edited = {
+            name: None if cells[name] == "" else cells[name]
+            for name in row
+            if name in cells and as_text(cells[name]) != as_text(row[name])
+        }
+        row |= edited | {self.added.about["edited"]: self.added.several(edited)}
+        self.marks[place] |= dict.fromkeys(edited, "edited")
+        reason = self.added.about["reason"]
+        if edited and reason not in edited and not self._lacks_a_value(place):
+            row[reason] = None
 
     def _lacks_a_value(self, place: int) -> bool:
         """Whether any cell is left that the row's reason explains."""
@@ -145,6 +166,7 @@ class Filling:
             marks=self.marks,
             spent=self._progress.spent,
             capped=capped,
+            unplaced=self.unplaced,
         )
 
 

@@ -1,23 +1,33 @@
 """The files of a filled table. Writing them again keeps a person's edits, and loses nothing."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
-from groundwire.batch.edits import Edits, find_edits, is_same, key_of, paired, rows_of
+from groundwire.batch.columns import PROBE, PROBE_TEXT, STAMP, UNCOMPARED
+from groundwire.batch.corrections import put_in
+from groundwire.batch.edits import Edits
 from groundwire.batch.fields import Fields
 from groundwire.batch.filled import Filling
-from groundwire.batch.progress import Progress, Written
+from groundwire.batch.ledger import Ledger, Stamp, Texts, check_of, column_key, name_of, role_of
+from groundwire.batch.migration import ledger_of_release
+from groundwire.batch.pairing import identify, input_key
+from groundwire.batch.progress import Progress
 from groundwire.batch.requests import Work
-from groundwire.batch.sheets import evidence_sheet, sheets_of
+from groundwire.batch.saved import SavedTable, plain_heading
+from groundwire.batch.sheets import COLOURS, evidence_sheet, further_sheets, table_sheet
+from groundwire.batch.spellings import Change, change_of
 from groundwire.errors import InputError
 from groundwire.files.table_writer import encode_table, keep_earlier, replace_file, writing
-from groundwire.files.tables import Table, as_text, read_table
-from groundwire.files.workbook_writer import encode_workbook
+from groundwire.files.tables import Table, as_text, build_table, names_beside, read_table
+from groundwire.files.tables.separated import read_separated
+from groundwire.files.workbook_editor import OpenWorkbook, holds
+from groundwire.files.workbook_writer import Sheet, digest_of, encode_workbook, paged, stored_text
 from groundwire.runtime.events import warn, withholding
 
-_STATUS = r"status( \(\d+\))?"
+_BOOKKEEPING = {STAMP: "groundwire_row", PROBE: "groundwire_probe"}
 
 
 def files_of(table: Path) -> list[Path]:
@@ -26,176 +36,264 @@ def files_of(table: Path) -> list[Path]:
     return [table, table.with_suffix(f".evidence{table.suffix}")] if flat else [table]
 
 
-@dataclass
+@dataclass(frozen=True)
+class _Found:
+    """The output as it was found. `book` is a workbook that is to be updated in place."""
+
+    digest: str | None
+    saved: SavedTable | None = None
+    book: OpenWorkbook | None = None
+
+
 class Output:
-    """`afresh` leaves out a person's edits, and `overwrite` also takes the place of any file."""
+    """`afresh` leaves out a person's edits, and `overwrite` also takes the place of any file.
 
-    path: Path
-    work: Work
-    fields: Fields
-    progress: Progress
-    overwrite: bool
-    afresh: bool
+    What could not be written in the end is refused here, before anything is paid for.
+    """
 
-    def check(self) -> None:
-        """Refuses, before anything is paid for, what could not be written in the end."""
-        if self.progress.written is None and self.progress.outputs and _digest(self.path):
-            self.progress.written = self._as_version_1_wrote_it()
-        self._edits()
+    def __init__(
+        self,
+        path: Path,
+        work: Work,
+        fields: Fields,
+        progress: Progress,
+        overwrite: bool,
+        afresh: bool,
+    ) -> None:
+        self._path, self._work, self._fields, self._progress = path, work, fields, progress
+        self._overwrite, self._afresh = overwrite, afresh
+        self._is_workbook = path.suffix.lower() == ".xlsx"
+        self._is_flat = len(files_of(path)) > 1
+        self._naming = list(map(input_key, work.naming))
+        filling = self._filling({})
+        self._usual = self._headings(filling, {})
+        if progress.version < 3 and progress.outputs:
+            progress.ledger = ledger_of_release(path, progress, filling, _digest(path))
+        self._earlier = progress.ledger or Ledger()
+        self._ledger = Ledger() if overwrite or afresh else self._earlier
+        self._rows = identify(work, self._ledger)
+        self._adopt_own_columns()
+        self._found = self._find()
+
+    def order(self) -> list[int]:
+        """The rows' places, as the table shows them. A workbook keeps a person's order."""
+        saved, places = self._found.saved, {row: place for place, row in enumerate(self._rows)}
+        kept = [row for row in saved.lines if row in places] if saved and self._found.book else []
+        return [places[row] for row in dict.fromkeys([*kept, *self._rows])]
 
     def write(self) -> Filling:
-        edits, earlier = self._edits(), self.progress.written  # Edits may come in mid-run.
-        filling = self._filling(edits)
-        written = _snapshot(filling)
-        places: list[int | None] = []
-        loss = None
-        if earlier and self.path.exists():
-            places, loss = _compared(earlier, written, self.work)
-        kept = {at: cells for old, cells in edits.cells.items() if (at := places[old]) is not None}
-        if earlier and kept:
-            _warn_of_overtaken(edits, earlier, filling, places)
-        if not filling.put_in(edits.columns, kept) or edits.strange_rows:
-            loss = "has edits that this run has no place for"
-        _note_reasons(written, filling)
-        contents = self._contents(filling)
-        if (loss := loss or self._other_loss()) and not self.progress.restarted:
-            keep_earlier(f"{self.path} {loss}.", *self.progress.files)
+        if _digest(self._path) != self._found.digest:  # It was saved in mid-run.
+            self._found = self._find()
+        saved, ledger = self._found.saved, self._ledger
+        losses = self._take_edits(saved) if saved else []
+        filling, headings = self._corrected(saved)
+        sheet = table_sheet(filling) if self._is_workbook else None
+        shown = dict(zip(self._rows, self._texts(filling, sheet), strict=True))
+        losses += self._lost_answers(shown)
+        ledger.record(headings, shown)
+
+        table = self._stamped(filling, sheet, headings, shown)
+        contents = self._contents(filling, table, headings, losses)
+        losses += self._lost_files(contents)
+        if losses and not self._progress.restarted:
+            keep_earlier(f"{self._path} {losses[0]}.", *self._progress.files)
+        digests = {path: sha256(content).hexdigest() for path, content in contents.items()}
+        ledger.digest = None if self._found.book else digests[self._path]
+        # The ledger goes first: should the file not follow, it is merely an earlier run's.
+        self._progress.record_table(ledger, digests.values())
         for path, content in reversed(contents.items()):
-            self.progress.record_output(digest := sha256(content).hexdigest())
-            replace_file(path, content)
-        written.digest = None if kept or edits.columns else digest
-        self.progress.record_written(written)
+            if _digest(path) != digests[path]:
+                replace_file(path, content)
         return filling
 
-    def _filling(self, edits: Edits) -> Filling:
-        lists = self.path.suffix.lower() == ".jsonl"
-        return Filling(self.work, self.fields, self.progress, lists, edits.columns)
+    def _find(self) -> _Found:
+        digest, is_ours = _digest(self._path), bool(self._progress.outputs)
+        if not digest or self._overwrite or digest == self._earlier.digest:
+            return _Found(digest)
+        if self._afresh and is_ours:
+            return _Found(digest)
+        try:
+            with withholding():  # Its warnings speak of input.
+                table, book = self._read()
+            saved = SavedTable(table, self._ledger, self._usual, self._naming, self._compare)
+        except InputError as error:
+            raise self._refusal(f" {error}" if is_ours else "") from error
+        if not self._ledger.run and not (saved.is_stamped and saved.lines):
+            raise self._refusal()
+        return _Found(digest, saved, book)
 
-    def _contents(self, filling: Filling) -> dict[Path, bytes]:
-        if self.path.suffix.lower() == ".xlsx":
-            return {self.path: encode_workbook(sheets_of(filling))}
-        contents = {self.path: encode_table(self.path, filling.columns, filling.rows)}
-        for path in files_of(self.path)[1:]:
+    def _read(self) -> tuple[Table, OpenWorkbook | None]:
+        headings = [*(self._ledger.headings(self._ledger.run) or self._usual).values()]
+        if self._is_workbook:
+            book = OpenWorkbook(self._path, headings)
+            return book.table, book
+        if self._is_flat:
+            return build_table(self._path, *read_separated(self._path, headings, None, True)), None
+        return read_table(self._path), None
+
+    def _refusal(self, cause: str = "") -> InputError:
+        why = "has been changed since it was filled" if self._progress.outputs else "already exists"
+        return InputError(f"{self._path} {why}.{cause} Move it, or allow it to be overwritten.")
+
+    def _compare(self, key: str, written: str, cell: Any) -> Change:
+        """Only a format without types leaves room for doubt."""
+        if self._is_flat:
+            is_number = role_of(key) == "field" and self._fields.is_number(name_of(key))
+            return change_of(written, as_text(cell), is_number)
+        is_same = holds(cell, written) if self._is_workbook else as_text(cell) == written
+        return Change.NONE if is_same else Change.TYPED
+
+    def _adopt_own_columns(self) -> None:
+        """A new field or input column takes over a person's column of its name."""
+        written = self._ledger.headings(self._ledger.run)
+        for key, name in self._usual.items():
+            own = column_key("own", plain_heading(name))
+            if own in written and key not in written and role_of(key) != "about":
+                self._ledger.rekey(own, key)
+
+    def _take_edits(self, saved: SavedTable) -> list[str]:
+        edits = Edits(saved, self._ledger, self._naming, self._compare)
+        edits.take()
+        if self._found.book and saved.has_unknown_rows():
+            warn(f"{self._path} has rows that match none of this run's. They stay as they are.")
+        if saved.strange and not self._found.book:
+            return ["has rows that this run has no place for", *edits.losses]
+        return edits.losses
+
+    def _filling(self, own: Mapping[str, str]) -> Filling:
+        lists = self._path.suffix.lower() == ".jsonl"
+        return Filling(self._work, self._fields, self._progress, lists, own.values())
+
+    def _corrected(self, saved: SavedTable | None) -> tuple[Filling, dict[str, str]]:
+        """The table with a person's columns and cells, and each column's heading in the file."""
+        latest = self._ledger.headings(self._ledger.run)
+        if saved:
+            # A file from an earlier run does not take away the columns that came later.
+            known = saved.headings | saved.unmatched
+            latest = saved.headings | {k: name for k, name in latest.items() if k not in known}
+        own = {key: name for key, name in latest.items() if role_of(key) == "own"}
+        filling = self._filling(own)
+        for key, left in zip(latest, [None, *latest], strict=False):
+            if key in own:
+                filling.add_column(key, own[key], left)
+        for number, place in enumerate(self.order(), 1):
+            filling.numbers[place] = number
+        corrected = [bool(self._ledger.rows[row].corrections) for row in self._rows]
+        sheet = table_sheet(filling) if self._is_workbook and any(corrected) else None
+        answers = self._texts(filling, sheet) if any(corrected) else []
+        put_in(filling, self._ledger, self._rows, answers, self._compare)
+        return filling, self._headings(filling, latest)
+
+    def _headings(self, filling: Filling, theirs: Mapping[str, str]) -> dict[str, str]:
+        """A heading that a person chose stays, unless another column has come to need it."""
+        extra = {key: name for key, name in _BOOKKEEPING.items() if key == STAMP or self._is_flat}
+        spare = names_beside(extra.values(), filling.columns)
+        usual = {key: name for name, key in filling.keys().items()}
+        usual |= {key: spare[name] for key, name in extra.items()}
+        taken = set(map(plain_heading, usual.values()))
+        chosen = {key: name for key, name in theirs.items() if plain_heading(name) not in taken}
+        return {key: chosen.get(key, name) for key, name in usual.items()}
+
+    def _texts(self, filling: Filling, sheet: Sheet | None) -> list[Texts]:
+        """Each row as the file gives it back."""
+        rows, text = (sheet.rows, stored_text) if sheet else (filling.rows, as_text)
+        names = {key: name for key, name in filling.names.items() if key not in UNCOMPARED}
+        probe = {PROBE: PROBE_TEXT} if self._is_flat else {}
+        return [{key: text(row[name]) for key, name in names.items()} | probe for row in rows]
+
+    def _stamped(
+        self,
+        filling: Filling,
+        sheet: Sheet | None,
+        headings: dict[str, str],
+        shown: dict[str, Texts],
+    ) -> Sheet:
+        sheet = sheet or Sheet("Table", filling.columns, filling.rows)
+        heading_of = {name: headings[key] for key, name in filling.names.items()}
+        probe = {headings[PROBE]: PROBE_TEXT} if self._is_flat else {}
+        rows = [
+            {heading_of[name]: cell for name, cell in cells.items()}
+            | {headings[STAMP]: str(Stamp(row, self._ledger.run, check_of(shown[row])))}
+            | probe
+            for row, cells in zip(self._rows, sheet.rows, strict=True)
+        ]
+        colours = {
+            place: {heading_of[name]: colour for name, colour in own.items()}
+            for place, own in sheet.colours.items()
+        }
+        return replace(sheet, columns=list(headings.values()), rows=rows, colours=colours)
+
+    def _contents(
+        self, filling: Filling, table: Sheet, headings: dict[str, str], losses: list[str]
+    ) -> dict[Path, bytes]:
+        if self._is_workbook:
+            further = paged([Sheet("Table", [], []), *further_sheets(filling)])[1:]
+            if self._found.book and self._found.saved:
+                self._update(self._found.book, self._found.saved, table, headings)
+                content = self._finish(self._found.book, further, losses)
+            else:
+                content = encode_workbook([table, *further])
+                self._ledger.sheets = {sheet.name: [digest_of(sheet)] for sheet in further}
+            return {self._path: content}
+        contents = {self._path: encode_table(self._path, table.columns, table.rows)}
+        for path in files_of(self._path)[1:]:
             evidence = evidence_sheet(filling)
             if evidence.rows or path.exists():
                 contents[path] = encode_table(path, evidence.columns, evidence.rows)
         return contents
 
-    def _edits(self) -> Edits:
-        written, digest = self.progress.written, _digest(self.path)
-        if not digest or self.overwrite or (written and digest == written.digest):
-            return Edits()
-        if self.afresh and digest in self.progress.outputs:
-            return Edits()
-        if written is None and digest not in self.progress.outputs:
-            raise self._refusal()
-        if written is None or self.afresh:
-            return Edits()
-        return find_edits(self._read(), written, self.work.table.columns, self.work.naming)
+    def _update(
+        self, book: OpenWorkbook, saved: SavedTable, table: Sheet, headings: dict[str, str]
+    ) -> None:
+        places = {row: place for place, row in enumerate(self._rows)}
+        book.update(
+            table,
+            rows={line.place: places.get(row) for row, line in saved.lines.items()},
+            columns={name: headings.get(key) for key, name in saved.headings.items()},
+            own=[name for key, name in headings.items() if role_of(key) == "own"],
+            marks=COLOURS.values(),
+        )
 
-    def _other_loss(self) -> str | None:
-        """What no comparison of cells shows: formats, formulas, other sheets or files."""
-        written, digest = self.progress.written, _digest(self.path)
-        changed = [
-            path
-            for path in files_of(self.path)
-            if _digest(path) not in (None, *self.progress.outputs)
-        ]
-        if (
-            (self.overwrite or self.afresh)
-            and digest
-            and not (written and written.digest == digest)
-        ):
-            return "is replaced"
-        if changed and (changed != [self.path] or self.path.suffix.lower() == ".xlsx"):
-            return "was edited, and only the values in its own table are carried over"
-        return None
+    def _finish(self, book: OpenWorkbook, further: list[Sheet], losses: list[str]) -> bytes:
+        book.replace_sheets(further, self._ledger.sheets or {"Evidence": []})
+        self._ledger.sheets = book.sheets
+        if book.has_changed and book.unkept:
+            warn(f"Updating {self._path} cannot keep {', '.join(book.unkept)}.")
+            losses.append("holds what cannot be kept")
+        return book.content()
 
-    def _read(self) -> Table:
-        try:
-            with withholding():  # Its warnings speak of input.
-                return read_table(self.path, self.work.naming)
-        except InputError as error:
-            raise self._refusal(f" {error}") from error
+    def _lost_answers(self, shown: dict[str, Texts]) -> list[str]:
+        before = self._ledger.shown(self._ledger.run)
+        if gone := before.keys() - shown.keys():
+            return [f"loses {len(gone):,} of its {len(before):,} rows"]
+        saved = self._found.saved
+        replaced = sum(
+            role_of(key) == "field"
+            and text not in ("", now := shown[row].get(key, ""))
+            and not (saved and self._is_saved_as(saved, row, key, now))
+            for row, cells in before.items()
+            for key, text in cells.items()
+        )
+        return [f"loses or changes {replaced:,} of its values"] if replaced else []
 
-    def _refusal(self, cause: str = "") -> InputError:
-        why = "has been changed since it was filled" if self.progress.outputs else "already exists"
-        return InputError(f"{self.path} {why}.{cause} Move it, or allow it to be overwritten.")
+    def _is_saved_as(self, saved: SavedTable, row: str, key: str, text: str) -> bool:
+        cells = saved.lines[row].cells if row in saved.lines else {}
+        return key in cells and self._compare(key, text, cells[key]) is Change.NONE
 
-    def _as_version_1_wrote_it(self) -> Written | None:
-        """It kept no record of the table, whose last four columns were about the answer."""
-        if (digest := _digest(self.path)) in self.progress.outputs:
-            with withholding():
-                table = read_table(self.path)
-            rows: list[list[str | None]] = [[*map(as_text, row.values())] for row in table.rows]
-            status = [name for name in table.columns if re.fullmatch(_STATUS, name)][-1]
-            return Written(columns=table.columns, status_column=status, rows=rows, digest=digest)
-        if self.progress.restarted:
-            return None
-        written = _snapshot(self._filling(Edits()))
-        values = written.columns.index(written.status_column)
-        written.columns = written.columns[: values + 4]
-        written.rows = [[*row[:values], *[None] * 4] for row in written.rows]
-        return written
+    def _lost_files(self, contents: dict[Path, bytes]) -> list[str]:
+        """What no comparison of cells shows."""
+        digest, ours = self._found.digest, (None, *self._progress.outputs)
+        if self._overwrite or self._afresh:
+            earlier = self._earlier
+            is_corrected = any(entry.corrections for entry in earlier.rows.values())
+            return ["is replaced"] if is_corrected or digest not in (None, earlier.digest) else []
+        if self._found.book and self._found.book.has_changed and digest not in ours:
+            return ["was edited, and is updated in place"]
+        edited = [path for path in contents if path != self._path and _digest(path) not in ours]
+        return [f"has its evidence in {path}, which was edited" for path in edited]
 
 
 def _digest(path: Path) -> str | None:
     with writing(path):
         content = path.read_bytes() if path.exists() else b""
     return sha256(content).hexdigest() if content else None
-
-
-def _snapshot(filling: Filling) -> Written:
-    about = filling.added.about
-    ours = (about["edited"], about.get("claims"))
-    rows = [
-        [None if name in ours else as_text(row[name]) for name in filling.columns]
-        for row in filling.rows
-    ]
-    return Written(columns=list(filling.columns), status_column=about["status"], rows=rows)
-
-
-def _note_reasons(written: Written, filling: Filling) -> None:
-    """A reason that a correction has cleared must not look like one more edit next time."""
-    reason = filling.added.about["reason"]
-    column = written.columns.index(reason)
-    for line, row, marks in zip(written.rows, filling.rows, filling.marks, strict=True):
-        if reason not in marks:
-            line[column] = as_text(row[reason])
-
-
-def _warn_of_overtaken(
-    edits: Edits, earlier: Written, filling: Filling, places: list[int | None]
-) -> None:
-    """A correction wins over a new answer, though that may come from a newer document."""
-    before, fields = (
-        rows_of(earlier),
-        {key_of(name): name for name in filling.added.fields.values()},
-    )
-    for old, cells in edits.cells.items():
-        if (place := places[old]) is None:
-            continue
-        for key in cells.keys() & fields.keys() & before[old].keys():
-            now = as_text(filling.rows[place][fields[key]])
-            if now and not (is_same(now, before[old][key]) or is_same(now, cells[key])):
-                warn(
-                    f"Row {place + 1} keeps your value in {fields[key]!r}, though the answer has "
-                    f"changed to {now[:100]!r}."
-                )
-
-
-def _compared(old: Written, new: Written, work: Work) -> tuple[list[int | None], str | None]:
-    """Each earlier row's place in the new table, and what that table would lose."""
-    before, after = rows_of(old), rows_of(new)
-    places = paired(before, after, work.table.columns, work.naming)
-    if None in places:
-        return places, f"loses {places.count(None):,} of its {len(places):,} rows"
-    inputs = set(map(key_of, work.table.columns))
-    values = set(map(key_of, old.columns[: old.columns.index(old.status_column)])) - inputs
-    replaced = sum(
-        bool(row[name]) and not is_same(after[place].get(name) or "", row[name])
-        for row, place in zip(before, places, strict=True)
-        if place is not None
-        for name in values
-    )
-    return places, f"loses or changes {replaced:,} of its values" if replaced else None

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from groundwire.accounting import Usage
+from groundwire.batch.ledger import Ledger
 from groundwire.errors import InputError
 from groundwire.files.journal import append, held, replay
 from groundwire.files.table_writer import json_line, keep_earlier, replace_file, writing
@@ -19,10 +20,11 @@ from groundwire.models.chat import model_name
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import Settings
 
-FORMAT, VERSION = "groundwire-progress", 2
+FORMAT, VERSION = "groundwire-progress", 3
 
 # Version 1 recorded these defaults, where they are now left open.
 _FORMER_DEFAULTS = {"top_n": 5, "context_tokens": 4000}
+_VERIFIER_FAILED = "The verifier failed."
 
 Job = dict[str, Any]
 """What the answers depend on, as JSON data."""
@@ -44,9 +46,9 @@ class Outcome(BaseModel):
 
 
 class Written(BaseModel):
-    """A table as it was written, before a person's edits were put in: to tell those from ours.
+    """Version 2's record of the table, without a person's edits.
 
-    A cell that is None is not compared. `digest` is the file's, if it held no edit.
+    `digest` is the file's, if it held no edit.
     """
 
     columns: list[str]
@@ -96,6 +98,7 @@ class Progress:
         self.fields: dict[str, str] = {}
         self.outcomes: dict[str, Outcome] = {}
         self.outputs: set[str] = set()
+        self.ledger: Ledger | None = None
         self.written: Written | None = None
         self.spent = Usage()
         """Since it was opened."""
@@ -133,25 +136,25 @@ class Progress:
         self._append(outcome.model_dump(mode="json"))
         self.outcomes[outcome.key] = outcome
 
-    def record_output(self, digest: str) -> None:
-        self._append({"output": digest})
-        self.outputs.add(digest)
-
-    def record_written(self, written: Written) -> None:
-        self._append({"written": vars(written)})
-        outdated, self.written = self.written, written
-        if outdated:
-            self._rewrite()
+    def record_table(self, ledger: Ledger, digests: Iterable[str]) -> None:
+        """`digests` are those of the files that are about to be written."""
+        self._set_aside()
+        self.ledger = ledger
+        self.outputs.update(digests)
+        self._rewrite()
 
     def _append(self, entry: dict[str, Any]) -> None:
-        # The old file stands until there is something new, so a mistyped restart loses nothing.
-        if self._must_set_aside:
-            keep_earlier("The answers so far are set aside.", *self.files)
-            self._must_set_aside = False
+        self._set_aside()
         if self._header_on_disk != self._header():
             self._rewrite()
         if self.path:
             append(self.path, entry)
+
+    def _set_aside(self) -> None:
+        """The old file stands until there is something new, so a mistyped restart loses nothing."""
+        if self._must_set_aside:
+            keep_earlier("The answers so far are set aside.", *self.files)
+            self._must_set_aside = False
 
     def _header(self) -> dict[str, Any]:
         return {"format": FORMAT, "version": VERSION, "job": self.job}
@@ -161,7 +164,7 @@ class Progress:
             [self._header()],
             (outcome.model_dump(mode="json") for outcome in list(self.outcomes.values())),
             ({"output": digest} for digest in self.outputs),
-            [{"written": vars(self.written)}] if self.written else [],
+            [{"ledger": self.ledger.model_dump(exclude_defaults=True)}] if self.ledger else [],
         )
         if self.path:
             replace_file(self.path, b"".join(map(json_line, entries)))
@@ -175,12 +178,22 @@ class Progress:
     def _take(self, entry: dict[str, Any]) -> None:
         if "output" in entry:
             self.outputs.add(entry["output"])
+        elif "ledger" in entry:
+            self.ledger = Ledger(**entry["ledger"])
         elif "written" in entry:
             self.written = Written(**entry["written"])
         elif "format" not in entry:
             self.outcomes[entry["key"]] = outcome = Outcome(**entry)
             if self.version == 1 and outcome.result:
                 outcome.spent = outcome.result.usage
+            if self.version == 2 and outcome.result and _verifier_failed(outcome.result):
+                outcome.result, outcome.fields, outcome.error = None, {}, _VERIFIER_FAILED
+
+
+def _verifier_failed(result: Result[Any]) -> bool:
+    """Version 2 kept such an answer, though nothing had checked it."""
+    warned = any("unchecked, as the verifier failed" in warning for warning in result.warnings)
+    return warned or any(claim.reason == _VERIFIER_FAILED for claim in result.claims)
 
 
 def differences(earlier: Job, job: Job, version: int) -> list[str]:
@@ -203,7 +216,7 @@ def read_header(path: Path) -> dict[str, Any]:
         header = None
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise InputError(f"{path} is not a progress file. Move it, or use another name.")
-    if header.get("version") not in (1, VERSION):
+    if header.get("version") not in range(1, VERSION + 1):
         raise InputError(
             f"{path} has version {header.get('version')}, and this Groundwire reads up to "
             f"version {VERSION}. Upgrade Groundwire, or use another name."

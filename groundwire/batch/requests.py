@@ -5,17 +5,19 @@ import hashlib
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from groundwire.batch.progress import progress_of
 from groundwire.batch.template import Template
 from groundwire.errors import InputError
-from groundwire.files.documents import Place, find_documents
+from groundwire.files.documents import Place, files_in, find_documents
 from groundwire.files.tables import Row, Table, as_text, read_table, table_of
 from groundwire.runtime.events import warn
+from groundwire.schemas.settings import Settings
 from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
 from groundwire.text import encodable
 from groundwire.views.report import is_report
@@ -25,20 +27,28 @@ FILE_COLUMN = "file"
 
 @dataclass(frozen=True)
 class Request:
-    """Rows with one `key` share an answer. It changes when a row's documents do."""
+    """Rows with one `key` share an answer. It changes when the documents do.
+
+    `content` stands for what the row's own documents hold, whatever their names.
+    """
 
     key: str
     question: str | None
     docs: tuple[Path, ...] = ()
+    content: str = ""
 
 
 @dataclass(frozen=True)
 class Work:
-    """Each row's request, or why it has none. The cells in `naming` tell one row from another."""
+    """Each row's request, or why it has none. The cells in `naming` tell one row from another.
+
+    Those in `finding`, which are among them, lead to a row's own documents.
+    """
 
     table: Table
     naming: list[str]
     requests: list[Request | InputError]
+    finding: Sequence[str] = ()
 
 
 def is_per_row(docs: object) -> bool:
@@ -48,17 +58,19 @@ def is_per_row(docs: object) -> bool:
 
 
 def table_work(
-    given: Any, question: str, docs: str | None, output: Path | None, encoding: str | None
+    given: Any, question: str, docs: str | None, output: Path | None, settings: Settings
 ) -> Work:
+    """`docs` names each row's own documents. Those in the settings are shared by all."""
     asking = Template(question, needs_a_cell=not docs)
     finding = Template(os.path.expanduser(docs or ""), needs_a_cell=bool(docs))  # noqa: PTH111
     required = [*asking.required, *finding.required]
     if isinstance(given, str | os.PathLike):
-        table = read_table(Path(given), required, encoding)
+        table = read_table(Path(given), required, settings.encoding)
     else:
         table = table_of(given, required)
     asked, named = asking.columns(table), finding.columns(table)
-    digest = cache(partial(_digest, output=output))
+    digest = cache(_digest)
+    shared = [] if docs or settings.docs is None else [_fingerprint(settings.docs)]
 
     def request(row: Row) -> Request | InputError:
         try:
@@ -68,15 +80,17 @@ def table_work(
             files = _own_files(finding, row, named, output) if docs else []
         except InputError as error:
             return error
-        return Request("\n".join([text, *map(digest, files)]), text, tuple(files))
+        return _request([text, *shared], text, {file: digest(file) for file in files}, output)
 
     naming = list(dict.fromkeys([*named.values(), *asked.values()]))
-    return Work(table, naming, list(map(request, table.rows)))
+    return Work(table, naming, list(map(request, table.rows)), list(named.values()))
 
 
 def file_work(places: Sequence[Place], question: str | None, output: Path | None) -> Work:
-    found, named = find_documents(places), {Path(place).resolve() for place in places}
-    files = _without_ours(found.paths, output)
+    unknown = {place: file for place in places if (file := _of_unknown_format(place))}
+    found = find_documents(place for place in places if place not in unknown)
+    named = {Path(place).resolve() for place in places}
+    files = _without_ours(sorted({*found.paths, *unknown.values()}, key=str), output)
     if tables := [file for file in files if _was_filled(file) and file not in named]:
         files = sorted(set(files) - set(tables), key=str)
         warn(
@@ -88,7 +102,41 @@ def file_work(places: Sequence[Place], question: str | None, output: Path | None
     for warning in found.warnings:
         warn(warning)
     table = Table("The table", [FILE_COLUMN], [{FILE_COLUMN: _name(f, output)} for f in files])
-    return Work(table, [FILE_COLUMN], [Request(_digest(f, output), question, (f,)) for f in files])
+    requests = (_request([], question, {file: _digest(file)}, output) for file in files)
+    return Work(table, [FILE_COLUMN], list(requests), [FILE_COLUMN])
+
+
+def _request(
+    asked: list[str], question: str | None, digests: dict[Path, str], output: Path | None
+) -> Request:
+    key = "\n".join([*asked, *(f"{_name(file, output)} {sha}" for file, sha in digests.items())])
+    return Request(key, question, tuple(digests), " ".join(sorted(digests.values())).strip())
+
+
+def shared_documents(docs: Any, output: Path | None) -> Any:
+    """The setting, less the table's own files, whose old answers would pass for evidence."""
+    files = files_in(docs)
+    others = _without_ours(files, output)
+    return docs if others == files else (*others, *_in_memory(docs))
+
+
+def _in_memory(docs: Any) -> list[Any]:
+    return [each for each in docs if not isinstance(each, Path)] if isinstance(docs, tuple) else []
+
+
+def _fingerprint(docs: Any) -> str:
+    """Of the documents' names and contents, but not of the folder that they are in."""
+    held = [(file.name, _digest(file)) for file in files_in(docs)]
+    held += [(repr(each.metadata), each.page_content) for each in _in_memory(docs)]
+    return f"documents {hashlib.sha256(ascii(sorted(held)).encode()).hexdigest()[:16]}"
+
+
+def _of_unknown_format(place: Place) -> Path | None:
+    """A file that is named gets a row, which fails. A shell's * names progress files too."""
+    path = Path(os.path.expanduser(place))  # noqa: PTH111 - Path raises for an unknown user.
+    if not os.path.isfile(path) or path.suffix == ".progress":  # noqa: PTH113
+        return None
+    return None if find_documents(path).paths else path.parent.resolve() / path.name
 
 
 def _own_files(
@@ -104,7 +152,8 @@ def _own_files(
         if not re.search(r"[*?[]", re.sub(r"\{.*?\}", "", template.text)):
             raise InputError(f"{place} does not exist.")
         place = template.fill(row, columns, glob.escape)
-    files = _without_ours(find_documents(place).paths, output)
+    unknown = _of_unknown_format(place)
+    files = [unknown] if unknown else _without_ours(find_documents(place).paths, output)
     if not files:
         raise InputError(f"There is no document to read at {place}.")
     return files
@@ -132,15 +181,10 @@ def _name(file: Path, output: Path | None) -> str:
     return encodable(Path(os.path.relpath(file, folder) if near else file).as_posix())
 
 
-def _digest(file: Path, output: Path | None) -> str:
+def _digest(file: Path) -> str:
     """Of the content, so that a copy or a checkout costs nothing."""
-    try:
-        digest = _sha(file) if file.is_file() else ""
-    except OSError:  # Its row fails with the cause, once it is read.
-        digest = ""
-    return f"{_name(file, output)} {digest}"
-
-
-def _sha(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()[:24]
+    with suppress(OSError):  # Its row fails with the cause, once it is read.
+        if file.is_file():
+            with file.open("rb") as content:
+                return hashlib.file_digest(content, "sha256").hexdigest()[:24]
+    return ""

@@ -9,7 +9,8 @@ from groundwire.files.tables import Row, names_beside
 from groundwire.files.workbook_writer import Sheet
 from groundwire.schemas.claims import Claim
 
-_COLOURS: dict[Mark, str] = {"doubtful": "FFEB9C", "withheld": "FFC7CE", "edited": "BDD7EE"}
+COLOURS: dict[Mark, str] = {"doubtful": "FFEB9C", "withheld": "FFC7CE", "edited": "BDD7EE"}
+_GONE = "A correction whose row or column has gone."
 _OF_A_CLAIM = (
     "field",
     "value",
@@ -24,10 +25,14 @@ _OF_A_CLAIM = (
 
 
 def sheets_of(filling: Filling) -> list[Sheet]:
-    return [_table_sheet(filling), evidence_sheet(filling), *_list_sheets(filling)]
+    return [table_sheet(filling), *further_sheets(filling)]
 
 
-def _table_sheet(filling: Filling) -> Sheet:
+def further_sheets(filling: Filling) -> list[Sheet]:
+    return [evidence_sheet(filling), *_list_sheets(filling)]
+
+
+def table_sheet(filling: Filling) -> Sheet:
     retrieved = filling.added.about["retrieved"]
 
     def typed(row: Row, marks: dict[str, Mark]) -> Row:
@@ -40,7 +45,7 @@ def _table_sheet(filling: Filling) -> Sheet:
         return row | cells
 
     colours = {
-        place: {column: _COLOURS[mark] for column, mark in marks.items()}
+        place: {column: COLOURS[mark] for column, mark in marks.items()}
         for place, marks in enumerate(filling.marks)
         if marks
     }
@@ -49,16 +54,24 @@ def _table_sheet(filling: Filling) -> Sheet:
 
 
 def evidence_sheet(filling: Filling) -> Sheet:
-    """A line for each claim, and for each field that a person has edited."""
+    """A line for each claim, and for each field that a person has edited, in the table or not."""
     naming = names_beside(filling.work.naming, ["row", *_OF_A_CLAIM])
     lines: list[Row] = []
     colours: dict[int, dict[str, str]] = {}
     for place, row in enumerate(filling.rows):
-        whose = {"row": place + 1} | {name: row[column] for column, name in naming.items()}
+        whose = {"row": filling.numbers[place]} | {
+            name: row[column] for column, name in naming.items()
+        }
         for line, mark in _evidence(filling, place):
             if mark:
-                colours[len(lines)] = dict.fromkeys(("value", "verdict"), _COLOURS[mark])
+                colours[len(lines)] = dict.fromkeys(("value", "verdict"), COLOURS[mark])
             lines.append(dict.fromkeys(_OF_A_CLAIM) | whose | line)
+    for name, column, value in filling.unplaced:
+        whose = dict.fromkeys(["row", *naming.values()]) | dict.fromkeys(
+            [*naming.values()][:1], name
+        )
+        line = {"field": column, "value": value, "verdict": "unplaced", "why": _GONE}
+        lines.append(dict.fromkeys(_OF_A_CLAIM) | whose | line)
     return Sheet("Evidence", ["row", *naming.values(), *_OF_A_CLAIM], lines, colours, "link")
 
 
@@ -109,7 +122,7 @@ def _list_sheets(filling: Filling) -> Iterator[Sheet]:
             list(dict.fromkeys(part for *_, item in items for part in item)), leading
         )
         lines = [
-            {"row": place + 1, "#": index + 1}
+            {"row": filling.numbers[place], "#": index + 1}
             | {name: filling.rows[place][source] for source, name in naming.items()}
             | {
                 name: filling.fields.typed((key, index, part), item.get(part))

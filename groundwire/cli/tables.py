@@ -66,6 +66,8 @@ def _sum_up(filled: FilledTable, output: Path | None) -> None:
     say(usage_line(filled.usage))
     if marks := Counter[str](mark for row in filled.marks for mark in row.values()):
         say(f"Cells: {_counted(marks)}")
+    if filled.unplaced:
+        note(f"Corrections kept for rows or columns that have gone: {len(filled.unplaced):,}")
     if filled.spent != filled.usage:
         note(f"Of that, in this run: {usage_line(filled.spent)}")
     if filled.resumed:

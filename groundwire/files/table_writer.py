@@ -19,6 +19,7 @@ _NEGATIVE_NUMBER = re.compile(r"-[\d.,]+([eE][+-]?\d+)?%?")
 _INNER_FORMULA = re.compile(
     r"""([;,\t\r\n])(?: *"*(?==)|"*(?=[+\-@＝＋－＠])(?!-[\d.]+(?:[]\s,;]|$)))"""
 )
+_ESCAPE = re.compile(r"""^'(?=\s|[=+\-@＝＋－＠])|(?<=[;,\s"])'(?=[=+\-@＝＋－＠])""")
 _NEEDS_QUOTES = re.compile(r'[;,\t\r\n"]')
 
 
@@ -89,6 +90,11 @@ def _inert(cell: Any, separator: str) -> str:
     text = _INNER_FORMULA.sub(lambda cut: cut[0] if cut[1] == separator else f"{cut[0]}'", text)
     # Not the csv module, which would quote only for its own separator.
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def unescaped(text: str) -> str:
+    """Without the apostrophes that keep a cell of a CSV file from being a formula."""
+    return _ESCAPE.sub("", text)
 
 
 def _workbook(columns: Sequence[str], rows: Sequence[Row]) -> bytes:

@@ -6,7 +6,6 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, Json
 
 from groundwire.batch.assembling import assemble
-from groundwire.batch.edits import key_of
 from groundwire.batch.filled import Filling
 from groundwire.batch.sheets import evidence_sheet, sheets_of
 from groundwire.errors import InputError
@@ -61,13 +60,7 @@ def _filling(body: Download, settings: Settings) -> Filling:
     except (LookupError, TypeError, AttributeError) as error:
         raise InputError("These are not results for this schema. Run it again.") from error
     columns = filling.added.fields
-    corrections = {
-        place: {
-            key_of(columns[key]): filling.fields.read(key, text)
-            for key, text in line.corrections.items()
-            if key in columns
-        }
-        for place, line in enumerate(body.rows)
-    }
-    filling.put_in({}, corrections)
+    for place, line in enumerate(body.rows):
+        typed = {key: text for key, text in line.corrections.items() if key in columns}
+        filling.correct(place, {columns[k]: filling.fields.read(k, t) for k, t in typed.items()})
     return filling

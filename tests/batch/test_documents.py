@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,7 @@ from click.testing import CliRunner
 
 from groundwire import InputError, fill_table
 from groundwire.cli import main
-from tests.batch.office import Deal, contract, read_csv
+from tests.batch.office import Deal, contract, read_csv, write_csv
 from tests.release.scene import FOUNDING, TEMPLATE, flags, know_firms
 
 
@@ -126,3 +127,48 @@ def test_a_document_that_is_named_is_never_the_output(office):
     with pytest.raises(InputError, match="would replace the input"):
         office.extract("fees.csv", paths=["fees.csv", "contracts"], overwrite=True)
     assert Path("fees.csv").read_text() == "fee\n10\n"
+
+
+def test_a_named_file_of_an_unknown_format_gets_a_failed_row(office):
+    Path("contracts/old.doc").write_text("The buyer is Buyer9.")
+    ended = command(office, "contracts/1.txt", "contracts/old.doc", "-o", "out.csv")
+    assert (ended.exit_code, [row["status"] for row in read_csv("out.csv")]) == (
+        1,
+        ["answered", "failed"],
+    )
+    assert "old.doc" in read_csv("out.csv")[1]["error"]
+    own = fill_table(
+        [{"file": "old.doc"}], "Who?", Deal, **office.settings(docs="contracts/{file}")
+    )
+    assert own.statuses == {"failed": 1}
+    assert office.extract("all.csv").statuses == {"answered": 3}
+
+
+def test_rows_are_asked_again_when_shared_documents_change_and_only_then(office):
+    def fee(folder="contracts"):
+        settings = office.settings(docs=folder, output="contracts/out.csv", cache="c.sqlite")
+        filled = fill_table([{"buyer": "Buyer1"}], "What does {buyer} pay?", Deal, **settings)
+        return filled.rows[0]["fee"], len(office.asked())
+
+    for number in (2, 3):
+        Path(f"contracts/{number}.txt").unlink()
+    contract(1, fee="30")
+    assert [fee(), fee()] == [("30", 1), ("30", 0)]
+    contract(1, fee="45")
+    assert fee() == ("45", 1)
+    shutil.copytree("contracts", "copy", ignore=shutil.ignore_patterns("out.*"))
+    assert fee("copy") == ("45", 0)
+
+
+def test_a_correction_follows_a_rows_own_document_to_its_new_name(office):
+    def fill(*files):
+        rows = [{"file": file, "topic": topic} for file in files for topic in ("fee", "date")]
+        settings = office.settings(docs="contracts/{file}", output="out.csv")
+        return [row["fee"] for row in fill_table(rows, "The {topic}?", Deal, **settings).rows]
+
+    fill("1.txt", "2.txt")
+    rows = read_csv("out.csv")
+    rows[1]["fee"] = "11"
+    write_csv("out.csv", rows)
+    Path("contracts/1.txt").rename("contracts/first.txt")
+    assert fill("2.txt", "first.txt") == ["10.50", "10.50", "10.50", "11"]

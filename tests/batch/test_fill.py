@@ -102,7 +102,8 @@ def test_each_row_gets_its_fields_status_sources_and_quotes(chat):
         filled = fill(chat, schema=Founding, **search)
         fill(chat, schema=Founding, output="out.jsonl", **search)
     lines = Path("out.csv").read_text("utf-8-sig").splitlines()
-    assert lines[0].endswith(",error,reason,searched,retrieved,warnings,edited")
+    assert lines[0].endswith(",warnings,edited,groundwire_row,groundwire_probe")
+    assert filled.columns[-6:] == ["error", "reason", "searched", "retrieved", "warnings", "edited"]
     assert [",".join(line.split(",")[:8]) for line in lines] == [
         "Company,n,year,tags,status,sources,quotes,error",
         'Firm0,0,1900,"[""old""]",answered,https://a.org/Firm0,began in 1900,',

@@ -9,6 +9,7 @@ import pytest
 from groundwire import evaluate, fill_table
 from tests.batch.office import Office
 from tests.release.scene import DATA, FOUNDING, TEMPLATE, know_firms
+from tests.standins.world import answer
 
 
 @pytest.fixture(autouse=True)
@@ -52,3 +53,27 @@ def test_a_corrected_table(world, output):
         "edited"
     )
     assert office.asked() == []
+
+
+@pytest.mark.parametrize("output", ["deals.xlsx", "deals.csv"])
+def test_a_correction_follows_a_document_that_was_renamed_since(world, output):
+    office = Office(world)
+    Path("contracts/1.txt").rename("contracts/9.txt")
+    assert [str(row["fee"]) for row in office.extract(output).rows] == ["10.50", "10.50", "12.25"]
+
+
+def test_a_row_whose_verifier_failed_is_asked_again(world):
+    office = Office(world)
+    assert "977" in Path("unchecked.csv").read_text("utf-8")
+    filled = office.extract("unchecked.csv", verifier="model", context_tokens=4000)
+    assert (office.buyers(), filled.rows[1]["fee"]) == (["Buyer2"], "10.50")
+    assert filled.marks == [{}] * 3
+
+
+def test_an_answer_from_shared_documents_stands_while_they_have_its_quote(world):
+    Path("histories/2.txt").write_text("Firm2 was founded in 1945.")
+    world.replies["answer"] = lambda _: answer({"year": 1945}, "Firm2 was founded in 1945.")
+    rows, settings = [{"company": "Firm0"}, {"company": "Firm2"}], world.settings(docs="histories")
+    for _ in range(2):
+        filled = fill_table(rows, TEMPLATE, FOUNDING, output="shared.csv", **settings)
+        assert ([row["year"] for row in filled.rows], len(world.calls())) == ([1900, 1945], 1)

@@ -28,6 +28,7 @@ __all__ = [
     "Row",
     "Table",
     "as_text",
+    "build_table",
     "folded",
     "names_beside",
     "read_table",

@@ -45,14 +45,15 @@ def split_cells(
 
 
 def read_separated(
-    path: Path, required: Sequence[str], encoding: str | None
+    path: Path, required: Sequence[str], encoding: str | None, may_lack: bool = False
 ) -> tuple[Cells, list[Cells]]:
+    """With `may_lack`, the required names only help to find the header."""
     separator, lines = split_cells(path, read_text(path, encoding), required)
     if not lines:
         return [], []
     start = header_place([row for _, row in lines[:TOP_ROWS]], required)
     header = lines[start][1]
-    if names_held(header, required) == len(set(map(folded, required))):
+    if may_lack or names_held(header, required) == len(set(map(folded, required))):
         for number, row in lines[start:]:
             if filled_width(row) > len(header):
                 raise InputError(

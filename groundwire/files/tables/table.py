@@ -60,8 +60,17 @@ def folded(name: str) -> str:
 
 
 def build_table(path: Path | str, header: Cells, body: Sequence[Cells]) -> Table:
+    check_size(path, len(body), max(map(len, (header, *body))))
+    names = column_names(header, body)
+    if not names:
+        raise InputError(f"{path} is empty.")
+    rows = [{name: row[i] if i < len(row) else "" for i, name in names.items()} for row in body]
+    return Table(path, list(names.values()), rows)
+
+
+def column_names(header: Cells, body: Sequence[Cells]) -> dict[int, str]:
+    """A distinct name for each place that has a name or a cell."""
     width = max(map(len, (header, *body)))
-    check_size(path, len(body), width)
     names: dict[int, str] = {}
     taken = {folded(as_text(cell)) for cell in header}
     seen: set[str] = set()
@@ -74,10 +83,7 @@ def build_table(path: Path | str, header: Cells, body: Sequence[Cells]) -> Table
         names[place] = name
         seen.add(folded(name))
         taken.add(folded(name))
-    if not names:
-        raise InputError(f"{path} is empty.")
-    rows = [{name: row[i] if i < len(row) else "" for i, name in names.items()} for row in body]
-    return Table(path, list(names.values()), rows)
+    return names
 
 
 def unused_name(name: str, taken: set[str]) -> str:
