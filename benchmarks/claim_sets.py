@@ -20,6 +20,7 @@ from typing import Any
 
 from groundwire.claims.cutting import Assertion, cut, cut_prose
 from groundwire.claims.dates import dates_in
+from groundwire.fields import root_field
 from groundwire.text import sentences_of
 
 PLANTED = Path(__file__).with_name("planted_cases.toml")
@@ -49,7 +50,7 @@ class Example:
     def assertions(self) -> list[Assertion]:
         if self.prose:
             return cut_prose(self.value, self.question)
-        return cut(self.value, self.schema, self.question)
+        return cut(self.value, root_field(self.schema), self.question)
 
     def labels(self, path: str) -> bool:
         return self.paths is None or path in self.paths

@@ -18,6 +18,7 @@ from pathlib import Path
 from groundwire.evaluation.cases import Case, read_cases, sample
 from groundwire.evaluation.matching import holds
 from groundwire.evaluation.passages import read_corpus
+from groundwire.extraction.embedded_writer import embedded_prompt
 from groundwire.generation.forms import form_for
 from groundwire.models.embedded.loading import GRAPH, graph_folder
 from groundwire.models.embedded.model import Model, turns_of
@@ -26,7 +27,6 @@ from groundwire.models.embedded.onnx_network import OnnxNetwork
 from groundwire.models.embedded.template import ChatTemplate
 from groundwire.models.hub import weights_folder
 from groundwire.models.protocols import ChatRequest, Meter
-from groundwire.roles.embedded_writer import embedded_prompt
 from groundwire.schemas.settings import EMBEDDED_MODEL
 
 CONTEXT = 2048

@@ -9,19 +9,20 @@ from groundwire.accounting import Usage
 from groundwire.backends import Backends
 from groundwire.claims.verifier import Verifier, open_verifier
 from groundwire.errors import GroundwireError, SettingsError
+from groundwire.extraction.embedded_writer import EmbeddedWriter
+from groundwire.extraction.model_writer import ModelWriter
+from groundwire.extraction.parts import InParts
+from groundwire.extraction.reader_writer import ReaderWriter
+from groundwire.extraction.writer import Writer
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
+from groundwire.generation.side_calls import SideCalls
 from groundwire.generation.target import Target, target_for
 from groundwire.models.embedded import LocalChat
-from groundwire.roles.consultant import Consultant
-from groundwire.roles.embedded_writer import EmbeddedWriter
-from groundwire.roles.finder import Finder
-from groundwire.roles.judges import ClassifierJudge, ModelJudge
-from groundwire.roles.model_writer import ModelWriter
-from groundwire.roles.parts import InParts
-from groundwire.roles.planners import ModelPlanner, NamePlanner
-from groundwire.roles.protocols import Judge, Planner, Writer
-from groundwire.roles.reader_writer import ReaderWriter
+from groundwire.planning.finder import Finder
+from groundwire.planning.judges import ClassifierJudge, ModelJudge
+from groundwire.planning.planners import ModelPlanner, NamePlanner
+from groundwire.planning.protocols import Judge, Planner
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
 from groundwire.schemas.state import State, Update
@@ -36,7 +37,7 @@ class Run:
     backends: Backends
     target: Target | None
     resources: Mapping[str, Any]
-    consultant: Consultant
+    side_calls: SideCalls
     finder: Finder
     judge: Judge
     planner: Planner
@@ -91,26 +92,26 @@ def prepare_run(
         if target.has_quotes and settings.retrieve == "never":
             raise SettingsError("This schema has quotes, so retrieve cannot be never.")
     backends = Backends(settings)
-    consultant = Consultant(backends.chat, settings)
-    judge, planner, writer, budget = _cast(consultant, backends, extracting)
+    side_calls = SideCalls(backends.chat, settings)
+    judge, planner, writer, budget = _cast(side_calls, backends, extracting)
     backends.open()
-    needs = needs_of(target.json_schema) if target else []
+    needs = needs_of(target.field) if target else []
     finder = Finder(settings, backends, needs, budget)
-    roles = consultant, finder, judge, planner, writer, open_verifier(settings)
+    roles = side_calls, finder, judge, planner, writer, open_verifier(settings)
     return Run(settings, backends, target, resources, *roles, extracting)
 
 
 def _cast(
-    consultant: Consultant, backends: Backends, extracting: bool
+    side_calls: SideCalls, backends: Backends, extracting: bool
 ) -> tuple[Judge, Planner, Writer, Budget]:
     """The one place that asks which kind of model there is."""
-    most, small = consultant.settings.subquestions, EmbeddedWriter(backends)
+    most, small = side_calls.settings.subquestions, EmbeddedWriter(backends)
     if not backends.chat.embedded:
         capable = InParts(ModelWriter(simpler=small))
-        return ModelJudge(consultant), ModelPlanner(consultant, most), capable, REMOTE_BUDGET
+        return ModelJudge(side_calls), ModelPlanner(side_calls, most), capable, REMOTE_BUDGET
     writer: Writer = ReaderWriter(InParts(small), extracting)
-    if consultant.settings.model:  # One that the caller has named writes every answer itself.
+    if side_calls.settings.model:  # One that the caller has named writes every answer itself.
         writer = InParts(small)
         if isinstance(backends.chat, LocalChat):
             backends.chat.warm_up()
-    return ClassifierJudge(), NamePlanner(consultant, most), writer, EMBEDDED_BUDGET
+    return ClassifierJudge(), NamePlanner(side_calls, most), writer, EMBEDDED_BUDGET

@@ -14,7 +14,7 @@ from groundwire.errors import GroundwireError, InputError
 from groundwire.files.documents import find_documents, read_document
 from groundwire.generation.subsets import only_fields
 from groundwire.graph.asking import answer
-from groundwire.roles.judges import JudgeOnce
+from groundwire.planning.judges import JudgeOnce
 from groundwire.run import Run
 from groundwire.schemas.results import Result
 

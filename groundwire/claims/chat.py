@@ -140,7 +140,7 @@ def _chosen(assertions: Sequence[Assertion], index: Index, room: int) -> list[Li
 
     def best(assertion: Assertion) -> list[Line]:
         asked, keys = keys_asked(assertion), Sought.of(assertion).keys
-        own = [*evidence.quoted(assertion.quote), *_holding(assertion, index)]
+        own = [*evidence.quoted(assertion), *_holding(assertion, index)]
         lines = evidence.ranked(asked, own)[:2] + evidence.covering(asked | keys, 3)
         return [*lines, *evidence.best(asked, 2), *chain(*map(evidence.before, lines))]
 
@@ -215,5 +215,5 @@ def _claim(
             return assertion.unchecked(reason)
         elif not lines:
             confidence, reason = _DOUBTED, "The verifier named no evidence for it."
-    citations = [index.evidence.cite(line, assertion.path) for line in lines]
+    citations = [index.evidence.cite(line, assertion) for line in lines]
     return assertion.judged(confidence, citations, reason)

@@ -1,22 +1,26 @@
 """The sources as sentences and rows, from which each claim picks a few to be read."""
 
+from bisect import bisect, bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from math import log
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from groundwire.claims.cutting import Assertion
 from groundwire.claims.dates import Date, dates_in, years_in
 from groundwire.claims.numbers import Number, numbers_in, scales_stated
 from groundwire.claims.words import Word, keys_of, tidy, words_in
 from groundwire.runtime.threads import checkpoint, stoppably
 from groundwire.schemas.claims import Citation
+from groundwire.schemas.drafts import Located
 from groundwire.search.snippets import MAX_TITLE_CHARACTERS
 from groundwire.text import sentence_spans
 
@@ -184,17 +188,31 @@ class Evidence:
             chosen.append(self.ranked(left, self.ranked(wanted, adding))[0])
         return chosen
 
-    def quoted(self, quote: str) -> list[Line]:
-        """The lines that a writer's quote is from, in every source that has it."""
-        quote = tidy(quote)
-        near = self._contenders(keys_of(quote)).tolist() if quote else []
-        lines = (self.lines[index] for index in near)
+    def quoted(self, assertion: Assertion) -> list[Line]:
+        """The lines of the value's own quote. Only one from outside has to be searched for."""
+        if assertion.located or not assertion.quote:
+            return self._under(assertion.located) if assertion.quote else []
+        quote = tidy(assertion.quote)
+        lines = (self.lines[index] for index in self._contenders(keys_of(quote)).tolist())
         return [each for each in lines if quote in each.text or each.text in quote]
 
-    def cite(self, line: Line, path: str) -> Citation:
+    def _under(self, quotes: Iterable[Located]) -> list[Line]:
+        def lines(quote: Located) -> list[Line]:
+            source = quote["source"]
+            first = bisect(self.lines, (source, quote["start"]), key=attrgetter("source", "end"))
+            end = bisect_left(self.lines, (source, quote["end"]), key=attrgetter("source", "start"))
+            return self.lines[first:end]
+
+        return [line for quote in quotes for line in lines(quote)]
+
+    def cite(self, line: Line, assertion: Assertion) -> Citation:
+        """Of sources that share a clause, the writer's quote shows which was meant."""
+        quoted = self._under(assertion.located)
+        if line not in quoted:
+            line = next((each for each in quoted if each.text == line.text), line)
         source = self._sources[line.source]
         return Citation(
-            path=path,
+            path=assertion.path,
             url=source["url"],
             source=line.source,
             start=line.start,

@@ -19,13 +19,24 @@ from groundwire.text import sentence_spans
 from groundwire.validator import Violation
 
 _ANSWER = "/answer"
+_MOST_QUOTES = 8
 
 
 async def assertions_in(draft: Draft, job: Job, question: str | None) -> list[Assertion]:
+    backing = _by_backed_path(draft["quotes"])
+
+    def located(assertion: Assertion) -> Assertion:
+        nearest = next(filter(None, map(backing.get, ancestry(assertion.path))), [])
+        return replace(assertion, located=tuple(nearest[:_MOST_QUOTES]))
+
+    return list(map(located, await _assertions(draft, job, question)))
+
+
+async def _assertions(draft: Draft, job: Job, question: str | None) -> list[Assertion]:
     """Those of the model's own JSON. What the caller's code makes of it is the caller's."""
     answer = json.loads(job.form.answer_in(draft["text"]))
     if job.target:
-        found = await in_thread(cut, answer, job.target.json_schema, question)
+        found = await in_thread(cut, answer, job.target.field, question)
         if all(each.declared for each in found):
             return found
         # Most types drop a key that they do not know, and then nothing is claimed by it.
@@ -55,7 +66,6 @@ def revise(draft: Draft, claims: Sequence[Claim], job: Job) -> tuple[Draft | Non
     answer = parse(job.form.answer_in(draft["text"]))
     as_sentences = job.target is None and isinstance(answer, str) and len(claims) > 1
     reply = {"answer": _sentences(answer) if as_sentences else answer}
-    claims = _in_the_writers_sources(claims, draft["quotes"], job)
     quotes, unbacked = _requote(reply, draft, claims, job)
     backing, alone = _by_backed_path(quotes), len(claims) == 1
     claims = [_with_own_quotes(claim, backing, unbacked, alone, job) for claim in claims]
@@ -73,29 +83,6 @@ def revise(draft: Draft, claims: Sequence[Claim], job: Job) -> tuple[Draft | Non
     text = f'{{"answer": {text}}}' if job.form.wrapped else text
     kept = [_moved(q, remains) for q in quotes if not remains.lacks(backed_path(q["path"]))]
     return {**draft, "text": text, "quotes": kept + _further(claims, kept)}, claims
-
-
-def _in_the_writers_sources(
-    claims: Sequence[Claim], quotes: Sequence[Located], job: Job
-) -> list[Claim]:
-    """Of sources that share a clause, the quote is already placed in the one that was meant."""
-    own = {backed_path(quote["path"]): quote for quote in quotes}
-
-    def placed(citation: Citation, quote: Located) -> Citation:
-        text, size = job.sources[quote["source"]]["text"], len(citation.quote)
-        start = text.find(
-            citation.quote, max(quote["start"] - size + 1, 0), quote["end"] + size - 1
-        )
-        if start < 0:
-            return citation
-        return citation_of({**quote, "start": start, "end": start + size}, job.sources)
-
-    def moved(claim: Claim) -> Claim:
-        quote = next((own[path] for path in ancestry(claim.path) if path in own), None)
-        cited = [placed(each, quote) for each in claim.citations] if quote else claim.citations
-        return claim.model_copy(update={"citations": cited})
-
-    return list(map(moved, claims))
 
 
 def _requote(

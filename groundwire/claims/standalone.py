@@ -12,6 +12,7 @@ from groundwire.claims.evidence import Sources
 from groundwire.claims.verifier import Verifier, judge_claims, open_verifier
 from groundwire.claims.wording import is_prose
 from groundwire.errors import InputError
+from groundwire.fields import Field, root_field
 from groundwire.runtime.deadline import deadline
 from groundwire.runtime.events import Listener, listening
 from groundwire.runtime.loop import run_sync
@@ -74,7 +75,7 @@ def _assertions(value: Any, question: str | None) -> list[Assertion]:
     return assertions
 
 
-def _as_json(value: Any) -> tuple[Any, dict[str, Any] | None]:
+def _as_json(value: Any) -> tuple[Any, Field | None]:
     try:
         data = json.loads(TypeAdapter(Any).dump_json(value, by_alias=True))
     except (ValueError, RecursionError) as error:
@@ -85,7 +86,7 @@ def _as_json(value: Any) -> tuple[Any, dict[str, Any] | None]:
         return data, None
     kind: Any = type(sample)
     try:
-        return data, TypeAdapter(kind if sample is value else list[kind]).json_schema()
+        return data, root_field(TypeAdapter(kind if sample is value else list[kind]).json_schema())
     except PydanticUserError:
         return data, None
 

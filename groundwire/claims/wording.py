@@ -5,9 +5,14 @@ The grammar is rough. The models mind which words there are much more than their
 
 import regex
 
-from groundwire.claims.cutting import Assertion, in_words
+from groundwire.claims.cutting import Assertion
 from groundwire.claims.numbers import unit_named
 from groundwire.claims.words import keys_of, names_in, tidy
+from groundwire.fields import in_words
+
+SECOND_QUESTION = regex.compile(
+    r"\band,? (?:(?:in|on|at|by|for) )?(?:who|what|when|where|which|why|how)\b|\?\s[^?]+\?"
+)
 
 _ASKING = r"(?:what|which|who|whom|whose|when|where|why|how)"
 _BE = r"(?:is|are|was|were)"

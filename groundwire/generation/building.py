@@ -35,8 +35,7 @@ def build(
         raise Rejected("", "quote", "at least one quote from the sources, or null as the answer")
     if target is None:
         return _prose(answer)
-    json.loads(answer, parse_float=_in_range)
-    grounding = Grounding(quotes, sources)
+    grounding = Grounding(json.loads(answer, parse_float=_in_range), quotes, sources)
     try:
         output = target.build(answer, grounding.find)
     except ValidationError as error:

@@ -96,30 +96,35 @@ def _texts(value: Any, path: str) -> Iterator[tuple[str, str]]:
 
 
 class Grounding:
-    """Gives each `Cited` of an object the source that its citation has."""
+    """Gives each `Cited` of an object the place that its quote was found at."""
 
-    def __init__(self, quotes: Sequence[Located], sources: Sources) -> None:
+    def __init__(self, answer: Any, quotes: Sequence[Located], sources: Sources) -> None:
         self._sources = sources
-        self._citable = cache(prepared(tuple(source["text"] for source in sources)).citable)
-        self._source_at = {quote["path"]: quote["source"] for quote in quotes}
-        self._cited = {(quote["source"], quote["start"], quote["end"]) for quote in quotes}
+        self._at_path = {q["path"]: (q["source"], q["start"], q["end"]) for q in quotes}
+        written = _texts(answer, "/answer")
+        self._written = {text: self._at_path[at] for at, text in written if at in self._at_path}
 
     def find(self, quote: str) -> tuple[str, Mapping[str, Any]]:
-        """Checked once more, since a user's validator may have changed it after the stream did."""
-        if not (places := self._citable(quote)):
+        """Only a quote that a user's validator has changed is searched for again."""
+        if quote in self._written:
+            return self._at(self._written[quote])
+        if not (places := self._searched(quote)):
             raise ValueError("the quote must be copied word for word from one source")
-        return self._at(next((place for place in places if place in self._cited), places[0]))
+        return self._at(places[0])
 
     def settle(self, value: Any, path: str = "/answer", within: tuple[int, ...] = ()) -> None:
         """`find` is told no path, and the same words may be cited to one source after another."""
         if id(value) in within:
             return
-        if isinstance(value, Cited):
-            for place in self._citable(value.quote):
-                if place[0] == self._source_at.get(f"{path}/quote"):
-                    value._stand_in(*self._at(place))
+        if isinstance(value, Cited) and (own := self._at_path.get(f"{path}/quote")):
+            places = [own] if self._at(own)[0] == value.quote else self._searched(value.quote)
+            for place in (each for each in places if each[0] == own[0]):
+                value._stand_in(*self._at(place))
         for name, part in fields_of(value).items():
             self.settle(part, path + _step(value, name), (*within, id(value)))
+
+    def _searched(self, quote: str) -> list[Place]:
+        return prepared(tuple(source["text"] for source in self._sources)).citable(quote)
 
     def _at(self, place: Place) -> tuple[str, Mapping[str, Any]]:
         source, start, end = place

@@ -13,12 +13,16 @@ from groundwire.errors import GroundwireError, RetriesExhaustedError
 from groundwire.generation.building import Rejected, build
 from groundwire.generation.citing import located
 from groundwire.generation.forms import Form
-from groundwire.generation.streaming import Stream, announce_dropped
+from groundwire.generation.mending import MISQUOTED
+from groundwire.generation.spelling import spell
+from groundwire.generation.streaming import Stream, announce_dropped, fault_of
 from groundwire.generation.target import Target
 from groundwire.models.protocols import Chat, ChatRequest, Meter
+from groundwire.runtime.events import emit
 from groundwire.runtime.loop import on_callers_thread
-from groundwire.schemas.drafts import Draft
+from groundwire.schemas.drafts import Draft, Located
 from groundwire.schemas.settings import Settings
+from groundwire.validator import Violation
 
 _RECALLED_CHARACTERS = 2000
 
@@ -90,6 +94,34 @@ class Job:
             fault=fault.model_dump() if fault else None,
             keep=reply.settled.decode() if further else "",
         )
+
+    def composed(
+        self, reply: dict[str, Any], quotes: Sequence[Located], misquoted: Sequence[str] = ()
+    ) -> Draft:
+        """A try that code has put together. Its quotes have their places, so only they are read."""
+        text, fault = spell(reply).encode(errors="replace"), None
+        words = dict.fromkeys([*map(self.words_of, quotes), MISQUOTED])
+        validator = self.form.compiled.validator(words)
+        try:
+            validator.feed(text)
+            validator.finish()
+        except Violation as violation:
+            fault, quotes, misquoted = fault_of(violation, text).model_dump(), [], []
+        if self.announced and not (fault or misquoted or reply["answer"] is None):
+            emit({"type": "partial", "message": "", "value": json.loads(text)["answer"]})
+        return Draft(
+            text=text.decode(),
+            bytes=len(text),
+            tokens=0,
+            quotes=list(quotes),
+            misquoted=list(misquoted),
+            fault=fault,
+            keep="",
+        )
+
+    def words_of(self, quote: Located) -> str:
+        words: str = self.sources[quote["source"]]["text"][quote["start"] : quote["end"]]
+        return words
 
     async def accept(self, draft: Draft, failed: Sequence[Draft]) -> tuple[Draft, Any]:
         """The draft with its object, or with its fault. Raises when no tries are left.

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from groundwire.validator import CompiledSchema, Quote, Reply, Violation
 
 # Stands in for a bad quote. It is given as one more source, so that the validator lets it pass.
-_MISQUOTED = "[misquoted]"
+MISQUOTED = "[misquoted]"
 # Each mend reads the reply again from its start.
 _MOST_MENDS = 64
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
@@ -104,7 +104,7 @@ class MendedReply:
 
     def _read_again(self, text: bytes) -> None:
         self._slip, self._mends = None, self._mends + 1
-        stand_in = [_MISQUOTED] if self.first_misquote else []
+        stand_in = [MISQUOTED] if self.first_misquote else []
         self.reply = Reply(self._compiled, [*self._sources, *stand_in])
         try:
             self._feed(text)
@@ -126,7 +126,7 @@ class MendedReply:
             raise slip
         if not (string := _STRING.match(held, start)):
             return None
-        meant = json.dumps(_MISQUOTED).encode() if is_misquote else _json_in(string[0])
+        meant = json.dumps(MISQUOTED).encode() if is_misquote else _json_in(string[0])
         if not meant:
             raise slip
         return bytes(held[:start] + meant + held[string.end() :])

@@ -3,10 +3,21 @@
 import re
 from collections.abc import Sequence
 
-from langchain_core.messages import BaseMessage, MessageLikeRepresentation, convert_to_messages
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    MessageLikeRepresentation,
+    convert_to_messages,
+)
 
 from groundwire.errors import InputError
 from groundwire.schemas.evidence import Snippet
+from groundwire.schemas.settings import Settings
+from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
+from groundwire.text import encodable
+
+_RECALLED_MESSAGES = 6
 
 
 def as_messages(given: str | Sequence[MessageLikeRepresentation]) -> list[BaseMessage]:
@@ -14,6 +25,21 @@ def as_messages(given: str | Sequence[MessageLikeRepresentation]) -> list[BaseMe
         return convert_to_messages([given] if isinstance(given, str) else given)
     except (NotImplementedError, TypeError, ValueError) as error:
         raise InputError("Give a string, LangChain messages or (role, text) pairs.") from error
+
+
+def recalled(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
+    """The part of a conversation that a model is shown."""
+    spoken = [each for each in messages if each.type in ("human", "ai") and each.text.strip()]
+    return [
+        (HumanMessage if each.type == "human" else AIMessage)(each.text[:MAX_QUESTION_CHARACTERS])
+        for each in spoken[-_RECALLED_MESSAGES:]
+    ]
+
+
+def instructions(messages: Sequence[BaseMessage], settings: Settings) -> list[str]:
+    """The caller's own words for the writer."""
+    said = (settings.instructions, *(each.text for each in messages if each.type == "system"))
+    return [encodable(text) for text in dict.fromkeys(said) if text]
 
 
 def quoted_sources(sources: Sequence[Snippet]) -> str:

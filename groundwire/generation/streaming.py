@@ -40,7 +40,7 @@ class Stream:
                     await self._feed(chunks, mended)
                 return mended, _all_misquoted(mended) or self._second_answer(mended)
             except Violation as violation:
-                return mended, _fault(*mended.first_misquote or (violation, mended.received))
+                return mended, fault_of(*mended.first_misquote or (violation, mended.received))
             except ModelError as error:
                 breaks.append(type(error))
                 # A reply that is truncated twice has met a real limit.
@@ -99,10 +99,10 @@ async def _await_ending(chunks: AsyncIterator[bytes], patience: float) -> None:
 
 
 def _all_misquoted(mended: MendedReply) -> Fault | None:
-    return _fault(*mended.first_misquote) if mended.first_misquote and not mended.quotes else None
+    return fault_of(*mended.first_misquote) if mended.first_misquote and not mended.quotes else None
 
 
-def _fault(violation: Violation, received: bytes) -> Fault:
+def fault_of(violation: Violation, received: bytes) -> Fault:
     excerpt = received[max(violation.offset - _EXCERPT_BYTES, 0) : violation.offset + 1]
     return Fault(
         offset=violation.offset,

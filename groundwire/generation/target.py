@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Hashable, Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from pydantic import PydanticUndefinedAnnotation, PydanticUserError, TypeAdapter
 from pydantic_core import PydanticOmit, PydanticSerializationError, to_jsonable_python
 
 from groundwire.errors import ResourceError, SchemaError
+from groundwire.fields import Field, root_field
 from groundwire.generation.fidelity import silent_changes
 from groundwire.schemas.cited import QuoteFinder, quote_finder
 from groundwire.schemas.resources import declarations, parts_of
@@ -30,6 +31,10 @@ class Target:
     def json_schema(self) -> dict[str, Any]:
         shown = self._compiled.json_schema
         return shown if isinstance(shown, dict) else {}
+
+    @cached_property
+    def field(self) -> Field:
+        return root_field(self.json_schema)
 
     @property
     def is_type(self) -> bool:

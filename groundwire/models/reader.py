@@ -24,7 +24,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class SpanScores:
     """Every span of one passage with its chance. These and `no_answer` add up to 1."""
 
     starts: NDArray[np.int64]
@@ -60,13 +60,13 @@ class Reader:
     def __init__(self, name: str = READER) -> None:
         self._encoder = open_encoder(name, "read")
 
-    def read(self, question: str, passages: Sequence[str]) -> list[Reading]:
+    def read(self, question: str, passages: Sequence[str]) -> list[SpanScores]:
         """Each passage is read alone, as far as 512 tokens hold it beside the question."""
         encodings = [self._encoder.encode(question, passage) for passage in passages]
         return list(map(_reading, encodings, self._encoder.run(encodings)))
 
 
-def _reading(encoding: Encoding, logits: NDArray[np.float32]) -> Reading:
+def _reading(encoding: Encoding, logits: NDArray[np.float32]) -> SpanScores:
     offsets = np.array(encoding.offsets)
     tokens = np.flatnonzero([part == 1 for part in encoding.sequence_ids])
     lengths = tokens[None, :] - tokens[:, None]
@@ -77,4 +77,4 @@ def _reading(encoding: Encoding, logits: NDArray[np.float32]) -> Reading:
     scores = np.append(logits[0, firsts] + logits[1, lasts], logits[:, 0].sum()).astype(np.float64)
     chances = np.exp(scores - scores.max())
     chances /= chances.sum()
-    return Reading(offsets[firsts, 0], offsets[lasts, 1], chances[:-1], float(chances[-1]))
+    return SpanScores(offsets[firsts, 0], offsets[lasts, 1], chances[:-1], float(chances[-1]))

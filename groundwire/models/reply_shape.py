@@ -2,7 +2,8 @@
 
 import json
 from typing import Any
-from urllib.parse import unquote
+
+from groundwire.fields import resolver
 
 _MOST_CHOICES = 30
 _MOST_PARTS = 300
@@ -28,7 +29,7 @@ def shape_of(schema: dict[str, Any], *, steered: bool = False) -> str:
 
 class _Shaper:
     def __init__(self, root: dict[str, Any], steered: bool) -> None:
-        self._root, self._steered = root, steered
+        self._resolve, self._steered = resolver(root), steered
         self._parts = 0
 
     def outline(self, schema: Any, within: tuple[str, ...]) -> str:
@@ -39,7 +40,7 @@ class _Shaper:
             if reference in within:
                 return f"<another {reference.rpartition('/')[2].strip('#') or 'such object'}>"
             rest = {key: value for key, value in schema.items() if key != "$ref"}
-            return self.outline(resolved(self._root, reference) | rest, (*within, reference))
+            return self.outline(self._resolve(reference) | rest, (*within, reference))
         shape, description = self._shape(schema, within), schema.get("description")
         # An object's description is its class's docstring, which says less than its fields do.
         if not description or "properties" in schema or shape in (_QUOTE, f"[{_QUOTE}, ...]"):
@@ -69,18 +70,6 @@ class _Shaper:
                 return f"[{', '.join(self.outline(item, within) for item in fixed)}]"
             return f"[{self.outline(schema.get('items'), within)}, ...]"
         return "null" if kind == "null" else _placeholder(schema)
-
-
-def resolved(root: dict[str, Any], reference: str) -> dict[str, Any]:
-    """Empty unless it is a plain pointer. The validator enforces the others all the same."""
-    part: Any = root if reference == "#" or reference.startswith("#/") else None
-    try:
-        for step in unquote(reference).split("/")[1:]:
-            key = step.replace("~1", "/").replace("~0", "~")
-            part = part[int(key) if isinstance(part, list) else key]
-    except (LookupError, TypeError, ValueError):
-        return {}
-    return part if isinstance(part, dict) else {}
 
 
 def _placeholder(schema: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """One try at the answer, checked as it streams."""
 
 from groundwire.errors import ModelError
-from groundwire.roles.model_writer import write_unaided
+from groundwire.extraction.model_writer import write_unaided
 from groundwire.run import Run, raise_or_settle
 from groundwire.runtime.events import step
 from groundwire.schemas.drafts import failed_tries

@@ -5,7 +5,8 @@ from typing import Any
 from langchain_core.messages import HumanMessage
 
 from groundwire.errors import InputError
-from groundwire.roles.follow_up import recalled, stand_alone
+from groundwire.generation.prompting import recalled
+from groundwire.planning.follow_up import stand_alone
 from groundwire.run import Run
 from groundwire.runtime.events import step
 from groundwire.schemas.evidence import Freshness
@@ -23,7 +24,7 @@ async def judge(state: State, run: Run) -> Update:
     if run.settings.retrieve == "never":
         return direct
     if history := recalled(messages[:-1]):
-        question = await stand_alone(question, history, run.consultant, run.usage)
+        question = await stand_alone(question, history, run.side_calls, run.usage)
     scope = await run.backends.search.scope()
     retrieve, freshness = await _decide(question, scope, run)
     if not retrieve:

@@ -3,7 +3,7 @@
 `sources` are the passages, and `readings` say which of them each call of the model gets.
 """
 
-from groundwire.roles.chooser import Chooser
+from groundwire.planning.chooser import Chooser
 from groundwire.run import Run
 from groundwire.runtime.events import step
 from groundwire.runtime.threads import in_thread

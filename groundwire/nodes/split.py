@@ -3,8 +3,8 @@
 What must be found, a query for each of the schema's fields, goes along with every search.
 """
 
-from groundwire.roles.planners import by_fields
-from groundwire.roles.protocols import Plan
+from groundwire.planning.planners import by_fields
+from groundwire.planning.protocols import Plan
 from groundwire.run import Run
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.state import State, Update

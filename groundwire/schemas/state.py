@@ -34,7 +34,7 @@ class Ranked(Snippet):
     score: float | None
 
 
-class Reading(TypedDict):
+class Part(TypedDict):
     """One call of the model: some top-level fields, or all if None, from some of the sources."""
 
     fields: list[str] | None
@@ -91,7 +91,7 @@ class State(Input, Output, total=False):
     scores: dict[str, float]
     """The reranker's verdicts so far, by a digest of query and passage."""
     sources: list[Ranked]
-    readings: list[Reading]
+    readings: list[Part]
     """Empty if one call reads all sources for all fields."""
     exhausted: list[str]
     """Texts of the sources that the model has read without finding the answer."""

@@ -1,11 +1,11 @@
 """What must be found to fill a schema: a query for each field."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from hashlib import sha256
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
-import regex
-
+from groundwire.fields import Field, in_words
 from groundwire.search.shapes import Shape
 
 MAX_NEEDS = 64
@@ -15,13 +15,10 @@ FEW_NEEDS = 5
 _DEEPEST = 4
 _MOST_NAMES = 12
 _MOST_DESCRIPTION = 300
-_WORD_BREAK = regex.compile(r"[\W_]+|(?<=\p{Ll})(?=\p{Lu})")
-
-Schema = Mapping[str, Any]
 
 
 class Need(NamedTuple):
-    """A single value, or a whole list. `path` has the names of its parents, then its own."""
+    """The search for one field, or for a whole list. The cache knows it by its `key`."""
 
     path: tuple[str, ...]
     description: str
@@ -51,78 +48,40 @@ class Need(NamedTuple):
         return {around: 0.25 if self.name else 1, self.description: 0.6} | self.label()
 
 
-def needs_of(schema: Schema) -> list[Need]:
+def needs_of(root: Field) -> list[Need]:
     """None for a single value, which the question describes. A vast schema is read less deeply."""
-    for depth in range(_DEEPEST, 0, -1):
-        needs: list[Need] = []
-        for need in _needs(schema, schema, (), depth):
-            needs.append(need)
-            if len(needs) > MAX_NEEDS and depth > 1:
-                break
-        else:
+    for depth in range(_DEEPEST, 1, -1):
+        if len(needs := list(islice(_needs(root, depth), MAX_NEEDS + 1))) <= MAX_NEEDS:
             break
-    return [need for need in dict.fromkeys(needs) if need.path or need.many]
+    else:
+        needs = list(_needs(root, 1))
+    return [need for need in needs if need.path or need.many]
 
 
-def _needs(schema: Any, root: Schema, path: tuple[str, ...], depth: int) -> Iterator[Need]:
-    forms = list(_forms(schema, root))
-    members = _members(forms)
-    items = [
-        item
-        for form in forms
-        if form.get("type") == "array" or "items" in form
-        for item in _forms(form.get("items", {}), root)
-    ]
-    if members and not items and len(path) < depth:
-        for name, member in members.items():
-            yield from _needs(member, root, (*path, name), depth)
+def _needs(field: Field, depth: int) -> Iterator[Need]:
+    members, inner = _sought_in(field), field.item or field
+    if members and not field.item and len(field.path) < depth:
+        for member in members:
+            yield from _needs(member, depth)
         return
-    said = next((form["description"] for form in forms + items if form.get("description")), "")
-    inner = ", ".join(map(_words, list(members or _members(items))[:_MOST_NAMES]))
-    described = " ".join(f"{str(said)[:_MOST_DESCRIPTION]} {inner}".split())
-    yield Need(path, described, bool(items), "line" if items else _shape(forms, path))
+    names = ", ".join(
+        _words(each.path[-1]) for each in (members or _sought_in(inner))[:_MOST_NAMES]
+    )
+    described = " ".join(f"{inner.description[:_MOST_DESCRIPTION]} {names}".split())
+    yield Need(field.path, described, bool(field.item), "line" if field.item else _shape(field))
 
 
-def _shape(forms: list[Schema], path: tuple[str, ...]) -> Shape | None:
-    """A date is often typed as a string, and then says so in its name."""
-    kinds = str([(form.get("type"), form.get("format")) for form in forms])
-    if "date" in kinds or (path and "date" in _words(path[-1]).split()):
-        return "date"
-    return "amount" if "number" in kinds or "integer" in kinds else None
-
-
-def _forms(schema: Any, root: Schema, seen: set[int] | None = None) -> Iterator[Schema]:
-    """The schema and those that it stands for: references, branches, and a cited value's own."""
-    seen = set() if seen is None else seen
-    if not isinstance(schema, Mapping) or id(schema) in seen:
-        return
-    seen.add(id(schema))
-    members = schema.get("properties", {})
-    if members.keys() == {"quote", "value"}:
-        yield from _forms(members["value"], root, seen)
-        return
-    yield schema
-    branches = (each for word in ("anyOf", "oneOf", "allOf") for each in schema.get(word, ()))
-    for branch in (_referred(schema.get("$ref"), root), *branches):
-        yield from _forms(branch, root, seen)
-
-
-def _referred(reference: Any, root: Schema) -> Any:
-    target: Any = root if isinstance(reference, str) and reference[:2] == "#/" else None
-    for name in str(reference).split("/")[1:]:
-        target = target.get(name) if isinstance(target, Mapping) else None
-    return target
-
-
-def _members(forms: list[Schema]) -> dict[str, Any]:
+def _sought_in(field: Field) -> list[Field]:
     """A quote backs the fields beside it, and is nothing to look for."""
-    return {
-        name: member
-        for form in forms
-        for name, member in form.get("properties", {}).items()
-        if not (isinstance(member, Mapping) and member.get("x-quote"))
-    }
+    return [member for member in field.members.values() if not member.is_quote]
 
 
-def _words(name: str) -> str:
-    return _WORD_BREAK.sub(" ", name).strip().lower()
+def _shape(field: Field) -> Shape | None:
+    """A date is often typed as a string, and then says so in its name."""
+    if "date" in " ".join(field.formats) or "date" in " ".join(field.names[-1:]).lower().split():
+        return "date"
+    return "amount" if {"number", "integer"} & set(field.types) else None
+
+
+def _words(key: str) -> str:
+    return in_words(key).lower()

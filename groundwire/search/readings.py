@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
-from groundwire.schemas.state import Ranked, Reading
+from groundwire.schemas.state import Part, Ranked
 from groundwire.search.needs import Need
 from groundwire.search.snippets import identity
 
@@ -207,7 +207,7 @@ def _is_full(source: Ranked, joint: str) -> bool:
     return joint == "\n\n" and len(source["text"]) > _LONGEST_SOURCE
 
 
-def laid_out(portions: Sequence[Portion]) -> tuple[list[Ranked], list[Reading]]:
+def laid_out(portions: Sequence[Portion]) -> tuple[list[Ranked], list[Part]]:
     """Every source once, and the readings that point at them."""
     sources: list[Ranked] = []
     numbers: dict[object, int] = {}
@@ -218,5 +218,5 @@ def laid_out(portions: Sequence[Portion]) -> tuple[list[Ranked], list[Reading]]:
             number = numbers.setdefault((identity(source), source["text"]), len(sources))
             sources += [source] * (number == len(sources))
             own.append(number)
-        readings.append(Reading(fields=fields, sources=own))
+        readings.append(Part(fields=fields, sources=own))
     return sources, readings

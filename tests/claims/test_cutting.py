@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from groundwire import Cited
 from groundwire.claims.cutting import cut, cut_prose
+from groundwire.fields import root_field
 
 
 class Tower(BaseModel):
@@ -20,7 +21,7 @@ class City(BaseModel):
 
 def by_path(value, kind=None, question=None):
     schema = kind if isinstance(kind, dict | None) else TypeAdapter(kind).json_schema()
-    return {assertion.path: assertion for assertion in cut(value, schema, question)}
+    return {assertion.path: assertion for assertion in cut(value, root_field(schema), question)}
 
 
 def test_each_leaf_keeps_what_it_answers():

@@ -71,10 +71,3 @@ def test_a_sum_names_each_model_once_and_leaves_its_parts_alone():
     total = stored + Usage(model="a", seconds={"judge": 2}) + Usage(model="b, a", input_tokens=2)
     assert (total.model, total.input_tokens, total.seconds) == ("a, b", 3, {"judge": 3})
     assert stored == Usage(input_tokens=1, seconds={"judge": 1})
-
-
-@pytest.mark.parametrize("fault", [failure(500), Say('{"', ending="cut")])
-def test_a_verifier_that_fails_costs_one_call(world, fault):
-    world.say(answer(634), verify=lambda _: fault)
-    result = ask(QUESTION, int, **world.settings(verifier="model"))
-    assert (result.output, len(world.calls("verify")), len(result.warnings)) == (634, 1, 1)

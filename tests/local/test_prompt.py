@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from groundwire.extraction.embedded_writer import embedded_prompt, key_sentence
+from groundwire.extraction.worked_examples import CITED, PROSE, TYPED
 from groundwire.generation.forms import form_for
 from groundwire.generation.target import target_for
-from groundwire.roles.embedded_writer import embedded_prompt, key_sentence
-from groundwire.roles.worked_examples import CITED, PROSE, TYPED
 
 
 def source(text, score=0.9):

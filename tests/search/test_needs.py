@@ -27,7 +27,7 @@ class Tree(BaseModel):
 
 
 def found(schema):
-    return [(need.path, need.query, need.many) for need in needs_of(target_for(schema).json_schema)]
+    return [(need.path, need.query, need.many) for need in needs_of(target_for(schema).field)]
 
 
 def test_each_value_and_each_list_has_a_query():

@@ -68,7 +68,7 @@ def _claim(assertion: Assertion, inquiry: Inquiry) -> Claim:
     chances = ((chance(_weights()[it.kind], it.signals), it.reason) for it in finding.trials)
     confidence, reason = min(chances, default=(_LACKING, finding.lacking))
     confidence = round(confidence, 3)
-    citations = [inquiry.evidence.cite(line, assertion.path) for line in finding.lines]
+    citations = [inquiry.evidence.cite(line, assertion) for line in finding.lines]
     if confidence >= 0.5 or finding.excuse:
         if absent := absent_name(assertion, finding.lines, inquiry.index):
             return assertion.judged(_LACKING, citations, absent)

@@ -10,7 +10,7 @@ from groundwire.claims.index import Index
 from groundwire.claims.mentions import Sought
 from groundwire.claims.wording import as_question
 from groundwire.models.entailment import Entailment, Inference
-from groundwire.models.reader import Reader, Reading
+from groundwire.models.reader import Reader, SpanScores
 from groundwire.runtime.threads import checkpoint, stoppably
 
 MOST_CHARACTERS = 1100
@@ -31,12 +31,12 @@ class Inquiry:
             self.answers[as_question(assertion)].append(assertion)
             self.about[assertion.subject].append(assertion)
         self._sought = {each.path: Sought.of(each) for each in stoppably(assertions)}
-        self._readings: dict[tuple[str, str], Reading] = {}
+        self._readings: dict[tuple[str, str], SpanScores] = {}
 
     def sought(self, assertion: Assertion) -> Sought:
         return self._sought[assertion.path]
 
-    def read(self, question: str, passage: str) -> Reading:
+    def read(self, question: str, passage: str) -> SpanScores:
         checkpoint()
         if (question, passage) not in self._readings:
             self._readings[question, passage] = self._reader.read(question, [passage])[0]

@@ -133,7 +133,7 @@ def _keys_around(assertion: Assertion) -> frozenset[str]:
 
 
 def _likeliest(assertion: Assertion, mentions: Sequence[Mention], evidence: Evidence) -> list[Line]:
-    quoted = set(evidence.quoted(assertion.quote))
+    quoted = set(evidence.quoted(assertion))
     lines = list(dict.fromkeys(mention.line for mention in mentions))
     matches = evidence.matches(_keys_around(assertion), indices_of(lines))
     fits = dict(zip(lines, matches, strict=True))

@@ -5,9 +5,7 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from groundwire.models.reply_shape import resolved
-
-Schema = dict[str, Any]
+from groundwire.fields import Schema, resolver
 
 TOOL = "reply"
 
@@ -36,7 +34,8 @@ def as_response_format(schema: Schema) -> Schema:
     """Strict where the schema allows, since hosted servers enforce no other."""
     schema, strict = _inlined(schema), False
     # A recursive model's root is only a reference, and has to be an object.
-    root = resolved(schema, schema.get("$ref", "")) | {k: schema[k] for k in schema if k != "$ref"}
+    root = resolver(schema)(schema["$ref"]) if "$ref" in schema else {}
+    root = root | {key: part for key, part in schema.items() if key != "$ref"}
     with suppress(_Inexpressible):
         if "anyOf" not in (narrowed := _strict(root)):
             schema, strict = narrowed, True
@@ -46,6 +45,7 @@ def as_response_format(schema: Schema) -> Schema:
 
 def _inlined(schema: Schema) -> Schema:
     """Without references, which Ollama drops. A recursive or huge schema has to keep them."""
+    resolve = resolver(schema)
 
     def inline(part: Any, numbers: Iterator[int]) -> Any:
         if isinstance(part, list):
@@ -54,7 +54,7 @@ def _inlined(schema: Schema) -> Schema:
             return part
         if not isinstance(reference := part.get("$ref"), str):
             return {key: inline(value, numbers) for key, value in part.items()}
-        if next(numbers) > _MOST_INLINED or not (target := resolved(schema, reference)):
+        if next(numbers) > _MOST_INLINED or not (target := resolve(reference)):
             raise _Inexpressible
         return inline(target | {key: part[key] for key in part if key != "$ref"}, numbers)
 

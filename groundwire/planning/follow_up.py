@@ -1,4 +1,4 @@
-"""A conversation: what the writer is shown of it, and how a follow-up comes to stand alone."""
+"""How a follow-up comes to stand alone."""
 
 import json
 import re
@@ -7,15 +7,10 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from groundwire.accounting import Usage
+from groundwire.generation.side_calls import BAD_REPLY, SideCalls
 from groundwire.models.protocols import example_reply
-from groundwire.roles.consultant import BAD_REPLY, Consultant
 from groundwire.runtime import clock
 from groundwire.runtime.events import step, warn
-from groundwire.schemas.settings import Settings
-from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
-from groundwire.text import encodable
-
-_RECALLED_MESSAGES = 6
 
 _REWRITE = """\
 Today is {today}. Rewrite the last question of a conversation so that it can be understood \
@@ -54,28 +49,13 @@ _STANDALONE = {
 }
 
 
-def recalled(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
-    """The part of a conversation that a model is shown."""
-    spoken = [each for each in messages if each.type in ("human", "ai") and each.text.strip()]
-    return [
-        (HumanMessage if each.type == "human" else AIMessage)(each.text[:MAX_QUESTION_CHARACTERS])
-        for each in spoken[-_RECALLED_MESSAGES:]
-    ]
-
-
-def instructions(messages: Sequence[BaseMessage], settings: Settings) -> list[str]:
-    """The caller's own words for the writer."""
-    said = (settings.instructions, *(each.text for each in messages if each.type == "system"))
-    return [encodable(text) for text in dict.fromkeys(said) if text]
-
-
 async def stand_alone(
-    question: str, history: Sequence[BaseMessage], consultant: Consultant, usage: Usage
+    question: str, history: Sequence[BaseMessage], side_calls: SideCalls, usage: Usage
 ) -> str:
     step("Reading the follow-up")
     last = [each.text for each in history if each.type == "human"][-1:]
     try:
-        reply = await consultant.ask(_prompt(question, history), _STANDALONE, usage)
+        reply = await side_calls.ask(_prompt(question, history), _STANDALONE, usage)
     except BAD_REPLY as error:
         cause = str(error)
     else:

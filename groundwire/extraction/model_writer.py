@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
+from groundwire.extraction.writer import Writer
 from groundwire.generation.job import Job
-from groundwire.generation.prompting import quoted_sources
-from groundwire.roles.follow_up import instructions, recalled
-from groundwire.roles.protocols import Writer
+from groundwire.generation.prompting import instructions, quoted_sources, recalled
 from groundwire.runtime import clock
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.state import State

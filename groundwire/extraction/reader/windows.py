@@ -10,7 +10,9 @@ import regex
 from groundwire.claims.evidence import Evidence, Line, Passage
 from groundwire.claims.mentions import Mention
 from groundwire.claims.words import keys_of
-from groundwire.models.reader import Reader, Reading
+from groundwire.extraction.candidates import OWN
+from groundwire.models.reader import Reader, SpanScores
+from groundwire.schemas.drafts import Located
 from groundwire.schemas.state import Ranked
 
 Run = list[Line]
@@ -24,7 +26,7 @@ _DEFINED = regex.compile(r"[“\"]([^“”\"]{1,40}?),?[”\"](?: shall| means)
 @dataclass(frozen=True)
 class Window:
     passage: Passage
-    reading: Reading
+    reading: SpanScores
 
     def chance_of(self, mention: Mention) -> float:
         return self.reading.chance_of([self.passage.place(*mention)])
@@ -107,8 +109,8 @@ class Windows:
         words = (word for line in self._evidence.lines for word in line.text.split())
         return keys_of(" ".join(word for word in words if word.islower() and "." not in word[:-1]))
 
-    def quote(self, line: Line) -> str:
-        return self._sources[line.source]["text"][line.start : line.end]
+    def quote(self, line: Line, path: str = OWN) -> Located:
+        return Located(path=path, source=self._numbers[line.source], start=line.start, end=line.end)
 
     def _runs(self, lines: Run) -> Iterator[Run]:
         """A short line that ends one run also opens the next, whose first line may lean on it."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from groundwire.roles.finder import Finder
+from groundwire.planning.finder import Finder
 from groundwire.runtime.events import step, warn
 from groundwire.schemas.state import Ranked, State
 from groundwire.search.gathering import Gatherer

@@ -1,4 +1,4 @@
-"""From the words that the reader points at to a value of the slot's type."""
+"""From the words that the reader points at to a value of the blank's type."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -9,7 +9,7 @@ import regex
 from groundwire.claims.evidence import Line
 from groundwire.claims.mentions import Figure, Mention
 from groundwire.claims.numbers import Number, number_in_field
-from groundwire.reading.slots import Slot
+from groundwire.extraction.reader.blanks import Blank
 
 _AMOUNT = regex.compile(r"How (?:long|many|much|old|far|tall|high|wide|deep|large|heavy)\b")
 _UNIT = regex.compile(r"(?: \(\d+\))?\)?[ -]?\p{L}*")
@@ -28,15 +28,15 @@ _GIVEN_TWICE = regex.compile(r"(\p{Lu}.*?) .{20,} \1")
 _BROKEN_OFF = regex.compile(r" (?:of|the|and|or)$")
 
 
-def may_hold(slot: Slot, line: Line) -> bool:
-    if slot.kind == "date":
+def may_hold(blank: Blank, line: Line) -> bool:
+    if blank.kind == "date":
         return bool(line.dates)
-    if _is_amount(slot):
+    if _is_amount(blank):
         return any(number.unit for number in line.numbers)
-    return slot.kind not in ("integer", "number") or bool(line.numbers)
+    return blank.kind not in ("integer", "number") or bool(line.numbers)
 
 
-def items(slot: Slot, mention: Mention) -> Iterator[Mention]:
+def items(blank: Blank, mention: Mention) -> Iterator[Mention]:
     """The things that an enumeration names, less what stands in brackets or describes them."""
     line, start, end = mention
     for piece in _ITEM.finditer(line.text[:end], start):
@@ -44,7 +44,7 @@ def items(slot: Slot, mention: Mention) -> Iterator[Mention]:
         stop = piece.start() + described.start() if described else piece.end()
         found = _COMMA_PART.finditer(line.text[:stop], piece.start())
         parts = [Mention(line, *part.span()) for part in found]
-        yield from _names(parts) if slot.asks_for_names else parts
+        yield from _names(parts) if blank.asks_for_names else parts
 
 
 def _names(parts: list[Mention]) -> list[Mention]:
@@ -54,7 +54,7 @@ def _names(parts: list[Mention]) -> list[Mention]:
     return [part for part in parts if not _LEGAL_FORM.fullmatch(part.text.strip())]
 
 
-def value_at(slot: Slot, mention: Mention) -> tuple[Any, Mention] | None:
+def value_at(blank: Blank, mention: Mention) -> tuple[Any, Mention] | None:
     """With the very words that give it."""
     line, (start, end) = mention.line, _EDGES.match(mention.text).span(1)  # type: ignore[union-attr]
     mention = Mention(line, mention.start + start, mention.start + end)
@@ -62,7 +62,7 @@ def value_at(slot: Slot, mention: Mention) -> tuple[Any, Mention] | None:
     def touched(figure: Figure) -> bool:
         return figure.start < mention.end and mention.start < figure.end
 
-    if slot.kind == "string" and not _is_amount(slot):
+    if blank.kind == "string" and not _is_amount(blank):
         if twice := _GIVEN_TWICE.fullmatch(mention.text):
             mention = mention._replace(start=mention.end - len(twice[1]))
         is_whole = any(map(str.isalnum, mention.text)) and not _BROKEN_OFF.search(mention.text)
@@ -71,32 +71,32 @@ def value_at(slot: Slot, mention: Mention) -> tuple[Any, Mention] | None:
         year, month, number = (day.part(name) for name in ("year", "month", "day"))
         words = Mention(line, day.start, day.end)
         # 03/04/2021 has two readings, and is not guessed at.
-        if slot.kind == "date" and year and month and number and len(day.readings) == 1:
+        if blank.kind == "date" and year and month and number and len(day.readings) == 1:
             return date(year, month, number).isoformat(), words
-        if slot.kind in ("integer", "number") and year:
+        if blank.kind in ("integer", "number") and year:
             return year, words
-    for figure in () if slot.kind == "date" else filter(touched, line.numbers):
+    for figure in () if blank.kind == "date" else filter(touched, line.numbers):
         words = Mention(line, figure.start, figure.end)
-        if slot.kind == "string" and figure.unit:
+        if blank.kind == "string" and figure.unit:
             words = words._replace(end=_UNIT.match(line.text, figure.end).end())  # type: ignore[union-attr]
             return (words.text.replace(")", "", "(" not in words.text), words)
-        amount = _in_the_fields_unit(slot, figure)
-        if amount is not None and slot.kind != "string":
+        amount = _in_the_fields_unit(blank, figure)
+        if amount is not None and blank.kind != "string":
             if amount.is_integer():
                 return int(amount), words
-            if slot.kind == "number":
+            if blank.kind == "number":
                 return amount, words
     return None
 
 
-def _is_amount(slot: Slot) -> bool:
+def _is_amount(blank: Blank) -> bool:
     """A text field that is described as one, such as "How long the lease runs"."""
-    return slot.kind == "string" and bool(_AMOUNT.match(slot.about.description))
+    return blank.kind == "string" and bool(_AMOUNT.match(blank.about.description))
 
 
-def _in_the_fields_unit(slot: Slot, number: Number) -> float | None:
+def _in_the_fields_unit(blank: Blank, number: Number) -> float | None:
     """Two years are 24 for `term_months`, and 3 million is 3 for `revenue_millions`."""
-    one = number_in_field(1, " ".join([slot.about.description, *slot.about.fields[-1:]]))
+    one = number_in_field(1, " ".join([blank.about.description, *blank.about.fields[-1:]]))
     amount = float(number.readings[0])
     if amount >= one.readings[-1]:
         amount /= one.readings[-1]

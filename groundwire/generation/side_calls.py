@@ -1,4 +1,4 @@
-"""A role's own questions to the chat model, checked and retried like the answer."""
+"""Groundwire's own questions to the chat model, checked and retried like the answer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ BAD_REPLY = (
 
 
 @dataclass(frozen=True)
-class Consultant:
+class SideCalls:
     chat: Chat
     settings: Settings
 

@@ -9,7 +9,7 @@ from groundwire.claims.evidence import Line
 from groundwire.claims.mentions import Mention
 from groundwire.claims.wording import label_of
 from groundwire.claims.words import keys_of
-from groundwire.reading.slots import Slot
+from groundwire.extraction.reader.blanks import Blank
 
 _CELL = regex.compile(r"(?:^|; )([^:;]{1,60}): ([^;]+)")
 _LONGEST_HEADING = 40
@@ -20,16 +20,16 @@ _FORMS = {
 }
 
 
-def laid_out(slot: Slot, lines: Sequence[Line]) -> list[Mention]:
+def laid_out(blank: Blank, lines: Sequence[Line]) -> list[Mention]:
     """What bears the field's own name or has its form. Of several, the reader must choose."""
-    name = label_of(slot.about)
+    name = label_of(blank.about)
     label, cells = keys_of(name), list(_labelled(lines))
     found = (
         [value for keys, value in cells if label and keys == label]
         or [value for keys, value in cells if label and keys > label and len(keys - label) == 1]
         or list(_of_its_form(name, lines))
     )
-    return found if slot.many or len({each.text for each in found}) == 1 else []
+    return found if blank.many or len({each.text for each in found}) == 1 else []
 
 
 def _labelled(lines: Sequence[Line]) -> Iterator[tuple[frozenset[str], Mention]]:

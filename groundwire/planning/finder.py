@@ -11,7 +11,7 @@ from groundwire.backends import Backends
 from groundwire.cache.semantic import SemanticCache
 from groundwire.errors import CacheError, SearchError
 from groundwire.models.chat import context_of
-from groundwire.roles.judges import ClassifierJudge
+from groundwire.planning.judges import ClassifierJudge
 from groundwire.runtime.events import Event, emit, warn, withholding
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.evidence import LIFETIME, CacheHit, Freshness, Snippet

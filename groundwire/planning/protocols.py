@@ -1,12 +1,9 @@
-"""What the nodes ask of each role. What a role spends on a model, it adds to `usage`."""
+"""What the nodes ask of the judge and the planner. What either spends, it adds to `usage`."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from groundwire.accounting import Usage
-from groundwire.generation.job import Job
-from groundwire.schemas.drafts import Draft
 from groundwire.schemas.evidence import Verdict
 from groundwire.schemas.state import State
 from groundwire.search.protocol import Brief
@@ -30,12 +27,3 @@ class Planner(Protocol):
 
     def wants_more(self, state: State) -> bool:
         """Whether to search again before the writer reads the sources."""
-
-
-class Writer(Protocol):
-    @property
-    def reconsiders(self) -> bool:
-        """Whether it may write something else once it is told that a value is unsupported."""
-
-    async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
-        """One try at the answer."""

@@ -5,7 +5,6 @@ The embedded chat model is loaded only for what has to be composed.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import regex
 
@@ -13,22 +12,21 @@ from groundwire.accounting import Usage
 from groundwire.claims.cutting import cut
 from groundwire.claims.local import LocalVerifier
 from groundwire.claims.mentions import Mention
-from groundwire.claims.wording import is_open_question, polished
+from groundwire.claims.wording import SECOND_QUESTION, is_open_question, polished
 from groundwire.claims.words import is_english
+from groundwire.extraction.candidates import Proposal
+from groundwire.extraction.merging import lacking, merged
+from groundwire.extraction.parts import InParts, only
+from groundwire.extraction.reader.blanks import Blank, blanks_of
+from groundwire.extraction.reader.guesses import LIKELY
+from groundwire.extraction.reader.proposing import propose
+from groundwire.extraction.reader.windows import Windows, read
 from groundwire.generation.job import Job
-from groundwire.generation.recital import recite
-from groundwire.generation.spelling import parse, spell
+from groundwire.generation.prompting import instructions
 from groundwire.models.chat.integrations import mention_unused_key
-from groundwire.reading.candidates import LIKELY
-from groundwire.reading.proposing import propose
-from groundwire.reading.slots import Slot, nested, slots_of, written
-from groundwire.reading.windows import Windows, read
-from groundwire.roles.follow_up import instructions
-from groundwire.roles.parts import InParts, joined, lacking, only
-from groundwire.roles.planners import SECOND_QUESTION
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
-from groundwire.schemas.state import Reading, State
+from groundwire.schemas.state import Part, State
 
 # Lower than for a short answer, since a sentence may be right where those words fall short.
 _CREDIBLE = 0.3
@@ -52,38 +50,38 @@ class ReaderWriter:
             if job.target:
                 return await self._typed(job, state)
             single = is_open_question(state["asked"]) and not SECOND_QUESTION.search(state["asked"])
-            if single and (reply := await _prose(state)):
-                return await recite(spell(reply), job)
+            if single and (draft := await _prose(job, state)):
+                return draft
         return await self.composer.write(job, state, failed)
 
     async def _typed(self, job: Job, state: State) -> Draft:
         assert job.target
-        fields = slots_of(job.target.json_schema, None if self.extracting else state["asked"])
-        slots = [slot for each in fields.values() for slot in each or ()]
-        if not slots:
+        root, question = job.target.field, None if self.extracting else state["asked"]
+        is_record = sum("properties" in form for form in root.forms) == 1 and not root.is_cited
+        fields = [*root.members.values()] if is_record else [root]
+        blanks = {field: blanks_of(field, question) for field in fields}
+        readable = [blank for each in blanks.values() for blank in each or ()]
+        if not readable:
             return await self.composer.write(job, state, [])
-        readings = state["readings"] or [Reading(fields=None, sources=[*range(len(job.sources))])]
-        found = parse(spell(await in_thread(_filled, slots, readings, state)))
-        rest = [name for name, each in fields.items() if name and each is None]
-        if found["answer"] is not None and None not in fields:
+        parts = state["readings"] or [Part(fields=None, sources=[*range(len(job.sources))])]
+        found = await in_thread(_proposal, readable, parts, state)
+        rest = [field.path[0] for field, each in blanks.items() if each is None]
+        if found.candidates and is_record:
             # The sources are on the subject, and one value more would save the whole answer.
-            rest = list(dict.fromkeys([*rest, *lacking(found["answer"], job.target.json_schema)]))
-        composed = await self.composer.parts(job, state, only(readings, rest), [])
-        return await joined([found, *composed], job)
+            rest = list(dict.fromkeys([*rest, *lacking([found], job)]))
+        composed = await self.composer.proposals(job, state, only(parts, rest), [])
+        return merged([found, *composed], job)
 
 
-def _filled(slots: Sequence[Slot], readings: Sequence[Reading], state: State) -> dict[str, Any]:
-    def sources(slot: Slot) -> set[int]:
-        own = (r for r in readings if r["fields"] is None or slot.keys[0] in r["fields"])
-        return {source for reading in own for source in reading["sources"]}
+def _proposal(blanks: Sequence[Blank], parts: Sequence[Part], state: State) -> Proposal:
+    def sources(blank: Blank) -> set[int]:
+        own = (p for p in parts if p["fields"] is None or blank.field.path[0] in p["fields"])
+        return {source for part in own for source in part["sources"]}
 
-    proposals = propose(slots, Windows(state["sources"]), {s.keys: sources(s) for s in slots})
-    answer = nested({slot.keys: written(slot, proposals[slot.keys]) for slot in slots})
-    quotes = dict.fromkeys(each.quote for found in proposals.values() for each in found)
-    return {"answer": answer, "evidence": list(quotes)}
+    return Proposal(propose({blank: sources(blank) for blank in blanks}, Windows(state["sources"])))
 
 
-async def _prose(state: State) -> dict[str, Any] | None:
+async def _prose(job: Job, state: State) -> Draft | None:
     """The sentence that holds the answer. None if it may take more than a sentence to give one."""
     windows, question = await in_thread(Windows, state["sources"]), polished(state["asked"])
     if words := await in_thread(_likeliest, question, windows, len(state["sources"])):
@@ -91,9 +89,13 @@ async def _prose(state: State) -> dict[str, Any] | None:
         short = cut(words.text, None, question)
         claims = await LocalVerifier().check(short, state["sources"], Usage())
         if all(each.confidence is None or each.confidence >= _CREDIBLE for each in claims):
-            return {"answer": [{"statement": words.line.text, "quote": windows.quote(words.line)}]}
+            quote = windows.quote(words.line, "/answer/0/quote")
+            statement = {"statement": words.line.text, "quote": job.words_of(quote)}
+            return job.composed({"answer": [statement]}, [quote])
     # Asked for a fact that the reader cannot find, the chat model mostly gives a wrong one.
-    return None if _EXPLAIN.search(question) and windows.is_on_the_subject() else {"answer": None}
+    if _EXPLAIN.search(question) and windows.is_on_the_subject():
+        return None
+    return job.composed({"answer": None}, [])
 
 
 def _likeliest(question: str, windows: Windows, sources: int) -> Mention | None:

@@ -1,4 +1,4 @@
-"""What could fill a slot, each with the chance that it does."""
+"""What could fill a blank, each with the chance that it does."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,11 +11,11 @@ from groundwire.claims import wording
 from groundwire.claims.evidence import Line, Passage
 from groundwire.claims.mentions import Mention, Sought
 from groundwire.claims.words import keys_of
+from groundwire.extraction.reader.blanks import Blank
+from groundwire.extraction.reader.layout import headline, laid_out
+from groundwire.extraction.reader.values import items, value_at
+from groundwire.extraction.reader.windows import Window, longest
 from groundwire.models.entailment import Entailment
-from groundwire.reading.layout import headline, laid_out
-from groundwire.reading.slots import Slot
-from groundwire.reading.spans import items, value_at
-from groundwire.reading.windows import Window, longest
 
 LIKELY = 0.5
 
@@ -29,7 +29,7 @@ _ALIAS = regex.compile(r"\([^()]*?[“\"]([^”\"]+)")
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Guess:
     value: Any
     line: Line
     chance: float
@@ -38,65 +38,65 @@ class Candidate:
     """The very words, unless the value only follows from the line."""
 
 
-def candidates(slot: Slot, windows: Sequence[Window]) -> list[Candidate]:
-    if slot.kind == "boolean":
-        return list(_truths(slot, windows[:2]))
-    if slot.kind == "choice":
-        return _choices(slot, windows)
+def guesses(blank: Blank, windows: Sequence[Window]) -> list[Guess]:
+    if blank.kind == "boolean":
+        return list(_truths(blank, windows[:2]))
+    if blank.kind == "choice":
+        return _choices(blank, windows)
     lines = list(dict.fromkeys(line for window in windows for line in window.passage.lines))
-    labelled = [([each], _LAID_OUT) for each in laid_out(slot, lines)]
+    labelled = [([each], _LAID_OUT) for each in laid_out(blank, lines)]
     read = [each for window in windows for each in window.answers(_SPANS)]
-    spans = labelled if labelled and slot.many else labelled + read
-    spans += [([each], LIKELY) for each in headline(lines) if slot.is_own_name]
+    spans = labelled if labelled and blank.many else labelled + read
+    spans += [([each], LIKELY) for each in headline(lines) if blank.is_own_name]
     found = [
-        Candidate(given[0], item.line, chance, given[1])
+        Guess(given[0], item.line, chance, given[1])
         for parts, chance in spans
         for item in (
-            chain(*(items(slot, each) for each in parts)) if slot.many else [longest(parts)]
+            chain(*(items(blank, each) for each in parts)) if blank.many else [longest(parts)]
         )
-        if (given := value_at(slot, item))
+        if (given := value_at(blank, item))
     ]
-    if slot.is_own_name:
-        return _as_asked(slot, lines) + [each for each in found if not str(each.value).islower()]
-    return _names_among(slot, found, windows) if slot.many and slot.kind == "string" else found
+    if blank.is_own_name:
+        return _as_asked(blank, lines) + [each for each in found if not str(each.value).islower()]
+    return _names_among(blank, found, windows) if blank.many and blank.kind == "string" else found
 
 
-def _as_asked(slot: Slot, lines: Sequence[Line]) -> list[Candidate]:
+def _as_asked(blank: Blank, lines: Sequence[Line]) -> list[Guess]:
     """ "How tall is the Orvane?" has the name itself, unless it asks for another thing's."""
-    name = wording.subject_of(slot.about)
-    if not name or wording.answers_the_question(slot.about):
+    name = wording.subject_of(blank.about)
+    if not name or wording.answers_the_question(blank.about):
         return []
-    mentions = Sought.of(replace(slot.about, value=name)).mentions(lines)
-    return [Candidate(name, each.line, 2, each) for each in mentions[:1]]
+    mentions = Sought.of(replace(blank.about, value=name)).mentions(lines)
+    return [Guess(name, each.line, 2, each) for each in mentions[:1]]
 
 
-def _names_among(slot: Slot, found: list[Candidate], windows: Sequence[Window]) -> list[Candidate]:
+def _names_among(blank: Blank, found: list[Guess], windows: Sequence[Window]) -> list[Guess]:
     """In a list of names, other words only describe them, and ("Buyer") only stands for one."""
     aliases = {name.casefold() for w in windows for name in _ALIAS.findall(w.passage.text)}
     names = [each for each in found if not each.value[0].islower()]
-    if not (slot.asks_for_names or any(each.chance > LIKELY for each in names)):
+    if not (blank.asks_for_names or any(each.chance > LIKELY for each in names)):
         return found
     return [each for each in names if each.value.casefold() not in aliases]
 
 
-def _choices(slot: Slot, windows: Sequence[Window]) -> list[Candidate]:
+def _choices(blank: Blank, windows: Sequence[Window]) -> list[Guess]:
     """One that the text names outranks any guess. Else the reader's words may imply it."""
     named = [
-        Candidate(option, mention.line, 1 + window.chance_of(mention), mention)
-        for option in slot.about.choices
+        Guess(option, mention.line, 1 + window.chance_of(mention), mention)
+        for option in blank.about.choices
         for window in windows
-        for mention in Sought.of(replace(slot.about, value=option)).mentions(window.passage.lines)
+        for mention in Sought.of(replace(blank.about, value=option)).mentions(window.passage.lines)
         if _stands_alone(mention)
     ]
     answers = [(*each, window) for window in windows for each in window.best() if each[1] > _PICKED]
     if not answers or any(each.chance > 1 + _PICKED for each in named):
         return named
     mention, picked, window = max(answers, key=lambda each: each[1])
-    options = slot.about.choices[:_MOST_CHOICES]
-    statements = (wording.as_statement(slot.about, wording.spelt(each)) for each in options)
+    options = blank.about.choices[:_MOST_CHOICES]
+    statements = (wording.as_statement(blank.about, wording.spelt(each)) for each in options)
     inferences = Entailment().infer([(window.passage.text, each) for each in statements])
     return named + [
-        Candidate(option, mention.line, inference.entailment * (1 + picked) / 2, mention)
+        Guess(option, mention.line, inference.entailment * (1 + picked) / 2, mention)
         for option, inference in zip(options, inferences, strict=True)
     ]
 
@@ -109,9 +109,9 @@ def _stands_alone(mention: Mention) -> bool:
     return not (in_a_name and before[-2:-1].isalpha()) and not _DENIED.search(before)
 
 
-def _truths(slot: Slot, windows: Sequence[Window]) -> Iterator[Candidate]:
+def _truths(blank: Blank, windows: Sequence[Window]) -> Iterator[Guess]:
     """Saying that it is so and that it is not, since the model is loose with either alone."""
-    yes = wording.as_proposition(slot.about)
+    yes = wording.as_proposition(blank.about)
     no, negated = regex.subn(r"\b(is|are|was|were|can|will)\b", r"\1 not", yes, count=1)
     no = no if negated else f"It is not true that {yes}"
     keys = keys_of(yes)
@@ -119,7 +119,7 @@ def _truths(slot: Slot, windows: Sequence[Window]) -> Iterator[Candidate]:
         for_yes, for_no = Entailment().infer([(passage.text, yes), (passage.text, no)])
         pro = for_yes.entailment + for_no.contradiction
         contra = for_no.entailment + for_yes.contradiction
-        yield Candidate(pro > contra, _closest(passage, keys), min(abs(pro - contra) * 0.7, 1))
+        yield Guess(pro > contra, _closest(passage, keys), min(abs(pro - contra) * 0.7, 1))
 
 
 def _closest(passage: Passage, keys: frozenset[str]) -> Line:

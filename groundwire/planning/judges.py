@@ -7,9 +7,9 @@ from langchain_core.messages import HumanMessage, SystemMessage
 
 from groundwire.accounting import Usage
 from groundwire.errors import ModelError
+from groundwire.generation.side_calls import BAD_REPLY, SideCalls
 from groundwire.models.judge import EmbeddedJudge
-from groundwire.roles.consultant import BAD_REPLY, Consultant
-from groundwire.roles.protocols import Judge
+from groundwire.planning.protocols import Judge
 from groundwire.runtime import clock
 from groundwire.runtime.events import warn
 from groundwire.runtime.threads import in_thread
@@ -37,12 +37,12 @@ _VERDICT = {
 
 @dataclass(frozen=True)
 class ModelJudge:
-    consultant: Consultant
+    side_calls: SideCalls
 
     async def verdict(self, question: str, usage: Usage) -> Verdict | None:
         prompt = [SystemMessage(_RULES.format(today=clock.today())), HumanMessage(question)]
         try:
-            reply = await self.consultant.ask(prompt, _VERDICT, usage)
+            reply = await self.side_calls.ask(prompt, _VERDICT, usage)
         except BAD_REPLY as error:
             warn(f"The question was searched without being judged. {error}")
             return None

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-import regex
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from groundwire.accounting import Usage
+from groundwire.claims.wording import SECOND_QUESTION
 from groundwire.errors import AccessError, ModelError
 from groundwire.generation.prompting import quoted_sources
+from groundwire.generation.side_calls import SideCalls
 from groundwire.models.protocols import example_reply
-from groundwire.roles.consultant import Consultant
-from groundwire.roles.protocols import Plan
+from groundwire.planning.protocols import Plan
 from groundwire.runtime import clock
 from groundwire.runtime.events import step, warn
 from groundwire.schemas.state import Ranked, State
@@ -42,9 +42,6 @@ stand alone, and use the names that the sources revealed. If no search would hel
 
 _QUERIES = {"type": "array", "items": {"type": "string"}}
 _SHORT_QUERY = {"type": "string", "maxLength": 150}
-SECOND_QUESTION = regex.compile(
-    r"\band,? (?:(?:in|on|at|by|for) )?(?:who|what|when|where|which|why|how)\b|\?\s[^?]+\?"
-)
 # A shorter question seldom describes what it asks about in place of naming it.
 _WORDS_OF_A_CHAIN = 8
 _MOST_OF_A_FIELD, _MOST_OF_THE_SOURCES = 200, 8000
@@ -52,7 +49,7 @@ _MOST_OF_A_FIELD, _MOST_OF_THE_SOURCES = 200, 8000
 
 @dataclass(frozen=True)
 class ModelPlanner:
-    consultant: Consultant
+    side_calls: SideCalls
     most: int
 
     async def plan(self, state: State, brief: Brief, usage: Usage) -> Plan:
@@ -67,7 +64,7 @@ class ModelPlanner:
         step("Looking for what is missing" if state["hop"] else "Splitting the question")
         schema = {"type": "object", "properties": {"queries": queries}, "required": ["queries"]}
         try:
-            reply = await self.consultant.ask(self._prompt(state, brief), schema, usage)
+            reply = await self.side_calls.ask(self._prompt(state, brief), schema, usage)
         except ModelError as error:
             if isinstance(error, AccessError) and not state["checked"]:
                 raise  # The writer would meet it too.

@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from groundwire.backends import Backends
+from groundwire.extraction.worked_examples import CITED, PROSE, TYPED
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
-from groundwire.generation.prompting import inert
+from groundwire.generation.prompting import inert, instructions, recalled
 from groundwire.generation.target import Target, target_for
 from groundwire.models.protocols import Reranker, example_reply
 from groundwire.models.reply_shape import with_shape
-from groundwire.roles.follow_up import instructions, recalled
-from groundwire.roles.worked_examples import CITED, PROSE, TYPED
 from groundwire.runtime import clock
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft

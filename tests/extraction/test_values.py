@@ -2,9 +2,10 @@ import pytest
 
 from groundwire.claims.evidence import Evidence
 from groundwire.claims.mentions import Mention
-from groundwire.reading.slots import slots_of
-from groundwire.reading.spans import items, value_at
-from groundwire.reading.windows import Windows
+from groundwire.extraction.reader.blanks import blanks_of
+from groundwire.extraction.reader.values import items, value_at
+from groundwire.extraction.reader.windows import Windows
+from groundwire.fields import root_field
 
 
 def source(text):
@@ -30,8 +31,8 @@ def whole(text):
     ],
 )
 def test_a_degree_or_an_address_is_no_item_of_a_list(text, names):
-    [slot] = slots_of({"type": "array", "items": {"type": "string"}}, "Who signed?")[None]
-    assert [name for each in items(slot, whole(text)) if (name := each.text.strip())] == names
+    [blank] = blanks_of(root_field({"items": {"type": "string"}}), "Who signed?")
+    assert [name for each in items(blank, whole(text)) if (name := each.text.strip())] == names
 
 
 @pytest.mark.parametrize(
@@ -43,8 +44,8 @@ def test_a_degree_or_an_address_is_no_item_of_a_list(text, names):
     ],
 )
 def test_a_span_that_runs_on_is_cut_and_one_that_breaks_off_is_dropped(text, value):
-    [slot] = slots_of({"type": "string"}, "Which law governs?")[None]
-    given = value_at(slot, whole(text))
+    [blank] = blanks_of(root_field({"type": "string"}), "Which law governs?")
+    given = value_at(blank, whole(text))
     assert (given and given[0]) == value
 
 

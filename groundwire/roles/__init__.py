@@ -1,1 +1,0 @@
-"""Who judges, plans and writes. Each role has one way for a capable model, one for a small one."""
