@@ -7,7 +7,7 @@ from groundwire.accounting import Usage
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.evidence import Sources
 from groundwire.errors import GroundwireError, ModelError
-from groundwire.models.chat import ScriptedModel
+from groundwire.models.chat.scripted import ScriptedModel
 from groundwire.models.entailment import verifies_locally
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.settings import DEFAULT_MIN_CONFIDENCE, Settings

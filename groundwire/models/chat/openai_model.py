@@ -113,5 +113,5 @@ def _estimate(meter: Meter) -> ChatGenerationChunk:
     read, written = meter.input_tokens, meter.output_tokens
     usage = UsageMetadata(input_tokens=read, output_tokens=written, total_tokens=read + written)
     ending = {"finish_reason": HUNG_UP, "model_name": meter.model}
-    message = AIMessageChunk("", usage_metadata=usage)
+    message = AIMessageChunk(content="", usage_metadata=usage)
     return ChatGenerationChunk(message=message, generation_info=ending)
