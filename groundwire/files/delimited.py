@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from groundwire.files.parts import Cell, File, Part, Table
+from groundwire.files.parts import Cell, File, Part, Table, stopping
 from groundwire.files.rows import is_figure, preamble
 from groundwire.files.tables import split_cells
 from groundwire.runtime.events import warn
@@ -11,7 +11,7 @@ from groundwire.runtime.events import warn
 
 def read(file: File) -> Iterator[Part]:
     separator, lines = split_cells(Path(file.place), file.text())
-    rows = [[Cell(" ".join(text.split())) for text in cells] for _, cells in lines]
+    rows = [[Cell(" ".join(text.split())) for text in cells] for _, cells in stopping(lines)]
     start = preamble(rows)
     yield from ("; ".join(cell.text for cell in row if cell.text) for row in rows[:start])
     if not rows:

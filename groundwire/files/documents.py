@@ -74,7 +74,7 @@ def read_document(path: Path, encoding: str | None = None) -> Document:
     read = _reader(str(path))
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises where access is denied.
         raise InputError(f"{path} cannot be read: it is not a file that can be opened.")
-    file = File(str(path), read_bytes(path), encoding)
+    file = File(str(path), read_bytes(path), encoding, path.parent)
     return document_of(file, _with_attachments(file, read(file)))
 
 

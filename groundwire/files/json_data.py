@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from groundwire.errors import InputError
-from groundwire.files.parts import File, Heading, Part
+from groundwire.files.parts import File, Heading, Part, stopping
 
 _CONTENT = re.compile(r"\S")
 _LONG_RECORD = 600
@@ -47,7 +47,7 @@ def _parts(value: Any, level: int) -> Iterator[Part]:
 
 
 def _fields(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-    for key, value in record.items():
+    for key, value in stopping(record.items()):
         if isinstance(value, dict) and value:
             yield from _fields(value, f"{prefix}{key} > ")
         else:
@@ -56,11 +56,11 @@ def _fields(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
 
 def _holds_records(value: Any) -> bool:
     return (isinstance(value, dict) and bool(value)) or (
-        isinstance(value, list) and any(map(_holds_records, value))
+        isinstance(value, list) and any(map(_holds_records, stopping(value)))
     )
 
 
 def _written(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(map(_written, value))}]"
+        return f"[{', '.join(map(_written, stopping(value)))}]"
     return value if isinstance(value, str) else json.dumps(value)

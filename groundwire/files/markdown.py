@@ -10,6 +10,7 @@ from pyromark import Options
 
 from groundwire.files.html import html_parts
 from groundwire.files.parts import File, Part, Title
+from groundwire.runtime.threads import checkpoint
 
 _OPTIONS = Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_FOOTNOTES
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
@@ -36,7 +37,7 @@ def read(file: File) -> Iterator[Part]:
     if front := _FRONT_MATTER.match(markdown):
         markdown = markdown[front.end() :]
         yield from (Title(title.strip(" \"'")) for title in _FRONT_TITLE.findall(front[1]))
-    yield from html_parts(_render(markdown))
+    yield from html_parts(_render(markdown), file)
 
 
 def _render(markdown: str) -> str:
@@ -54,6 +55,7 @@ def _bare_tags(markdown: str) -> Iterator[int]:
     in_file: defaultdict[str, list[int]] = defaultdict(list)
     last_comment_end = markdown.rfind("-->")
     for token in _TOKEN.finditer(markdown):
+        checkpoint()
         place, name = token.start(), (token["name"] or "").lower()
         if token["gap"]:
             yield from (start for starts in in_paragraph.values() for start in starts)

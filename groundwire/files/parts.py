@@ -1,12 +1,17 @@
 """What the reader of any format is given, and the parts that it finds there."""
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from groundwire.errors import InputError
 from groundwire.files.text import decode
+from groundwire.runtime.threads import checkpoint
+
+T = TypeVar("T")
 
 MAX_TEXT_CHARACTERS = 10_000_000
 
@@ -17,6 +22,7 @@ class File(NamedTuple):
     place: str  # A path or an address.
     content: bytes
     encoding: str | None = None
+    folder: Path | None = None  # Where the files that it refers to lie, if it is on disk.
 
     def text(self) -> str:
         text = decode(self.content, self.place, self.encoding)
@@ -58,6 +64,13 @@ class Table(NamedTuple):
 
 
 Part = str | Title | Page | Heading | Table  # A string is a paragraph.
+
+
+def stopping(items: Iterable[T]) -> Iterator[T]:
+    """Each in turn, unless the reading is no longer wanted."""
+    for item in items:
+        checkpoint()
+        yield item
 
 
 def raised(text: str, after: str = "") -> str:

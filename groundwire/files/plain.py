@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from groundwire.files.parts import File
+from groundwire.files.parts import File, stopping
 from groundwire.files.wrapping import unwrap
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
@@ -20,7 +20,7 @@ def paragraphs(text: str) -> Iterator[str]:
     """A line break stays where it is meant: after a short line, or before an item or a row."""
     for block in _BLANK_LINE.split(text):
         runs: list[list[str]] = []
-        for line in filter(None, map(str.strip, block.splitlines())):
+        for line in filter(None, map(str.strip, stopping(block.splitlines()))):
             last = runs[-1][-1] if runs else ""
             full = len(last.encode(errors="replace")) >= _WRAPPED_BYTES or _BROKEN.search(last)
             if not full or _OWN_LINE.match(line):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
-from groundwire.files.parts import Cell, Table
+from groundwire.files.parts import Cell, Table, stopping
 
 MAX_PLACES = 20_000_000
 
@@ -45,11 +45,11 @@ def labelled_rows(table: Table) -> Iterator[str]:
     # Columns under the same cells are one, as where "$" and its amount have a cell each.
     owners = [tuple(map(id, _filled(cells))) for cells in above]
     plain = len(set(owners)) == len(owners) and all(
-        cell.across == 1 for row in grid for cell in row
+        cell.across == 1 for row in stopping(grid) for cell in row
     )
     if any(
         name and not any(row[n].text for row in grid[count:] if n < len(row))
-        for n, name in enumerate(names)
+        for n, name in enumerate(stopping(names))
     ):
         yield "; ".join(filter(None, names))  # No row will name a column that is empty.
     for row in grid[count:]:
@@ -65,7 +65,7 @@ def _grid(rows: list[list[Cell]]) -> Iterator[list[Cell]]:
     """A merged cell stands, as the same object, in each place that it covers."""
     hanging: dict[int, tuple[Cell, int]] = {}
     places = 0
-    for number, cells in enumerate(rows):
+    for number, cells in enumerate(stopping(rows)):
         hanging = {column: held for column, held in hanging.items() if held[1] > number}
         row: list[Cell] = []
         for cell in cells:
@@ -101,7 +101,7 @@ def preamble(grid: list[list[Cell]]) -> int:
     wide = next((n for n, row in enumerate(top) if not is_title(row) and not is_note(row)), 0)
     if wide and _could_name(top[wide]):
         return wide
-    return next((n for n, row in enumerate(grid) if not is_title(row)), 0)
+    return next((n for n, row in enumerate(stopping(grid)) if not is_title(row)), 0)
 
 
 def _could_name(row: list[Cell]) -> bool:

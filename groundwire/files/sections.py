@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from groundwire.files.parts import Heading, Page, Part, Table, Title
+from groundwire.files.parts import Heading, Page, Part, Table, Title, stopping
 from groundwire.files.rows import UNITS, labelled_rows
 from groundwire.files.wrapping import BREAK, Hyphens
 from groundwire.text import encodable
@@ -37,7 +37,7 @@ def gather(parts: Iterable[Part]) -> tuple[str, list[Section]]:
     def add(paragraphs: Iterable[str], *captions: str) -> None:
         nonlocal size, bare
         headings = tuple(dict.fromkeys(filter(None, (*(each.text for each in path), *captions))))
-        for paragraph in filter(None, map(_tidy, paragraphs)):
+        for paragraph in filter(None, map(_tidy, stopping(paragraphs))):
             if not sections or (sections[-1].headings, sections[-1].page) != (headings, page):
                 sections.append(Section(headings, [], page))
             sections[-1].paragraphs.append(paragraph)
@@ -45,7 +45,7 @@ def gather(parts: Iterable[Part]) -> tuple[str, list[Section]]:
             if size > MAX_READ_CHARACTERS:
                 raise OverflowError(f"its text comes to over {MAX_READ_CHARACTERS:,} characters")
 
-    for part in chain(parts, [Heading(0, "")]):
+    for part in stopping(chain(parts, [Heading(0, "")])):
         match part:
             case str():
                 add([part])
@@ -95,8 +95,8 @@ def _mended(sections: list[Section]) -> list[Section]:
 
     if not any(BREAK in text for text in texts()):
         return sections
-    mend = Hyphens(texts()).mend
+    mend = Hyphens(stopping(texts())).mend
     return [
-        Section(tuple(map(mend, headings)), list(map(mend, paragraphs)), page)
+        Section(tuple(map(mend, headings)), list(map(mend, stopping(paragraphs))), page)
         for headings, paragraphs, page in sections
     ]

@@ -11,6 +11,7 @@ from groundwire.files import html, plain
 from groundwire.files.documents import Document, document_of
 from groundwire.files.parts import File, Part
 from groundwire.files.text import declared
+from groundwire.runtime.threads import checkpoint
 
 _AROUND = (
     "script, style, nav, aside, footer, dialog, button, select, input, [aria-hidden=true], "
@@ -40,7 +41,7 @@ def read_web_page(content: bytes, content_type: str, name: str) -> Document:
 
 
 def _main_parts(file: File) -> Iterator[Part]:
-    page = html.parse(html.html_of(file))
+    page = html.visible_page(html.html_of(file), file)
     if page.body is None:
         return
     for node in html.within(page.body, _AROUND):
@@ -63,4 +64,5 @@ def _is_around(node: LexborNode) -> bool:
 
 
 def _size(node: LexborNode) -> int:
+    checkpoint()
     return len(node.text(strip=True))

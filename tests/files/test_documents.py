@@ -382,8 +382,8 @@ def test_an_attachment_is_read_under_its_name_with_its_own_pages(tmp_path, signe
     rye = ("Deal", "Attachment agreement.pdf", "Prices", "(in thousands of euros)")
     assert places["Item: Rye; 2023: 75; 2024: 80"] == (rye, 2)
     assert places["Opened: 2012-05-22"] == (("Deal", "Attachment budget.xlsx", "Dates"), None)
-    hidden, unread = document.warnings
-    assert "a.eml > budget.xlsx is hidden" in hidden and "old.zip is not a document" in unread
+    _, hidden, unread = document.warnings
+    assert "a.eml > budget.xlsx has hidden" in hidden and "old.zip is not a document" in unread
 
 
 @pytest.mark.parametrize("wrapper", ["main", 'div class="with-sidebar"'])

@@ -107,7 +107,8 @@ def test_sheets():
     assert sales.headings == ("Sales", "Amounts in thousands")
     assert sales.paragraphs[1] == "Region: North; 2024 Spring: £12.5; 2024 Autumn: £25; Growth: 7%"
     assert dates == (("Dates",), ["Opened: 2012-05-22"], None)
-    assert "Draft" in document.warnings[0]
+    (warning,) = document.warnings
+    assert "hidden" in warning and "Draft" not in warning
 
 
 @pytest.mark.parametrize(
@@ -116,7 +117,7 @@ def test_sheets():
         (1.5625, "[h]:mm", "37:30:00"),
         (-1200.5, '"$"#,##0.00_);("$"#,##0.00)', "-$1200.5"),
         (5551234567, r"\(000\)\ 000\-0000", "(555) 123-4567"),
-        (5551234567, r"[<=9999999]###\-####;\(###\)\ ###\-####", "5551234567"),
+        (5551234567, r"[<=9999999]###\-####;\(###\)\ ###\-####", "(555) 123-4567"),
         (21341234, "00000-0000", "02134-1234"),
         (2134, "00000", "02134"),
         (1234567, r'"₹"##\,##\,##0', "₹1234567"),

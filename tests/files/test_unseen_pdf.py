@@ -24,6 +24,11 @@ RESOURCES = """/Resources <<
     /Properties << /Off 5 0 R /On 6 0 R >> /XObject << /Form 7 0 R /Picture 8 0 R >> >>"""
 
 
+@pytest.fixture(autouse=True)
+def without_ocr(monkeypatch):
+    monkeypatch.setattr("groundwire.files.pdf.find_spec", lambda name: None)
+
+
 def pdf(drawn, *, page="", form="", form_keys="", picture=None, catalog="", extra=()):
     def stream(keys, data):
         data = data.encode() if isinstance(data, str) else data

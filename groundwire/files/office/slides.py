@@ -1,5 +1,6 @@
 """A PowerPoint file. A slide's number is its page."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -12,10 +13,25 @@ from pptx.oxml.ns import qn
 from pptx.shapes.group import GroupShape
 
 from groundwire.files.office import package
-from groundwire.files.parts import Cell, File, Heading, Page, Part, Table, Title, joined_runs
+from groundwire.files.office.slide_looks import remove_unseen
+from groundwire.files.parts import (
+    Cell,
+    File,
+    Heading,
+    Page,
+    Part,
+    Table,
+    Title,
+    joined_runs,
+    stopping,
+)
+from groundwire.files.symbols import as_shown, is_symbol_font
+from groundwire.files.unseen import warn_of_unseen
 from groundwire.runtime.events import warn
 
 _RUNNING = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
+_WIDEST = 51_206_400  # That a slide can be, in its own units.
+_PRIVATE = re.compile(r"[\uf000-\uf0ff\s]+")
 _DIAGRAM_DATA = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}dm"
 
 
@@ -23,10 +39,13 @@ def read(file: File) -> Iterator[Part]:
     deck = Presentation(package(file))
     yield Title(deck.core_properties.title)
     unread: list[str] = []
-    for number, slide in enumerate(deck.slides, 1):
+    for number, slide in enumerate(stopping(deck.slides), 1):
         if slide.element.get("show") in ("0", "false"):
-            warn(f"Slide {number} of {file.place} is hidden, and is left out.")
+            warn_of_unseen(file.place)
             continue
+        if remove_unseen(slide, deck.slide_width or _WIDEST, deck.slide_height or _WIDEST):
+            warn_of_unseen(file.place)
+        _spell_symbols(slide.element, file)
         title = slide.shapes.title
         name = "" if title is None else " ".join(_lines(title.element))
         parts = [name, *_shapes(slide.shapes, title)]
@@ -40,6 +59,17 @@ def read(file: File) -> Iterator[Part]:
             unread.append(str(number))
     if unread:
         warn(f"These slides of {file.place} hold only pictures: {', '.join(unread)}.")
+
+
+def _spell_symbols(slide: Any, file: File) -> None:
+    """A run has one font for its letters, and may have another for its private codes."""
+    for text in slide.iter(qn("a:t")):
+        fonts = {
+            each.tag: each.get("typeface") for each in text.getparent().iterfind(f"{qn('a:rPr')}/*")
+        }
+        if not is_symbol_font(font := fonts.get(qn("a:latin"))):
+            font = fonts.get(qn("a:sym")) if _PRIVATE.fullmatch(text.text or "") else None
+        text.text = as_shown(text.text or "", font, file.place)
 
 
 def _shapes(shapes: Any, title: Any) -> Iterator[Part]:
@@ -62,7 +92,7 @@ def _shapes(shapes: Any, title: Any) -> Iterator[Part]:
 def _lines(element: Any) -> list[str]:
     lines = []
     counts: Counter[str] = Counter()
-    for paragraph in element.iter(qn("a:p")):
+    for paragraph in stopping(element.iter(qn("a:p"))):
         if text := " ".join(joined_runs(list(_runs(paragraph))).split()):
             counted = paragraph.find(f"{qn('a:pPr')}/{qn('a:buAutoNum')}")
             if counted is not None and counted.get("type", "").startswith("arabic"):

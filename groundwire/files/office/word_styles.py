@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
 from groundwire.files.numbering import numeral
@@ -9,6 +10,9 @@ from groundwire.files.numbering import numeral
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 Element = Any
+Formatting = dict[str, dict[str, str]]  # The attributes of each property, by its bare name.
+
+OFF = ("0", "false", "off")
 
 _NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 _LONGEST_INHERITANCE = 20
@@ -25,10 +29,29 @@ def _by(root: Element, tag: str, key: str) -> dict[str | None, Element]:
     return {} if root is None else {each.get(W + key): each for each in root.iterchildren(W + tag)}
 
 
+def _overlaid(formatting: Formatting, holder: Element) -> Formatting:
+    """Fonts are inherited one by one. The parts of a text effect count as its attributes."""
+    for properties in holder.iterchildren(f"{W}rPr"):
+        formatting = dict(formatting)
+        for each in properties.iterchildren("{*}*"):
+            name, given = each.tag.rpartition("}")[2], dict(each.attrib)
+            given |= {part.tag: "".join(part.values()[:1]) for part in each.iterdescendants("{*}*")}
+            formatting[name] = formatting.get(name, {}) | given if name == "rFonts" else given
+    return formatting
+
+
 class Styles:
     def __init__(self, root: Element) -> None:
         self._styles = _by(root, "style", "styleId")
         self._inherited: dict[tuple[str | None, ...], str | None] = {}
+        self._formatting: dict[tuple[str | None, str | None], Formatting] = {}
+        self._defaults = [] if root is None else root.findall(f"{W}docDefaults/{W}rPrDefault")
+        usual = (
+            name
+            for name, style in self._styles.items()
+            if style.get(f"{W}type") == "paragraph" and style.get(f"{W}default", "0") not in OFF
+        )
+        self._usual = next(usual, None)
 
     def of(self, element: Element, *path: str) -> str | None:
         """A paragraph's or a run's own property, or else its style's."""
@@ -42,7 +65,24 @@ class Styles:
         return self._inherited[key]
 
     def is_on(self, element: Element, name: str) -> bool:
-        return self.of(element, "rPr", name) not in (None, "0", "false", "off")
+        return self.of(element, "rPr", name) not in (None, *OFF)
+
+    def formatting(self, run: Element, paragraph: Element) -> Formatting:
+        """What the document, the paragraph's style, the run's style and the run set, in turn."""
+        key = value(paragraph, "pPr", "pStyle") or self._usual, value(run, "rPr", "rStyle")
+        if key not in self._formatting:
+            styles = (each for name in key for each in reversed([*self._lineage(name)]))
+            self._formatting[key] = reduce(_overlaid, (*self._defaults, *styles), {})
+        return _overlaid(self._formatting[key], run)
+
+    def shading(self, paragraph: Element) -> Element:
+        styles = self._lineage(value(paragraph, "pPr", "pStyle") or self._usual)
+        found = (each.find(f"{W}pPr/{W}shd") for each in (paragraph, *styles))
+        return next((each for each in found if each is not None), None)
+
+    def shades(self, table_style: str | None) -> bool:
+        """Whether it gives a colour to any of a table's cells."""
+        return any(each.find(f".//{W}shd") is not None for each in self._lineage(table_style))
 
     def _lineage(self, name: str | None) -> Iterator[Element]:
         for _ in range(_LONGEST_INHERITANCE):

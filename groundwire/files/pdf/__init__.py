@@ -32,6 +32,8 @@ _FIRST_PAGES = 10  # These go before any file's later pages, so that a short fil
 _PAGES_AT_ONCE = 32  # Enough to tell what repeats.
 _FEW_CHARACTERS = 120  # A scan may carry a stamp or a number as text.
 _OCR_PIXELS = 2000
+_OTHER_OCR = "Run OCR on the file: Groundwire's own reads Latin letters, Chinese and Japanese"
+_XFA = "is an XFA form, whose content only Adobe Reader shows. Print it to a PDF from there."
 _UNREADABLE = re.compile(r"[\x01-\x1f\ue000-\uf8ff\ufffd]")
 
 
@@ -44,12 +46,14 @@ def read(file: File, ocr: bool = True) -> Iterator[Part]:
             yield from held
             held = [Page(number), *parts]
         yield from held
+    if pdf.has_xfa and not pdf.has_entries:
+        warn(f"Any values in {file.place} are not read. It {_XFA}")
     if pdf.left_out:
         warn_of_unseen(file.place)
     if pdf.recognised:
         warn(f"OCR read {_named(pdf.recognised)} of {file.place}, and may have made mistakes.")
     if pdf.unread:
-        cure = "Run OCR on the file" if find_spec("rapidocr") else "Install groundwire[ocr]"
+        cure = _OTHER_OCR if find_spec("rapidocr") else "Install groundwire[ocr]"
         warn(f"A scan or a picture is not read, on {_named(pdf.unread)} of {file.place}. {cure}.")
 
 
@@ -88,7 +92,7 @@ class _Pdf:
         self._ocr = ocr
         self.recognised: list[int] = []
         self.unread: list[int] = []
-        self.left_out = False
+        self.left_out = self.has_entries = False
         with PDFIUM.turn():
             try:
                 self._pdf = pypdfium2.PdfDocument(file.content)
@@ -98,6 +102,11 @@ class _Pdf:
                         f"{file.place} needs a password. Save a copy without one."
                     ) from None
                 raise InputError(f"{file.place} cannot be read as a PDF: {error}") from None
+            kind = self._pdf.get_formtype()
+            self.has_xfa = kind == pdfium.FORMTYPE_XFA_FOREGROUND
+            if kind == pdfium.FORMTYPE_XFA_FULL:  # Its pages hold only a note that says so.
+                self.close()
+                raise InputError(f"{file.place} {_XFA}")
             self._pdf.init_forms()
             self.length = len(self._pdf)
             self.title = _title(self._pdf)
@@ -120,6 +129,7 @@ class _Pdf:
         ):
             words, *turned = words_by_direction(sight.layers) or [[]]
             filled, unseen_entries = entries(page, self._pdf.formenv)
+            self.has_entries |= bool(filled)
             self.left_out |= sight.left_out or unseen_entries
             _, bottom, _, top = page.get_bbox()
             text = "".join(word.text for word in words)
@@ -132,11 +142,13 @@ class _Pdf:
                         picture = bitmap.to_numpy().copy()
                 else:
                     self.unread.append(number)
-        if picture is not None and len(seen := recognised(picture, scale)) > 0:
-            self.recognised.append(number)
-            words, turned, filled, top, bottom = seen, [], [], 0, -len(picture) / scale
-        elif picture is not None:
-            self.unread.append(number)
+        if picture is not None:
+            seen, turns, whole = recognised(picture, scale)
+            self.unread += [] if whole and seen else [number]
+            if seen:
+                self.recognised.append(number)
+                words, turned, filled = seen, [], []
+                top, bottom = 0, -picture.shape[turns % 2] / scale
         spans = spans_of([*words, *_labelled(filled, words)])
         asides = [" ".join(span.text for span in spans_of(each)) for each in turned]
         return Sheet(number, lines_of(spans), -top, -bottom), asides

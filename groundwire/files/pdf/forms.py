@@ -1,6 +1,7 @@
 """What was filled in on a page, or typed over it."""
 
 import ctypes
+import logging
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -30,6 +31,12 @@ _PALE = re.compile(r"(?<![\d.])(?:(?:1\.?0*|0?\.9\d*)\s+){1,3}r?g\b|(?:0\s+){4}k
 class Entries(NamedTuple):
     values: list[tuple[str, Word]]  # Each with its field's name.
     left_out: bool
+
+
+# It advises rebuilding pypdfium2 with XFA, which would not help: our own message says what does.
+logging.getLogger("pypdfium2._helpers.document").addFilter(
+    lambda record: "XFA" not in str(record.msg)
+)
 
 
 def entries(page: Any, form: Any) -> Entries:

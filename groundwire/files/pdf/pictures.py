@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 import regex
@@ -67,7 +68,14 @@ class Picture:
         except (OSError, pypdfium2.PdfiumError) as error:
             raise InputError(f"Page {number} of {path.name} cannot be drawn: {error}") from error
         if scanned and find_spec("rapidocr"):
-            tokens += _scanned(recognised(pixels, 1), *image.size)
+            lines, turns, _ = recognised(pixels, 1)
+            if turns:  # It is shown as it was read.
+                image, pixels, tokens = (
+                    image.rotate(90 * turns, expand=True),
+                    np.rot90(pixels, turns),
+                    [],
+                )
+            tokens += _scanned(lines, *image.size)
         self.sides = _sides(pixels)
         left, right = (round(side * image.width) for side in self.sides)
         image = image.crop((left, 0, right, image.height))

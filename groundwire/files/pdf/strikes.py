@@ -66,7 +66,7 @@ class Strikes:
         # A dot that is drawn by itself lies below the line that strikes its number.
         near = overlaps([_grown(around([rule.start, rule.end])) for rule in rules], boxes)
         self._rules = [
-            (rule, [texts[n] for n in met if not (rule.white and texts[n].plain)])
+            (rule, [texts[n] for n in met if _could_strike(rule, texts[n])])
             for rule, met in zip(rules, near, strict=True)
         ]
         self._under = [[texts[n] for n in met] for met in overlaps(self._marked, boxes)]
@@ -85,6 +85,14 @@ class Strikes:
             yield from _crossed(rule, letters(texts))
         for box, texts in zip(self._marked, self._under, strict=True):
             yield from (each.place for each in letters(texts) if holds(box, _middle(each) * 2))
+
+
+def _could_strike(rule: _Rule, text: Text) -> bool:
+    """Not if it runs across a line of text, as a column's rule does, or is the paper's colour."""
+    (x, y), (other_x, other_y) = rule.start, rule.end
+    width, height = text.box[2] - text.box[0], text.box[3] - text.box[1]
+    along, across = (width, height) if abs(other_x - x) > abs(other_y - y) else (height, width)
+    return across < 2 * (along + _THICKEST) and not (rule.white and text.plain)
 
 
 def _crossed(rule: _Rule, letters: Iterable[_Letter]) -> list[int]:

@@ -8,41 +8,55 @@ from contextlib import closing
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zipfile import ZipFile
 
 from groundwire.errors import InputError
+from groundwire.files.office import transitional
+from groundwire.files.parts import stopping
 from groundwire.files.tables.header import TOP_ROWS, filled_width, header_place, names_held
 from groundwire.files.tables.limits import MAX_CELLS, MAX_UNPACKED_BYTES, check_size
 from groundwire.files.tables.table import Cells, whole_number
 from groundwire.files.text import read_bytes
+from groundwire.files.unseen import warn_of_unseen
 from groundwire.runtime.events import warn
+
+if TYPE_CHECKING:
+    from groundwire.files.office.sheet_looks import SheetLooks
 
 _FORMULA = re.compile(rb"<(\w+:)?f[ />]")
 
 
-def read_workbook(path: Path, required: Sequence[str]) -> tuple[Cells, list[Cells]]:
+def read_workbook(
+    path: Path, required: Sequence[str], keep_unseen: bool = False
+) -> tuple[Cells, list[Cells]]:
     """The first visible sheet with the most required names."""
     from openpyxl import load_workbook
 
-    content = io.BytesIO(read_bytes(path))
+    from groundwire.files.office.sheet_looks import SheetLooks, open_workbook
+
+    content = read_bytes(path)
     try:
-        parts = ZipFile(content)
+        parts = ZipFile(io.BytesIO(content))
         if sum(part.file_size for part in parts.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Split it.")
         with (
             warnings.catch_warnings(action="ignore"),  # They concern styles and extensions.
-            closing(load_workbook(content, read_only=True, data_only=True)) as book,
+            closing(open_workbook(opened := transitional(content))) as book,
         ):
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            tops = [list(islice(_sheet_rows(path, sheet), TOP_ROWS)) for sheet in sheets]
+            looks = [None if keep_unseen else SheetLooks(sheet, path) for sheet in sheets]
+            readers = [_sheet_rows(path, *pair) for pair in zip(sheets, looks, strict=True)]
+            tops = [list(islice(reader, TOP_ROWS)) for reader in readers]
             names = [max((names_held(row, required) for row in top), default=-1) for top in tops]
             best = names.index(max(names))
-            rows = list(_sheet_rows(path, sheets[best]))[header_place(tops[best], required) :]
+            rows = [*tops[best], *readers[best]][header_place(tops[best], required) :]
+            if (seen := looks[best]) and (seen.left_out or len(sheets) < len(book.worksheets)):
+                warn_of_unseen(path)
             if any(
                 _FORMULA.search(parts.read(name)) for name in parts.namelist() if "sheet" in name
             ):
-                with closing(load_workbook(content, read_only=True)) as formulas:
+                with closing(load_workbook(opened, read_only=True)) as formulas:
                     _warn_of_unsaved(path, sheets[best], formulas[sheets[best].title])
     except InputError:
         raise
@@ -69,22 +83,29 @@ def _warn_of_unsaved(path: Path, values: Any, formulas: Any) -> None:
         )
 
 
-def _sheet_rows(path: Path, sheet: Any) -> Iterator[Cells]:
+def _sheet_rows(path: Path, sheet: Any, looks: "SheetLooks | None") -> Iterator[Cells]:
     sheet.reset_dimensions()  # Some programs declare a size that cuts off their own rows.
     count = scanned = 0
-    for cells in sheet.iter_rows():
+    for cells in stopping(sheet.iter_rows()):
         scanned += len(cells) or 1  # Empty cells take time too.
         if scanned > MAX_CELLS:
             raise InputError(f"{path} has over {MAX_CELLS:,} cells. Delete its empty ones.")
-        row = [_sheet_value(cell) for cell in cells]
+        row = [_sheet_value(cell, looks) for cell in cells]
         if width := filled_width(row):
             check_size(path, count, width)
             count += 1
             yield row[:width]
 
 
-def _sheet_value(cell: Any) -> Any:
+def _sheet_value(cell: Any, looks: "SheetLooks | None") -> Any:
     value = whole_number(cell.value)
+    if looks and value is not None and looks.hides(cell.row, cell.column):
+        looks.left_out = True
+        return ""
+    if looks and value is not None and not looks.shows(cell):
+        return ""
+    if isinstance(value, str | list):  # Text of several styles is a list.
+        value = "".join(text for text, _ in looks.runs(cell)) if looks else str(value)
     if isinstance(value, str):
         return value.replace("_x000D_", "")
     if isinstance(value, datetime) and value.time() == time():

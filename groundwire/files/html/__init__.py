@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from groundwire.files.html.looks import remove_unseen
+from groundwire.files.html.nesting import check_nesting
 from groundwire.files.numbering import numeral
 from groundwire.files.parts import Cell, File, Heading, Part, Table, Title, lowered, raised
 from groundwire.files.text import declared
+from groundwire.files.unseen import warn_of_unseen
 from groundwire.files.wrapping import unwrap
+from groundwire.runtime.threads import checkpoint
 
-MAX_NESTING = 5000
-
-_CONTAINER = re.compile(
-    r"<(/?)(?:div|span|section|article|blockquote|[uod]l|su[bp]|table)\b", re.IGNORECASE
-)
 # A page whose label can be read this way is not in UTF-16, whatever it says.
 _CHARSET = re.compile(r"""<meta[^>]+charset=["' ]*+(?!utf-?16)([\w:.-]+)""", re.IGNORECASE)
 
@@ -25,12 +23,9 @@ def _styled(tags: str, *rules: str) -> str:
     return ", ".join(f'{tags}[style*="{spelling}" i]' for spelling in sorted(spellings))
 
 
-_UNSEEN = (
-    "head, script, style, noscript, template, nav, svg, [hidden], a.headerlink, del, s, strike, "
-    f"rt, rp, annotation, {_styled('body ', 'display:none', 'visibility:hidden', 'line-through')}"
-)
+_NOT_TEXT = "head, script, style, noscript, template, nav, svg, a.headerlink, rt, rp, annotation"
 # Companies' filings lift a footnote's mark by its position.
-_RAISED = f"sup, msup > :nth-child(2), {_styled('', 'vertical-align:super')}, " + _styled(
+_RAISED = f"sup, msup > :first-child + *, {_styled('', 'vertical-align:super')}, " + _styled(
     ':is(span, font)[style*="relative" i]', ";top:-", " top:-"
 )
 _FIELDS = "input:not([type=hidden i], [type=password i], [type=submit i]), select"
@@ -47,7 +42,7 @@ _MOST_COLUMNS = 1000
 
 
 def read(file: File) -> Iterator[Part]:
-    yield from html_parts(html_of(file))
+    yield from html_parts(html_of(file), file)
 
 
 def html_of(file: File) -> str:
@@ -55,29 +50,30 @@ def html_of(file: File) -> str:
     return file._replace(encoding=file.encoding or declared(label[1] if label else None)).text()
 
 
-def html_parts(html: str) -> Iterator[Part]:
-    page = parse(html)
+def html_parts(html: str, file: File) -> Iterator[Part]:
+    """`file` is the one that holds this HTML, or that it was made from."""
+    page = visible_page(html, file)
     del html
     yield from page_parts(page, page.body)
 
 
-def parse(html: str) -> LexborHTMLParser:
-    """The parser takes time in the square of a page's depth."""
-    depths = accumulate(-1 if closes else 1 for closes in _CONTAINER.findall(html))
-    if max(depths, default=0) > MAX_NESTING:
-        raise OverflowError(f"it nests over {MAX_NESTING:,} elements deep")
-    return LexborHTMLParser(html)
+def visible_page(html: str, file: File) -> LexborHTMLParser:
+    check_nesting(html)
+    page = LexborHTMLParser(html)
+    if remove_unseen(page, file):
+        warn_of_unseen(file.place)
+    return page
 
 
 def page_parts(page: LexborHTMLParser, body: LexborNode | None) -> Iterator[Part]:
     yield Title(_words(page.css_first("head > title")))
     if body is None:
         return
-    for unseen in within(body, _UNSEEN):
-        unseen.decompose()
-    for shifted in within(body, f"sub, msub > :nth-child(2), {_RAISED}"):
+    for other in within(body, _NOT_TEXT):
+        other.decompose()
+    for shifted in within(body, f"sub, msub > :first-child + *, {_RAISED}"):
         shifted.replace_with(_shifted(shifted))
-    for below in body.css("mfrac > :nth-child(2)"):
+    for below in body.css("mfrac > :first-child + *"):
         below.insert_before("/")
     for field in within(body, _FIELDS):
         field.replace_with(f" {_entered(field)} ")
@@ -97,10 +93,12 @@ def page_parts(page: LexborHTMLParser, body: LexborNode | None) -> Iterator[Part
             yield piece
 
 
-def within(body: LexborNode, selector: str) -> list[LexborNode]:
+def within(body: LexborNode, selector: str) -> Iterator[LexborNode]:
     """The innermost first, and each once, so that none is touched after it is removed."""
     found = {node.mem_id: node for node in body.css(selector) if node.mem_id != body.mem_id}
-    return list(reversed(found.values()))
+    for node in reversed(found.values()):
+        checkpoint()
+        yield node
 
 
 def _shifted(node: LexborNode) -> str:
@@ -124,6 +122,7 @@ def _entered(field: LexborNode) -> str:
 def _number(listing: LexborNode) -> None:
     number = _integer(listing, "start", 1)
     for item in (child for child in listing.iter() if child.tag == "li"):
+        checkpoint()
         number = _integer(item, "value", number)
         parts = item.traverse(include_text=True)
         if first := next((part for part in parts if (part.text_content or "").strip()), None):
@@ -140,6 +139,7 @@ def _pieces(body: LexborNode) -> Iterator[str | Heading | Table | None]:
     """In reading order, with None between paragraphs."""
     waiting: list[LexborNode | str | None] = [None, body]  # Pages nest too deep to recurse.
     while waiting:
+        checkpoint()
         node = waiting.pop()
         if not isinstance(node, LexborNode):
             yield node
@@ -178,6 +178,7 @@ def _table(table: LexborNode) -> Table | None:
 
 
 def _cell(cell: LexborNode, in_head: bool, near_top: bool, rows_left: int) -> Cell:
+    checkpoint()
     text = _words(cell)
     heads = in_head or cell.tag == "th"
     heads = heads or (near_top and text == _words(cell.css_first("b, strong")))
