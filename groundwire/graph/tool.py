@@ -72,7 +72,11 @@ def without_withheld(result: Result[Any]) -> Result[Any]:
     nor the reasons, tries and quotes that would give it away."""
     if not any(claim.withheld for claim in result.claims):
         return result.model_copy(update={"warnings": list(map(headline, result.warnings))})
-    hidden = {"value": None, "citations": [], "reason": "The sources do not bear it out."}
+    hidden: dict[str, Any] = {
+        "value": None,
+        "citations": [],
+        "reason": "The sources do not bear it out.",
+    }
     claims = [c.model_copy(update=hidden) if c.withheld else c for c in result.claims]
     used: dict[int, set[tuple[int, int]]] = defaultdict(set)
     for citation in chain(*(claim.citations for claim in claims)):

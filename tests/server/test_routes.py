@@ -124,11 +124,10 @@ def test_verify(world, client):
     assert claims[0]["citations"][0]["url"] == URL
 
 
-def test_a_verifier_that_fails_is_a_warning(world, client):
+def test_a_verifier_that_fails_is_a_failure(world, client):
     world.say(verify=lambda call: failure(401))
-    reply = client.post("/verify", json={"value": {"metres": 634}, "sources": [QUOTE]}).json()
-    assert reply["claims"][0]["verdict"] == "unchecked"
-    assert "verifier failed" in reply["warnings"][0]
+    reply = client.post("/verify", json={"value": {"metres": 634}, "sources": [QUOTE]})
+    assert reply.status_code == 502 and "could not be checked" in reply.json()["error"]["message"]
 
 
 @pytest.mark.parametrize(
