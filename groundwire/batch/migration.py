@@ -103,7 +103,7 @@ def _as_stored(cells: Texts, fields: Fields) -> Texts:
 
 def _contents_by_name(progress: Progress) -> dict[str, str]:
     """The key of a row with one document ends with that file's name and digest."""
-    contents = {}
+    contents: dict[str, str] = {}
     for key in progress.outcomes:
         if found := re.search(r"^(.+) ([0-9a-f]{24})\Z", key, re.MULTILINE):
             file = PurePath(found[1])

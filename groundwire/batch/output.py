@@ -255,7 +255,7 @@ class Output:
         )
 
     def _finish(self, book: OpenWorkbook, further: list[Sheet], losses: list[str]) -> bytes:
-        book.replace_sheets(further, self._ledger.sheets or {"Evidence": []})
+        book.replace_sheets(further, self._ledger.sheets or {sheet.name: [] for sheet in further})
         self._ledger.sheets = book.sheets
         if book.has_changed and book.unkept:
             warn(f"Updating {self._path} cannot keep {', '.join(book.unkept)}.")

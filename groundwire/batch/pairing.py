@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from hashlib import sha256
-from itertools import count
+from itertools import count, product
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -86,15 +86,15 @@ def identify(work: Work, ledger: Ledger) -> list[str]:
     ]
     pairs: dict[int, str] = {}
     in_table = ledger.shown(ledger.run)
-    for way in ways:
-        for is_in_table in (True, False):  # A row that has left yields to one that is still there.
-            taken = set(pairs.values())
-            free = {
-                name: _cells(entry)
-                for name, entry in ledger.rows.items()
-                if name not in taken and (name in in_table) == is_in_table
-            }
-            pairs |= paired({p: row for p, row in rows.items() if p not in pairs}, free, [way])
+    # A row that has left the table yields to one that is still there.
+    known = [
+        {name: _cells(entry) for name, entry in ledger.rows.items() if (name in in_table) == is_in}
+        for is_in in (True, False)
+    ]
+    for way, free in product(ways, known):
+        for place, name in paired(rows, free, [way]).items():
+            pairs[place] = name
+            del rows[place], free[name]
 
     names = RowNames(ledger)
     for place, entry in now.items():

@@ -1,6 +1,7 @@
 """Many questions, a few at a time, each recorded as it ends."""
 
 import asyncio
+import re
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
@@ -52,7 +53,7 @@ async def answer_all(
     # Earlier failures go last, so that they cannot keep new questions from being asked.
     left.sort(key=progress.outcomes.__contains__)
     queue, done = takewhile(lambda _: not is_capped(), left), len(questions) - len(left)
-    streak: list[str | None] = []
+    streak: list[str] = []
 
     async def work() -> None:
         nonlocal done, streak
@@ -61,8 +62,9 @@ async def answer_all(
             progress.record(outcome)
             done += 1
             on_progress(done, len(questions))
-            alike = [error for error in streak if error == outcome.error]
-            streak = [*alike, outcome.error] if of_a_service else []
+            # A service puts changing figures into its messages, such as how long to wait.
+            kind = re.sub(r"[\d.]+", "", outcome.error or "")
+            streak = [kind] * (streak.count(kind) + 1) if of_a_service else []
             if len(streak) >= MAX_OUTAGE and done < len(questions):
                 raise GroundwireError(
                     f"Stopped after {MAX_OUTAGE} like failures in a row: {outcome.error} "

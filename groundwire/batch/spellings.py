@@ -140,6 +140,8 @@ def _of_number(was: str, now: str, is_number: bool) -> Change | None:
         return None
     pairs = [(before, after) for before in old.readings for after in new.readings]
     equal = [(before, after) for before, after in pairs if before == after]
+    if not equal and re.fullmatch(r"-?\d+\.\d{3}", was) and now == was.replace(".", ""):
+        return Change.EITHER  # Where the point marks thousands, even in the wrong place.
     if not equal:
         return next(filter(None, (_of_rounding(*pair, new.is_scientific) for pair in pairs)), None)
     if new.has_leading_zero and not old.has_leading_zero:

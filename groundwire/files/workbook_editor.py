@@ -64,16 +64,20 @@ def holds(cell: Any, written: str) -> bool:
         return True
     if isinstance(cell, bool) or not isinstance(cell, int | float | date | time):
         return False
-    from openpyxl.utils.datetime import to_excel
-
-    now = cell if isinstance(cell, int | float) else to_excel(cell)
+    now = cell if isinstance(cell, int | float) else _serial(cell)
     with suppress(ValueError):
         if as_text(was := float(written)) == written:
             return math.isclose(was, now, rel_tol=1e-14)
-    with suppress(ValueError):
+    with suppress(ValueError, TypeError):
         if re.match(r"\d{4}-\d\d-\d\d", written) and len(written) <= 26:
-            return bool(abs(to_excel(datetime.fromisoformat(written)) - now) < 1 / 86_400)
+            return abs(_serial(datetime.fromisoformat(written)) - now) < 1 / 86_400
     return False
+
+
+def _serial(moment: date | time) -> float:
+    from openpyxl.utils.datetime import to_excel
+
+    return float(to_excel(moment))  # type: ignore[no-untyped-call]
 
 
 class OpenWorkbook:
@@ -114,7 +118,8 @@ class OpenWorkbook:
             ),
             key=lambda choice: choice[:2],
         )
-        self._page, grid = self._book[title], grids[title]
+        self._page: Any = self._book[title]
+        grid = grids[title]
         self._add_saved_values(grid)
         self._numbers = [number for number in grid if number > self._header]
         used = sorted(

@@ -143,6 +143,7 @@ def test_a_date_in_another_order_than_the_rest_of_the_file_was_typed(csv_desk):
         ("(5)", "-5", False, Change.EITHER),
         ("1.125", "1,125", True, Change.EITHER),
         ("1.250", "1250", True, Change.EITHER),
+        ("1234567.891", "1234567891", True, Change.EITHER),
         ("0.123456789123", "0.123456789", True, Change.EITHER),
         ("42", "0042", True, Change.ALIKE),
         ("2024-03-04", "03.04.2024", False, Change.ALIKE),

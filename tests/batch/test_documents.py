@@ -13,6 +13,8 @@ from groundwire import InputError, fill_table
 from groundwire.cli import main
 from tests.batch.office import Deal, contract, read_csv, write_csv
 from tests.release.scene import FOUNDING, TEMPLATE, flags, know_firms
+from tests.standins.chat import failure
+from tests.standins.world import verdicts
 
 
 def command(office, *more):
@@ -172,3 +174,22 @@ def test_a_correction_follows_a_rows_own_document_to_its_new_name(office):
     write_csv("out.csv", rows)
     Path("contracts/1.txt").rename("contracts/first.txt")
     assert fill("2.txt", "first.txt") == ["10.50", "10.50", "10.50", "11"]
+
+
+@pytest.mark.parametrize(("status", "left_as"), [(402, "pending"), (429, "failed")])
+def test_a_row_whose_check_failed_has_no_value_and_is_asked_again(office, status, left_as):
+    office.lie("Buyer2", fee="977")
+    office.world.replies["verify"] = lambda call: (
+        failure(status) if "Buyer2" in call.prompt else verdicts()(call)
+    )
+    given = ["contracts/[12].txt", "-oout.csv", "--concurrency=1", "--verifier=model"]
+    given += ["--context-tokens=4000"]
+    assert command(office, *given).exit_code == 1
+    assert [(row["fee"], row["status"]) for row in read_csv("out.csv")] == [
+        ("10.50", "answered"),
+        ("", left_as),
+    ]
+    office.asked()
+    office.world.replies["verify"] = verdicts("977")
+    assert (command(office, *given).exit_code, office.buyers()) == (0, ["Buyer2"])
+    assert [(row["fee"], row["reason"]) for row in read_csv("out.csv")][1] == ("", "withheld")

@@ -242,7 +242,7 @@ def test_after_ctrl_c_or_a_kill_only_what_is_left_is_done(chat, stop):
 
 def test_an_outage_stops_the_run_and_loses_nothing(chat):
     firms(MAX_OUTAGE + 3)
-    chat.script = lambda call: failure(500) if firm(call) else year(call)
+    chat.script = lambda call: failure(500, f"Wait {firm(call)} s.") if firm(call) else year(call)
     with pytest.raises(GroundwireError, match="failures in a row"):
         fill(chat, concurrency=1)
     assert column("status") == ["answered", *["failed"] * MAX_OUTAGE, "pending", "pending"]
