@@ -3,7 +3,8 @@
 python -m benchmarks.tables [ROWS...]
 
 The answers are put into a progress file beforehand, so no model is asked. Each figure is from a new
-process, which reads that file and writes the table, less the same for a table of one row.
+process, which reads that file and writes the table, less the same for a table of one row. The line
+`edited` is for the next run, once a cell of the workbook has been corrected.
 """
 
 import os
@@ -13,6 +14,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import openpyxl
 from pydantic import create_model
 
 from groundwire import Cited, Result, fill_table
@@ -62,6 +64,17 @@ def write(output: str, rows: int) -> None:
     assert fill_table(table, QUESTION, SCHEMA, output=output).resumed == rows
 
 
+def correct(output: str) -> None:
+    book = openpyxl.load_workbook(output)
+    book["Table"]["B2"] = -1
+    book.save(output)
+
+
+def elsewhere(call: str) -> None:
+    """In a process of its own, since a child starts from its parent's peak of memory."""
+    subprocess.run([sys.executable, "-c", f"from benchmarks.tables import *; {call}"], check=True)
+
+
 def cost(output: Path, rows: int) -> tuple[float, float]:
     """Seconds of CPU, and MB at the peak."""
     code = f"from benchmarks.tables import write; write({str(output)!r}, {rows})"
@@ -76,14 +89,15 @@ def main() -> None:
     print("format    rows  CPU s     MB  ms a row  kB a row")
     with TemporaryDirectory() as folder:
         for rows in (1, *sizes):
-            # In a process of its own, since a child starts from its parent's peak of memory.
-            code = f"from benchmarks.tables import *; prepare(Path({folder!r}, '{rows}'), {rows})"
-            subprocess.run([sys.executable, "-c", code], check=True)
-        for suffix in ("xlsx", "csv", "jsonl"):
+            elsewhere(f"prepare(Path({folder!r}, '{rows}'), {rows})")
+        for suffix in ("xlsx", "edited", "csv", "jsonl"):
             costs = []
             for rows in (1, *sizes):
-                output = Path(folder, f"{rows}.{suffix}")
-                shutil.copy(Path(folder, str(rows)), f"{output}.progress")
+                output = Path(folder, f"{rows}.{suffix.replace('edited', 'xlsx')}")
+                if suffix == "edited":
+                    elsewhere(f"correct({str(output)!r})")
+                else:
+                    shutil.copy(Path(folder, str(rows)), f"{output}.progress")
                 costs.append(cost(output, rows))
             for rows, spent in zip(sizes, costs[1:], strict=True):
                 seconds, peak = (part - base for part, base in zip(spent, costs[0], strict=True))

@@ -10,7 +10,7 @@ from groundwire.batch.ledger import UNRECORDED, Correction, Entry, Ledger, check
 from groundwire.batch.saved import Compare, Line, SavedTable, plain_heading
 from groundwire.batch.spellings import Change, day_comes_first
 from groundwire.files.tables import as_text
-from groundwire.files.workbook_editor import Formula
+from groundwire.files.workbook_cells import Formula
 from groundwire.runtime.events import warn
 
 _MOST_NAMED = 20

@@ -12,8 +12,9 @@ from groundwire.batch.asking import Asker
 from groundwire.batch.choosing import Again, checked_limits, chosen_keys
 from groundwire.batch.fields import Fields, output_keys
 from groundwire.batch.filled import FilledTable, Filling
+from groundwire.batch.formats import files_of
 from groundwire.batch.migration import add_evidence, keep_shared_answers
-from groundwire.batch.output import Output, files_of
+from groundwire.batch.output import Output
 from groundwire.batch.progress import Job, Progress, describe_job, open_progress, progress_of
 from groundwire.batch.requests import Request, file_work, is_per_row, shared_documents, table_work
 from groundwire.batch.review import check_report_name, write_report

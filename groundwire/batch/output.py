@@ -4,36 +4,28 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
-from groundwire.batch.columns import PROBE, PROBE_TEXT, STAMP, UNCOMPARED
+from groundwire.batch.columns import PROBE, STAMP, UNCOMPARED
 from groundwire.batch.corrections import put_in
 from groundwire.batch.edits import Edits
 from groundwire.batch.fields import Fields
 from groundwire.batch.filled import Filling
-from groundwire.batch.ledger import Ledger, Stamp, Texts, check_of, column_key, name_of, role_of
+from groundwire.batch.formats import format_of, updated
+from groundwire.batch.ledger import Ledger, Stamp, Texts, check_of, column_key, role_of
 from groundwire.batch.migration import ledger_of_release
 from groundwire.batch.pairing import identify, input_key
 from groundwire.batch.progress import Progress
 from groundwire.batch.requests import Work
 from groundwire.batch.saved import SavedTable, plain_heading
-from groundwire.batch.sheets import COLOURS, evidence_sheet, further_sheets, table_sheet
-from groundwire.batch.spellings import Change, change_of
+from groundwire.batch.spellings import Change
 from groundwire.errors import InputError
-from groundwire.files.table_writer import encode_table, keep_earlier, replace_file, writing
-from groundwire.files.tables import Table, as_text, build_table, names_beside, read_table
-from groundwire.files.tables.separated import read_separated
-from groundwire.files.workbook_editor import OpenWorkbook, holds
-from groundwire.files.workbook_writer import Sheet, digest_of, encode_workbook, paged, stored_text
+from groundwire.files.table_writer import keep_earlier, replace_file, writing
+from groundwire.files.tables import names_beside
+from groundwire.files.workbook_editor import Layout, OpenWorkbook
+from groundwire.files.workbook_writer import Sheet
 from groundwire.runtime.events import warn, withholding
 
 _BOOKKEEPING = {STAMP: "groundwire_row", PROBE: "groundwire_probe"}
-
-
-def files_of(table: Path) -> list[Path]:
-    """A format without sheets or nesting has its evidence in a second file."""
-    flat = table.suffix.lower() in (".csv", ".tsv")
-    return [table, table.with_suffix(f".evidence{table.suffix}")] if flat else [table]
 
 
 @dataclass(frozen=True)
@@ -62,8 +54,7 @@ class Output:
     ) -> None:
         self._path, self._work, self._fields, self._progress = path, work, fields, progress
         self._overwrite, self._afresh = overwrite, afresh
-        self._is_workbook = path.suffix.lower() == ".xlsx"
-        self._is_flat = len(files_of(path)) > 1
+        self._format = format_of(path, fields)
         self._naming = list(map(input_key, work.naming))
         filling = self._filling({})
         self._usual = self._headings(filling, {})
@@ -87,13 +78,13 @@ class Output:
         saved, ledger = self._found.saved, self._ledger
         losses = self._take_edits(saved) if saved else []
         filling, headings = self._corrected(saved)
-        sheet = table_sheet(filling) if self._is_workbook else None
+        sheet = self._format.sheet(filling)
         shown = dict(zip(self._rows, self._texts(filling, sheet), strict=True))
         losses += self._lost_answers(shown)
         ledger.record(headings, shown)
 
         table = self._stamped(filling, sheet, headings, shown)
-        contents = self._contents(filling, table, headings, losses)
+        contents = self._contents(filling, table, headings)
         losses += self._lost_files(contents)
         if losses and not self._progress.restarted:
             keep_earlier(f"{self._path} {losses[0]}.", *self._progress.files)
@@ -112,36 +103,20 @@ class Output:
             return _Found(digest)
         if self._afresh and is_ours:
             return _Found(digest)
+        headings = self._ledger.headings(self._ledger.run) or self._usual
         try:
             with withholding():  # Its warnings speak of input.
-                table, book = self._read()
-            saved = SavedTable(table, self._ledger, self._usual, self._naming, self._compare)
+                table, book = self._format.read(list(headings.values()))
+            saved = SavedTable(table, self._ledger, self._usual, self._naming, self._format.compare)
         except InputError as error:
             raise self._refusal(f" {error}" if is_ours else "") from error
         if not self._ledger.run and not (saved.is_stamped and saved.lines):
             raise self._refusal()
         return _Found(digest, saved, book)
 
-    def _read(self) -> tuple[Table, OpenWorkbook | None]:
-        headings = [*(self._ledger.headings(self._ledger.run) or self._usual).values()]
-        if self._is_workbook:
-            book = OpenWorkbook(self._path, headings)
-            return book.table, book
-        if self._is_flat:
-            return build_table(self._path, *read_separated(self._path, headings, None, True)), None
-        return read_table(self._path), None
-
     def _refusal(self, cause: str = "") -> InputError:
         why = "has been changed since it was filled" if self._progress.outputs else "already exists"
         return InputError(f"{self._path} {why}.{cause} Move it, or allow it to be overwritten.")
-
-    def _compare(self, key: str, written: str, cell: Any) -> Change:
-        """Only a format without types leaves room for doubt."""
-        if self._is_flat:
-            is_number = role_of(key) == "field" and self._fields.is_number(name_of(key))
-            return change_of(written, as_text(cell), is_number)
-        is_same = holds(cell, written) if self._is_workbook else as_text(cell) == written
-        return Change.NONE if is_same else Change.TYPED
 
     def _adopt_own_columns(self) -> None:
         """A new field or input column takes over a person's column of its name."""
@@ -152,7 +127,7 @@ class Output:
                 self._ledger.rekey(own, key)
 
     def _take_edits(self, saved: SavedTable) -> list[str]:
-        edits = Edits(saved, self._ledger, self._naming, self._compare)
+        edits = Edits(saved, self._ledger, self._naming, self._format.compare)
         edits.take()
         if self._found.book and saved.has_unknown_rows():
             warn(f"{self._path} has rows that match none of this run's. They stay as they are.")
@@ -161,7 +136,7 @@ class Output:
         return edits.losses
 
     def _filling(self, own: Mapping[str, str]) -> Filling:
-        lists = self._path.suffix.lower() == ".jsonl"
+        lists = self._format.has_lists
         return Filling(self._work, self._fields, self._progress, lists, own.values())
 
     def _corrected(self, saved: SavedTable | None) -> tuple[Filling, dict[str, str]]:
@@ -178,15 +153,14 @@ class Output:
                 filling.add_column(key, own[key], left)
         for number, place in enumerate(self.order(), 1):
             filling.numbers[place] = number
-        corrected = [bool(self._ledger.rows[row].corrections) for row in self._rows]
-        sheet = table_sheet(filling) if self._is_workbook and any(corrected) else None
-        answers = self._texts(filling, sheet) if any(corrected) else []
-        put_in(filling, self._ledger, self._rows, answers, self._compare)
+        if any(entry.corrections for entry in self._ledger.rows.values()):
+            answers = self._texts(filling, self._format.sheet(filling))
+            put_in(filling, self._ledger, self._rows, answers, self._format.compare)
         return filling, self._headings(filling, latest)
 
     def _headings(self, filling: Filling, theirs: Mapping[str, str]) -> dict[str, str]:
         """A heading that a person chose stays, unless another column has come to need it."""
-        extra = {key: name for key, name in _BOOKKEEPING.items() if key == STAMP or self._is_flat}
+        extra = {key: _BOOKKEEPING[key] for key in (STAMP, *self._format.constants)}
         spare = names_beside(extra.values(), filling.columns)
         usual = {key: name for name, key in filling.keys().items()}
         usual |= {key: spare[name] for key, name in extra.items()}
@@ -194,27 +168,21 @@ class Output:
         chosen = {key: name for key, name in theirs.items() if plain_heading(name) not in taken}
         return {key: chosen.get(key, name) for key, name in usual.items()}
 
-    def _texts(self, filling: Filling, sheet: Sheet | None) -> list[Texts]:
-        """Each row as the file gives it back."""
-        rows, text = (sheet.rows, stored_text) if sheet else (filling.rows, as_text)
+    def _texts(self, filling: Filling, sheet: Sheet) -> list[Texts]:
         names = {key: name for key, name in filling.names.items() if key not in UNCOMPARED}
-        probe = {PROBE: PROBE_TEXT} if self._is_flat else {}
-        return [{key: text(row[name]) for key, name in names.items()} | probe for row in rows]
+        text, constants = self._format.text, self._format.constants
+        return [{k: text(row[name]) for k, name in names.items()} | constants for row in sheet.rows]
 
     def _stamped(
-        self,
-        filling: Filling,
-        sheet: Sheet | None,
-        headings: dict[str, str],
-        shown: dict[str, Texts],
+        self, filling: Filling, sheet: Sheet, headings: dict[str, str], shown: dict[str, Texts]
     ) -> Sheet:
-        sheet = sheet or Sheet("Table", filling.columns, filling.rows)
+        """As it goes into the file: under its headings there, and with a stamp on each row."""
         heading_of = {name: headings[key] for key, name in filling.names.items()}
-        probe = {headings[PROBE]: PROBE_TEXT} if self._is_flat else {}
+        constants = {headings[key]: text for key, text in self._format.constants.items()}
         rows = [
             {heading_of[name]: cell for name, cell in cells.items()}
             | {headings[STAMP]: str(Stamp(row, self._ledger.run, check_of(shown[row])))}
-            | probe
+            | constants
             for row, cells in zip(self._rows, sheet.rows, strict=True)
         ]
         colours = {
@@ -224,43 +192,21 @@ class Output:
         return replace(sheet, columns=list(headings.values()), rows=rows, colours=colours)
 
     def _contents(
-        self, filling: Filling, table: Sheet, headings: dict[str, str], losses: list[str]
+        self, filling: Filling, table: Sheet, headings: dict[str, str]
     ) -> dict[Path, bytes]:
-        if self._is_workbook:
-            further = paged([Sheet("Table", [], []), *further_sheets(filling)])[1:]
-            if self._found.book and self._found.saved:
-                self._update(self._found.book, self._found.saved, table, headings)
-                content = self._finish(self._found.book, further, losses)
-            else:
-                content = encode_workbook([table, *further])
-                self._ledger.sheets = {sheet.name: [digest_of(sheet)] for sheet in further}
-            return {self._path: content}
-        contents = {self._path: encode_table(self._path, table.columns, table.rows)}
-        for path in files_of(self._path)[1:]:
-            evidence = evidence_sheet(filling)
-            if evidence.rows or path.exists():
-                contents[path] = encode_table(path, evidence.columns, evidence.rows)
-        return contents
-
-    def _update(
-        self, book: OpenWorkbook, saved: SavedTable, table: Sheet, headings: dict[str, str]
-    ) -> None:
+        saved, book = self._found.saved, self._found.book
+        if not (saved and book):
+            return self._format.contents(table, filling, self._ledger)
         places = {row: place for place, row in enumerate(self._rows)}
-        book.update(
-            table,
+        layout = Layout(
             rows={line.place: places.get(row) for row, line in saved.lines.items()},
             columns={name: headings.get(key) for key, name in saved.headings.items()},
             own=[name for key, name in headings.items() if role_of(key) == "own"],
-            marks=COLOURS.values(),
         )
-
-    def _finish(self, book: OpenWorkbook, further: list[Sheet], losses: list[str]) -> bytes:
-        book.replace_sheets(further, self._ledger.sheets or {sheet.name: [] for sheet in further})
-        self._ledger.sheets = book.sheets
+        content = updated(book, layout, table, filling, self._ledger)
         if book.has_changed and book.unkept:
             warn(f"Updating {self._path} cannot keep {', '.join(book.unkept)}.")
-            losses.append("holds what cannot be kept")
-        return book.content()
+        return {self._path: content}
 
     def _lost_answers(self, shown: dict[str, Texts]) -> list[str]:
         before = self._ledger.shown(self._ledger.run)
@@ -278,7 +224,7 @@ class Output:
 
     def _is_saved_as(self, saved: SavedTable, row: str, key: str, text: str) -> bool:
         cells = saved.lines[row].cells if row in saved.lines else {}
-        return key in cells and self._compare(key, text, cells[key]) is Change.NONE
+        return key in cells and self._format.compare(key, text, cells[key]) is Change.NONE
 
     def _lost_files(self, contents: dict[Path, bytes]) -> list[str]:
         """What no comparison of cells shows."""
@@ -287,7 +233,10 @@ class Output:
             earlier = self._earlier
             is_corrected = any(entry.corrections for entry in earlier.rows.values())
             return ["is replaced"] if is_corrected or digest not in (None, earlier.digest) else []
-        if self._found.book and self._found.book.has_changed and digest not in ours:
+        if _digest(self._path) != digest:
+            return ["was saved while it was being written"]
+        book = self._found.book
+        if book and book.has_changed and (book.unkept or digest not in ours):
             return ["was edited, and is updated in place"]
         edited = [path for path in contents if path != self._path and _digest(path) not in ours]
         return [f"has its evidence in {path}, which was edited" for path in edited]

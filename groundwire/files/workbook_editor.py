@@ -1,24 +1,22 @@
 """Updating a table inside a workbook that a person has worked on, and leaving the rest alone."""
 
 import io
-import math
 import re
 import warnings
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from copy import copy
-from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from groundwire.errors import InputError
-from groundwire.files.tables import MAX_UNPACKED_BYTES, Table, as_text, folded, unused_name
+from groundwire.files.tables import MAX_UNPACKED_BYTES, Table, folded, unused_name
 from groundwire.files.tables.header import TOP_ROWS, names_held
 from groundwire.files.tables.limits import check_size
-from groundwire.files.tables.table import column_names, whole_number
+from groundwire.files.tables.table import column_names
 from groundwire.files.text import read_bytes
+from groundwire.files.workbook_cells import Formula, grid_of, holds, value_of
 from groundwire.files.workbook_shift import Shift, Shifter
 from groundwire.files.workbook_writer import (
     Sheet,
@@ -43,41 +41,19 @@ _UNKEPT = {
     r"xl/media/.*\.(emf|wmf|svg)": "vector pictures",
 }
 _SHAPE = re.compile(rb"<(\w+:)?(sp|cxnSp|grpSp)[ >]")
-_TRUTHS = {"=TRUE()": True, "=FALSE()": False}  # As LibreOffice saves them.
+
+Digests = dict[str, list[str]]
 
 
-class Formula(NamedTuple):
-    """`value` is None until a spreadsheet has worked it out."""
+class Layout(NamedTuple):
+    """From the open table's rows and columns to a new sheet's, or to None if they are to go.
 
-    text: str
-    value: Any
-
-
-def holds(cell: Any, written: str) -> bool:
-    """Whether a cell has exactly what was written, given as its `stored_text`.
-
-    A sheet keeps a number to 15 digits, and a date as a number whose format a person may change.
+    A row that is not named stays as it is. `own` are a person's columns.
     """
-    if isinstance(cell, Formula):
-        return cell.value is not None and holds(cell.value, written)
-    if stored_text(cell) == written:
-        return True
-    if isinstance(cell, bool) or not isinstance(cell, int | float | date | time):
-        return False
-    now = cell if isinstance(cell, int | float) else _serial(cell)
-    with suppress(ValueError):
-        if as_text(was := float(written)) == written:
-            return math.isclose(was, now, rel_tol=1e-14)
-    with suppress(ValueError, TypeError):
-        if re.match(r"\d{4}-\d\d-\d\d", written) and len(written) <= 26:
-            return abs(_serial(datetime.fromisoformat(written)) - now) < 1 / 86_400
-    return False
 
-
-def _serial(moment: date | time) -> float:
-    from openpyxl.utils.datetime import to_excel
-
-    return float(to_excel(moment))  # type: ignore[no-untyped-call]
+    rows: Mapping[int, int | None]
+    columns: Mapping[str, str | None]
+    own: Collection[str]
 
 
 class OpenWorkbook:
@@ -89,7 +65,6 @@ class OpenWorkbook:
     def __init__(self, path: Path, headings: Sequence[str]) -> None:
         self._path, self._content = path, read_bytes(path)
         self.has_changed = False
-        self.sheets: dict[str, list[str]] = {}
         try:
             self._open(headings)
         except InputError:
@@ -109,7 +84,7 @@ class OpenWorkbook:
             self._book = load_workbook(io.BytesIO(self._content), rich_text=True)
         self.unkept = list(dict.fromkeys(_unkept(parts, [str(each.message) for each in caught])))
 
-        grids = {page.title: _grid(page) for page in self._book.worksheets}
+        grids = {page.title: grid_of(page) for page in self._book.worksheets}
         _, _, title, self._header = max(
             (
                 (names_held(list(cells.values()), headings), title == "Table", title, number)
@@ -149,21 +124,11 @@ class OpenWorkbook:
             for number, line in enumerate(page.iter_rows(max_row=max(grid)), 1):
                 for column, cell in grid.get(number, {}).items():
                     if isinstance(cell, Formula) and column <= len(line):
-                        grid[number][column] = Formula(cell.text, _read(line[column - 1]))
+                        grid[number][column] = Formula(cell.text, value_of(line[column - 1]))
 
-    def update(
-        self,
-        sheet: Sheet,
-        rows: Mapping[int, int | None],
-        columns: Mapping[str, str | None],
-        own: Collection[str],
-        marks: Collection[str],
-    ) -> None:
-        """Make the table show `sheet`. No row changes places with another.
-
-        `rows` and `columns` lead from the table's to the sheet's, or to None if they are to go.
-        Other rows stay as they are. `own` are a person's columns, and `marks` our colours.
-        """
+    def update(self, sheet: Sheet, layout: Layout, marks: Collection[str]) -> None:
+        """Make the table show `sheet`, with no row changing places. `marks` are our colours."""
+        rows, columns, own = layout
         kept = {place: at for at, place in rows.items() if place is not None}
         numbers, letters, new_rows = self._make_room(sheet, rows, columns)
         old_names = {new: old for old, new in columns.items() if new}
@@ -264,9 +229,9 @@ class OpenWorkbook:
                 for cell in (self._page.cell(row, column) for row in new_rows):
                     cell.value = model.translate_formula(cell.coordinate)
 
-    def replace_sheets(self, sheets: Sequence[Sheet], ours: Mapping[str, list[str]]) -> None:
-        """`ours` has the digests of all that was written to each sheet. `self.sheets` follows."""
-        book = self._book
+    def replace_sheets(self, sheets: Sequence[Sheet], ours: Digests) -> Digests:
+        """`ours` has the digests of all that was written to each sheet. Returns the new ones."""
+        book, written = self._book, {}
         ours = {title: known for title, known in ours.items() if title != self._page.title}
         theirs = {folded(title) for title in book.sheetnames if title not in ours}
         wanted = {unused_name(sheet.name, theirs): sheet for sheet in sheets}
@@ -274,9 +239,9 @@ class OpenWorkbook:
             known, sheet = ours.get(title, []), wanted.get(title)
             new = digest_of(sheet) if sheet else None
             if new:
-                self.sheets[title] = [*(each for each in known if each != new), new]
+                written[title] = [*(each for each in known if each != new), new]
             if title in book.sheetnames:
-                now = digest_of_lines(line.values() for line in _grid(book[title]).values())
+                now = digest_of_lines(line.values() for line in grid_of(book[title]).values())
                 is_edited = bool(known) and now not in known
                 if now == new or (is_edited and new == known[-1]):
                     continue
@@ -288,6 +253,7 @@ class OpenWorkbook:
             else:
                 continue
             self.has_changed = True
+        return written
 
     def content(self) -> bytes:
         if not self.has_changed:
@@ -300,27 +266,6 @@ class OpenWorkbook:
         content = io.BytesIO()
         self._book.save(content)
         return content.getvalue()
-
-
-def _grid(page: Any) -> dict[int, dict[int, Any]]:
-    """The cells that are not empty, by row and column."""
-    grid = defaultdict[int, dict[int, Any]](dict)
-    for (row, column), cell in sorted(page._cells.items()):
-        if as_text(value := _read(cell)):
-            grid[row][column] = value
-    return dict(grid)
-
-
-def _read(cell: Any) -> Any:
-    value = cell.value
-    if cell.data_type == "f":
-        text = value if isinstance(value, str) else getattr(value, "text", None) or "="
-        return _TRUTHS.get(text, Formula(text, None))
-    if isinstance(value, str | list):  # A list is text with formats inside it.
-        return str(value).replace("_x000D_", "")
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date()
-    return whole_number(value)
 
 
 def _unkept(parts: ZipFile, complaints: list[str]) -> Iterator[str]:
