@@ -23,7 +23,7 @@ _Declarations = list[tuple[str, str, bool]]  # A name, a value, and whether it i
 
 # What a browser does unless a page says otherwise.
 _DEFAULTS = """
-    [hidden], dialog:not([open]), [popover], datalist, noembed, noframes, body title, iframe,
+    [hidden], dialog:not([open]), [popover], datalist, noembed, noframes, title, iframe,
     video, audio { display: none }
     del, s, strike { text-decoration: line-through }
     a[href] { color: #00e }

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from groundwire.files.pdf.spans import Word
+from groundwire.runtime.sharing import unpaused
 from groundwire.runtime.threads import checkpoint, holding
 
 _READING = threading.Lock()
@@ -27,7 +28,7 @@ class Recognition(NamedTuple):
 
 def recognised(picture: Any, scale: float) -> Recognition:
     """`picture` is an array with `scale` pixels to a point. Mostly illegible, it gives no words."""
-    with holding(_READING):
+    with holding(_READING), unpaused():
         boxes, crops = _lines(picture)
         if turns := _turns(boxes, crops):
             boxes, crops = _lines(np.ascontiguousarray(np.rot90(picture, turns)))

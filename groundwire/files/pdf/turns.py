@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 
+from groundwire.runtime.sharing import unpaused
 from groundwire.runtime.threads import checkpoint
 
 _POLL_SECONDS = 0.1
@@ -30,7 +31,8 @@ class Turns:
             return
         self._take(long_job, stoppable)
         try:
-            yield
+            with unpaused():
+                yield
         finally:
             with self._changed:
                 self._holder = None
@@ -43,7 +45,8 @@ class Turns:
                 while self._holder is not None or ticket != min(self._waiting):
                     self._changed.wait(_POLL_SECONDS)
                     if stoppable:
-                        checkpoint()
+                        with unpaused():  # Others wait behind this ticket.
+                            checkpoint()
                 self._holder = threading.get_ident()
             finally:
                 self._waiting.remove(ticket)
