@@ -1,6 +1,7 @@
 """A few bytes of pattern can stand for a great many, so each schema has a budget."""
 
 import gc
+import json
 import tracemalloc
 
 import pytest
@@ -35,6 +36,7 @@ def test_schemas_that_are_kept_hold_little_and_still_check():
     try:
         kept = [compile_schema(schema_of([f"^(a{{200}}){{{40 + n}}}$"])) for n in range(8)]
         kept.append(compile_schema(schema_of(f"^b{{1,{4000 + n}}}$" for n in range(60))))
+        kept[-1].validator().feed(json.dumps({f"f{n}": "b" for n in range(60)}).encode())
         gc.collect()
         held, _ = tracemalloc.get_traced_memory()
     finally:
