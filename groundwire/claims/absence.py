@@ -6,6 +6,8 @@ Where code cannot read those, or the value need not be a copy, the judgement is 
 
 from collections.abc import Sequence
 
+import regex
+
 from groundwire.claims import wording
 from groundwire.claims.cutting import Assertion
 from groundwire.claims.evidence import Line
@@ -43,6 +45,7 @@ def absent_name(assertion: Assertion, cited: Sequence[Line], index: Index) -> st
             return _lacking(identifier)
     cited = cited or index.evidence.best(wording.keys_asked(assertion), 3)
     passage = " ".join(f"{line.title} {line.text}" for line in cited)
+    text = regex.sub(r" (?:\([^()]*\)|<[^<>]*>)$", "", text)  # A role or an address after a name.
     if is_name(assertion, text, passage) and not is_named(text, cited, index):
         return _lacking(text)
     return None

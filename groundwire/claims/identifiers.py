@@ -11,6 +11,7 @@ from groundwire.claims.words import pieces_of
 
 _ADDRESS = regex.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+")
 _IBAN = regex.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?\b")
+_SMALL_IBAN = regex.compile(_IBAN.pattern, regex.IGNORECASE)
 # A word of small letters is no part of a code, unless it is hexadecimal.
 _CODE = regex.compile(
     r"[A-Z\d+#(][A-Z\d ()/._:-]{3,60}|[a-f\d-]{16,64}|[a-z]{1,5}[-_]?\d[\d_-]{4,}"
@@ -37,7 +38,7 @@ def is_identifier(text: str) -> bool:
 
 def identifiers_in(text: str) -> list[str]:
     """The text, if it is one. Within other words, only those whose shape leaves no doubt."""
-    if is_identifier(text):
+    if is_identifier(text.upper() if _SMALL_IBAN.fullmatch(text) else text):
         return [text]
     accounts = [each for each in _IBAN.findall(text) if len(regex.findall(r"\d", each)) > 9]
     return [*_ADDRESS.findall(text), *accounts]

@@ -27,7 +27,7 @@ _RUN = regex.compile(rf"{_CAPITALISED}(?: {_CAPITALISED})*")
 _NAMING = regex.compile(
     r"\b(?:who|whom|by|(?:sur|first|last)?name|person|people|compan(?:y|ies)|firm|business|bank"
     r"|organi[sz]ation|(?:counter)?part(?:y|ies)|client|contact|landlord|tenant|patient|applicant"
-    r"|recipient|brand|ceo|signator(?:y|ies)|beneficiar(?:y|ies)"
+    r"|recipient|brand|bic|swift|ceo|signator(?:y|ies)|beneficiar(?:y|ies)"
     r"|(?:suppli|custom|buy|sell|own|employ|manufactur|insur|send|issu|publish|found|manag|provid"
     r"|lend|borrow|hold|sign|pay|carri)e[re]|(?:vend|auth|direct|contract|less|licens)or)s?$",
     regex.IGNORECASE,
@@ -38,7 +38,8 @@ _DESCRIBING = regex.compile(
     r"|sector|department|method|mode|frequenc|period|term|condition|reason|cause|purpose|action"
     r"|result|descri|note|comment|keyword|feature|benefit|issue|problem|diagnos|relation|format"
     r"|countr|nation|state|province|region|cit[yi]|location|place|jurisdiction|law|currenc|unit"
-    r"|zone|day|month|colou?r|gender|translat|suggest|propos|generat|invent)",
+    r"|zone|day|month|colou?r|gender|translat|suggest|propos|generat|invent"
+    r"|document|filing|report|form\b|file)",
     regex.IGNORECASE,
 )
 # An institution has a name in each language, as a person or a firm has not.
@@ -56,7 +57,9 @@ _NEIGHBOURS = 2
 def is_name(assertion: Assertion, text: str, passage: str) -> bool:
     """Whether it would have to be a copy from a source that is written as the passage is."""
     bare = _MARK.sub("", text)
-    if not _SHAPE.fullmatch(bare) or _PLACEHOLDER.fullmatch(bare):
+    # A firm may have digits in its name, but only its legal form tells it from "Net 30".
+    shape = regex.sub(r"\b\d+", "N", bare) if bare != text else bare
+    if not _SHAPE.fullmatch(shape) or _PLACEHOLDER.fullmatch(bare):
         return False
     if _OTHER_SCRIPT.search(f"{text} {passage}") or wording.is_judgement(assertion):
         return False
@@ -114,8 +117,8 @@ def _has_words(text: str, words: Sequence[str]) -> bool:
     for short in beside:  # As UK is in "UK Treasury".
         if short[1:] and (at := initials.find(short)) >= 0:
             whole += words[at : at + len(short)]
-    if not whole:
-        beside = [each for each in beside if len(each) > 2 and each.endswith(".")]
+    if not whole:  # As Calif. is for California.
+        beside = [e for e in beside if e[2:].endswith(".") and words[0].startswith(e[:-1])]
     spare = [each for each in beside if not keys_of(each) & keys_of(" ".join(whole))]
     return all(word in whole or any(_is_short(each, word) for each in spare) for word in words)
 
