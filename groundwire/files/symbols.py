@@ -1,9 +1,15 @@
 """Fonts that show a symbol in the place of a letter. In Symbol, "50 mg" shows as "50 µg"."""
 
+import re
+from string import ascii_letters
+
 from groundwire.runtime.events import warn
 
 UNKNOWN = "\ufffd"
 
+_EMBEDDED = re.compile(
+    r"(?:\w{6}\+)?(?:(wingdings|webdings) ?(\d)?|symbol(?:MT)?|StandardSym\w*)(?:[-,].*)?", re.I
+)
 _PRIVATE = 0xF000  # Windows adds this to the codes of such fonts.
 
 
@@ -61,6 +67,21 @@ def as_shown(text: str, font: str | None, place: object) -> str:
         name = _name(font).title() if own is not None else "Symbol"
         warn(f"{place} has symbols in the font {name} that are read as {UNKNOWN}.")
     return symbols
+
+
+def embedded_symbols(font: str) -> dict[int, str]:
+    """A table for `str.translate`, by a font's name in a PDF. It is empty for an ordinary font.
+
+    A PDF may give the symbols themselves, or their codes, so only what the font lacks is a code.
+    """
+    if font.endswith("OpenSymbol"):  # LibreOffice's stand-in for all of them. It has no letters.
+        return {code: each for code, each in _FONTS["symbol"].items() if chr(code) in ascii_letters}
+    found = _EMBEDDED.fullmatch(font)
+    name = "" if not found else f"{found[1] or 'symbol'} {found[2] or ''}"
+    symbols = _FONTS.get(_name(name), {})
+    own = {*symbols.values(), *"-*~·"}
+    plain = {code: symbol for code, symbol in symbols.items() if chr(code) not in own}
+    return plain | {_PRIVATE + code: symbol for code, symbol in symbols.items()}
 
 
 def _name(font: str | None) -> str:

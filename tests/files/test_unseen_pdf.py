@@ -16,6 +16,7 @@ BOX = "45 645 200 16 re f "
 LEFT_OUT = ("a.pdf has hidden or struck-out text, which is left out.",)
 RESOURCES = """/Resources <<
     /Font << /F1 << /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>
+        /F3 << /Subtype /Type1 /BaseFont /Symbol /ToUnicode 9 0 R >>
         /F2 << /Subtype /Type0 /BaseFont /STSong-Light /Encoding /UniGB-UCS2-H /DescendantFonts [<<
             /Subtype /CIDFontType0 /BaseFont /STSong-Light
             /CIDSystemInfo << /Registry (Adobe) /Ordering (GB1) /Supplement 2 >> >>] >> >>
@@ -154,6 +155,12 @@ def test_unusual_text_that_shows_is_read(way):
     drawn, more = VISIBLE[way]
     document = read(SEEN + drawn, **more)
     assert (document.text.split(), document.warnings) == (f"{TRUE} {FALSE}".split(), ())
+
+
+@pytest.mark.parametrize("code", ["006D", "F06D", "00B5"])
+def test_letters_in_a_font_of_symbols_are_read_as_they_show(code):
+    drawn = "BT /F1 10 Tf 50 650 Td (50 ) Tj /F3 10 Tf (m) Tj /F1 10 Tf (g a month) Tj ET"
+    assert read(drawn, extra=[f"1 beginbfchar <6D> <{code}> endbfchar"]).text == "50 µg a month"
 
 
 def test_a_font_that_the_machine_lacks_does_not_hide_its_text():

@@ -2,8 +2,7 @@
 
 import colorsys
 from typing import Any
-
-from lxml import etree
+from xml.etree.ElementTree import fromstring
 
 from groundwire.files.unseen import Colour, from_hex
 
@@ -16,10 +15,10 @@ def theme_colours(theme: bytes | None) -> dict[str, Colour | None]:
     """By names such as lt1, dk1 and accent1."""
     digits: dict[str, Any] = dict(_USUAL)
     if theme:
-        root = etree.fromstring(theme, etree.XMLParser(resolve_entities=False))
-        for colour in root.iterfind(f"{A}themeElements/{A}clrScheme/{A}*/{A}*"):
-            name = colour.getparent().tag.removeprefix(A)
-            digits[name] = colour.get("lastClr") or colour.get("val")
+        root = fromstring(theme)
+        for named in root.iterfind(f"{A}themeElements/{A}clrScheme/{A}*"):
+            for colour in named:
+                digits[named.tag.removeprefix(A)] = colour.get("lastClr") or colour.get("val")
     return {name: from_hex(each) for name, each in digits.items()}
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix
 
+from groundwire.files.symbols import embedded_symbols
 from groundwire.files.unseen import TINY_POINTS
 from groundwire.runtime.threads import checkpoint
 
@@ -32,6 +33,7 @@ class Text(NamedTuple):
     plain: bool  # Dark, opaque, and in no layer: it shows unless something is in its way.
     clipped: bool
     small: bool
+    symbols: dict[int, str]  # What its characters show as, if its font is one of symbols.
 
 
 class Paint(NamedTuple):
@@ -55,6 +57,7 @@ class Drawing:
         self.paints: list[Paint] = []
         self.paths: list[Path] = []
         self._order = 0
+        self._fonts: dict[int, dict[int, str]] = {}
         self._edges = [ctypes.c_float() for _ in range(4)]
         self._channels = [ctypes.c_uint() for _ in range(4)]
         self._name = (pdfium.FPDF_WCHAR * 4)()
@@ -98,7 +101,14 @@ class Drawing:
         # PDFium does not tell which layer a form is in, so its text is never plain.
         plain = filled and darkest < _DARK and not matrix and not self._in_layer(handle)
         small = thickness(box) < 1.5 * TINY_POINTS and _type_size(handle, matrix) <= TINY_POINTS
-        self.texts.append(Text(handle, self._order, box, mode, unpainted, plain, clipped, small))
+        traits = unpainted, plain, clipped, small, self._symbols(handle)
+        self.texts.append(Text(handle, self._order, box, mode, *traits))
+
+    def _symbols(self, handle: Any) -> dict[int, str]:
+        if (key := address(font := pdfium.FPDFTextObj_GetFont(handle))) not in self._fonts:
+            pdfium.FPDFFont_GetBaseFontName(font, name := ctypes.create_string_buffer(128), 128)
+            self._fonts[key] = embedded_symbols(name.value.decode("latin-1"))
+        return self._fonts[key]
 
     def _add_path(self, handle: Any, box: Rectangle, matrix: PdfMatrix | None) -> None:
         filled, stroked, pen = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()

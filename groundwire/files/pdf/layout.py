@@ -7,14 +7,15 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median_low
 
-from groundwire.files.parts import Heading, Part
+from groundwire.files.parts import Heading, Part, stopping
 from groundwire.files.pdf.columns import blocks
 from groundwire.files.pdf.grid import Tables, extent
 from groundwire.files.pdf.spans import NARROW_GAP, Line, Span
 from groundwire.files.rows import is_figure
 from groundwire.files.wrapping import unwrap
+from groundwire.runtime.threads import checkpoint
 
-_MARKER = r"[•●○◦▪■·*–\ue000-\uf8ff]|\(?(?:\d{1,2}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{2,5})[.)]"
+_MARKER = r"[•●○◦▪■❍❖➢◆·*–\ue000-\uf8ff]|\(?(?:\d{1,2}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{2,5})[.)]"
 _ITEM = re.compile(rf"(?:{_MARKER}|-)\s")
 _BULLET = re.compile(rf"{_MARKER}|o")
 _SIGN = re.compile(r"[$€£¥(☐☒]")
@@ -40,7 +41,7 @@ class Layout:
 
     def parts(self, lines: list[Line]) -> list[Part]:
         parts: list[Part] = []
-        for block in blocks(lines):
+        for block in stopping(blocks(lines)):
             cells = [_cells(line, block[max(n - 2, 0) : n + 3]) for n, line in enumerate(block)]
             for place, part in enumerate(self._block(cells, not parts)):
                 if not place and parts and (whole := run_on(parts[-1], part)):
@@ -53,6 +54,7 @@ class Layout:
     def _block(self, lines: list[Line], opens_page: bool) -> Iterator[Part]:
         done = place = 0
         while place < len(lines):
+            checkpoint()
             if len(lines[place]) == 1:
                 place += 1
                 continue

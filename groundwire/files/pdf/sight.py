@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import compress, groupby
+from itertools import compress, count, groupby
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -55,7 +55,7 @@ class Sight:
             unseen.update(place for text in cut for place in layer.unseen(text, looks))
             unseen.update(strikes.struck(layer.handle.raw, layer.places_of))
             self.left_out |= bool(unseen)
-            self.layers.append((layer.handle, layer.blanked(unseen)))
+            self.layers.append((layer.handle, layer.spelled(shown, unseen)))
 
     def close(self) -> None:
         for layer in self._opened:
@@ -93,10 +93,14 @@ class _Layer:
         has_letters = any(self._text[place].isalnum() for place in places)
         return has_letters and 0 < area(text.box) < len(places) * TINY_POINTS**2
 
-    def blanked(self, places: set[int]) -> str:
-        if not places:
-            return self._text
-        return "".join(" " if n in places else each for n, each in enumerate(self._text))
+    def spelled(self, texts: list[Text], unseen: set[int]) -> str:
+        changes = {
+            place: self._text[place].translate(text.symbols)
+            for text in texts
+            if text.symbols
+            for place in self.places_of(text)
+        } | dict.fromkeys(unseen, " ")
+        return "".join(map(changes.get, count(), self._text)) if changes else self._text
 
     @cached_property
     def _places(self) -> dict[int, list[int]]:

@@ -14,7 +14,7 @@ from groundwire.runtime.threads import checkpoint
 
 _LINE_END_HYPHEN = "\x02"  # PDFium's mark, after which it leaves out the line break.
 _FILLER = "\ufdd3"
-# Word's Symbol and Wingdings fonts keep these among the characters for private use.
+# Symbol and Wingdings keep these among the characters for private use, also when renamed.
 _SPELLINGS = str.maketrans(
     f"{_LINE_END_HYPHEN}\uf0b7\uf0a7\uf06d\uf0b0\uf0b1\uf0a3\uf0b3\uf02d\uf02b\uf03d\uf03c\uf03e\uf0b4",
     "-••µ°±≤≥−+=<>×",

@@ -27,10 +27,8 @@ if TYPE_CHECKING:
 _FORMULA = re.compile(rb"<(\w+:)?f[ />]")
 
 
-def read_workbook(
-    path: Path, required: Sequence[str], keep_unseen: bool = False
-) -> tuple[Cells, list[Cells]]:
-    """The first visible sheet with the most required names."""
+def read_workbook(path: Path, required: Sequence[str]) -> tuple[Cells, list[Cells]]:
+    """The first visible sheet with the most required names, without what is hidden in it."""
     from openpyxl import load_workbook
 
     from groundwire.files.office.sheet_looks import SheetLooks, open_workbook
@@ -45,13 +43,13 @@ def read_workbook(
             closing(open_workbook(opened := transitional(content))) as book,
         ):
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            looks = [None if keep_unseen else SheetLooks(sheet, path) for sheet in sheets]
+            looks = [SheetLooks(sheet, path) for sheet in sheets]
             readers = [_sheet_rows(path, *pair) for pair in zip(sheets, looks, strict=True)]
             tops = [list(islice(reader, TOP_ROWS)) for reader in readers]
             names = [max((names_held(row, required) for row in top), default=-1) for top in tops]
             best = names.index(max(names))
             rows = [*tops[best], *readers[best]][header_place(tops[best], required) :]
-            if (seen := looks[best]) and (seen.left_out or len(sheets) < len(book.worksheets)):
+            if looks[best].left_out or len(sheets) < len(book.worksheets):
                 warn_of_unseen(path)
             if any(
                 _FORMULA.search(parts.read(name)) for name in parts.namelist() if "sheet" in name
@@ -83,7 +81,7 @@ def _warn_of_unsaved(path: Path, values: Any, formulas: Any) -> None:
         )
 
 
-def _sheet_rows(path: Path, sheet: Any, looks: "SheetLooks | None") -> Iterator[Cells]:
+def _sheet_rows(path: Path, sheet: Any, looks: "SheetLooks") -> Iterator[Cells]:
     sheet.reset_dimensions()  # Some programs declare a size that cuts off their own rows.
     count = scanned = 0
     for cells in stopping(sheet.iter_rows()):
@@ -97,15 +95,15 @@ def _sheet_rows(path: Path, sheet: Any, looks: "SheetLooks | None") -> Iterator[
             yield row[:width]
 
 
-def _sheet_value(cell: Any, looks: "SheetLooks | None") -> Any:
+def _sheet_value(cell: Any, looks: "SheetLooks") -> Any:
     value = whole_number(cell.value)
-    if looks and value is not None and looks.hides(cell.row, cell.column):
+    if value is not None and looks.hides(cell.row, cell.column):
         looks.left_out = True
         return ""
-    if looks and value is not None and not looks.shows(cell):
+    if value is not None and not looks.shows(cell):
         return ""
     if isinstance(value, str | list):  # Text of several styles is a list.
-        value = "".join(text for text, _ in looks.runs(cell)) if looks else str(value)
+        value = "".join(text for text, _ in looks.runs(cell))
     if isinstance(value, str):
         return value.replace("_x000D_", "")
     if isinstance(value, datetime) and value.time() == time():
