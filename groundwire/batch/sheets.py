@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 from groundwire.batch.filled import Filling, Mark
@@ -40,6 +41,9 @@ def table_sheet(filling: Filling) -> Sheet:
             column: filling.fields.typed((key,), row[column])
             for key, column in filling.added.fields.items()
         }
+        for column, mark in marks.items():
+            if mark == "edited" and isinstance(cells.get(column), Decimal):
+                cells[column] = row[column]  # A person's text stays text.
         if row[retrieved] and retrieved not in marks:
             cells[retrieved] = datetime.fromisoformat(row[retrieved])
         return row | cells

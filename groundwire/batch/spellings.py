@@ -5,7 +5,10 @@ spelling of its locale. Nothing in the file says which cells a person touched.
 """
 
 import re
+import unicodedata
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import Enum, auto
 from typing import Any, NamedTuple
@@ -63,6 +66,7 @@ _TIME = re.compile(r"(?:^|[T ])(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)?$
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SHORT_DATE = re.compile(r"\d\d?(-|\. ?)[^\W\d]{3,5}\.?|[^\W\d]{3,5}\.?[- ]\d\d")
 _LONGEST_DATE = 40
+_DAY_ZERO = datetime(1899, 12, 30)
 
 
 def change_of(was: str, now: str, is_number: bool = False) -> Change:
@@ -72,7 +76,7 @@ def change_of(was: str, now: str, is_number: bool = False) -> Change:
         return Change.NONE
     if was.lower() in ("true", "false") and _TRUTHS.get(now.lower()) == _TRUTHS[was.lower()]:
         return Change.SPELLING
-    if _lost_letters(was, now):
+    if _lost_letters(was, now) or _is_serial_of(was, now):
         return Change.MANGLED
     change = _of_number(was, now, is_number) or _of_date(was, now)
     return change or (Change.ALIKE if likeness(was) == likeness(now) else Change.TYPED)
@@ -98,7 +102,7 @@ def day_comes_first(was: str, now: str) -> bool | None:
 
 
 def _plain(text: str) -> str:
-    return " ".join(unescaped(text).split())
+    return " ".join(unicodedata.normalize("NFC", unescaped(text)).split())
 
 
 def _lost_letters(was: str, now: str) -> bool:
@@ -111,6 +115,15 @@ def _lost_letters(was: str, now: str) -> bool:
     )
 
 
+def _is_serial_of(was: str, now: str) -> bool:
+    """A date whose cell has lost its format is saved as a count of days."""
+    with suppress(ValueError, TypeError):
+        if _ISO_DATE.match(was):
+            days = (datetime.fromisoformat(was) - _DAY_ZERO) / timedelta(days=1)
+            return abs(days - float(now.replace(",", "."))) < 1e-4
+    return False
+
+
 class _Figure(NamedTuple):
     """`readings` has the value with a decimal point first, and then with a decimal comma."""
 
@@ -121,7 +134,7 @@ class _Figure(NamedTuple):
 
 
 def _figure(text: str) -> _Figure | None:
-    if not (found := _FIGURE.fullmatch(text)):
+    if not (found := _FIGURE.fullmatch(text.replace("\N{MINUS SIGN}", "-"))):
         return None
     sign, power = "-" if found["open"] else found["sign"], found["power"] or ""
     readings = []

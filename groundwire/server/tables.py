@@ -1,11 +1,13 @@
 """The page's table as a file, with a person's corrections. The server keeps none of it."""
 
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, Json
 
 from groundwire.batch.assembling import assemble
+from groundwire.batch.fields import Fields
 from groundwire.batch.filled import Filling
 from groundwire.batch.sheets import evidence_sheet, sheets_of
 from groundwire.errors import InputError
@@ -62,5 +64,11 @@ def _filling(body: Download, settings: Settings) -> Filling:
     columns = filling.added.fields
     for place, line in enumerate(body.rows):
         typed = {key: text for key, text in line.corrections.items() if key in columns}
-        filling.correct(place, {columns[k]: filling.fields.read(k, t) for k, t in typed.items()})
+        filling.correct(place, {columns[k]: _read(filling.fields, k, t) for k, t in typed.items()})
     return filling
+
+
+def _read(fields: Fields, key: str, text: str) -> Any:
+    """The page has only text, where a workbook should get a number."""
+    value = fields.read(key, text)
+    return number if isinstance(number := fields.typed((key,), value), Decimal) else value

@@ -27,6 +27,7 @@ def begin(desk, names="abc"):
     ("field", "written", "typed"),
     [
         ("amount", 1.25, "1,250"),
+        ("amount", 9.9, "9.900"),
         ("text", "4.10", "4.1"),
         ("text", "0042", "42"),
         ("day", "2021-03-24", "21/3/2024"),
@@ -138,6 +139,9 @@ def test_a_date_in_another_order_than_the_rest_of_the_file_was_typed(csv_desk):
         ("SEPT2", "2-Sep", False, Change.MANGLED),
         ("May 2014", "May-14", False, Change.MANGLED),
         ("Dvořák", "DvoÅ™Ã¡k", False, Change.MANGLED),
+        ("2024-03-04", "45355", False, Change.MANGLED),
+        ("-3.5", "−3,5", True, Change.SPELLING),
+        ("Söhne", "So\u0308hne", False, Change.NONE),
         ("3-4", "03/04/26", False, Change.EITHER),
         ("5%", "5.00%", False, Change.EITHER),
         ("(5)", "-5", False, Change.EITHER),
