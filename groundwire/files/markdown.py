@@ -1,7 +1,7 @@
 """Markdown, as it renders."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -27,6 +27,7 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _AFTER_WORDS = re.compile(r"[^\s>][ \t]*\Z")
+_STYLED = re.compile(r"\s(?:(?:style|class|id|color)\s*=|hidden\b)", re.IGNORECASE)
 _NEED_NO_END = {"br", "hr", "img", "wbr", "input", "source", "col", "li", "tr", "td", "th"}
 _OFTEN_LEFT_OPEN = {"div", "p", "center", "details", "dt", "dd", "thead", "tbody"}
 _NEVER_EMPTY = {"script", "style", "title", "textarea", "template", "iframe", "s", "del"}
@@ -53,6 +54,7 @@ def _bare_tags(markdown: str) -> Iterator[int]:
     """A tag that follows words must close in its paragraph; any other, in the file."""
     in_paragraph: defaultdict[str, list[int]] = defaultdict(list)
     in_file: defaultdict[str, list[int]] = defaultdict(list)
+    styled: Counter[str] = Counter()
     last_comment_end = markdown.rfind("-->")
     for token in _TOKEN.finditer(markdown):
         checkpoint()
@@ -68,8 +70,12 @@ def _bare_tags(markdown: str) -> Iterator[int]:
             if token["closes"]:
                 if opened := in_paragraph[name] or in_file[name]:
                     opened.pop()
+                elif styled[name]:
+                    styled[name] -= 1
                 elif after_words:
                     yield place
+            elif name not in _NEVER_EMPTY and _STYLED.search(token["rest"]):
+                styled[name] += 1  # It is markup even if it is never closed, and may hide text.
             elif name in _NEVER_EMPTY or not token["rest"].endswith("/"):
                 (in_paragraph if after_words else in_file)[name].append(place)
     yield from (start for starts in in_paragraph.values() for start in starts)

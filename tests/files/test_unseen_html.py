@@ -121,6 +121,11 @@ def test_it_is_left_out_wherever_html_stands(reading):
     assert_left_out(reading(markup))
 
 
+@pytest.mark.parametrize("end", ["", "</span>"])
+def test_a_tag_in_markdown_hides_its_text_even_if_it_is_never_closed(end):
+    assert_left_out(read(f'{TRUE} <span style="display: none">{FALSE}{end}', "a.md"))
+
+
 def test_a_saved_pages_own_style_sheets_apply():
     Path("a.css").write_text('@import url("b.css"); @import "a.css";')
     Path("b.css").write_text(".a { display: none }")

@@ -176,6 +176,11 @@ def test_a_value_pasted_over_another_is_the_one_read(old, end):
     assert text.replace(" .", ".") == f"The rent is 1450{end}"
 
 
+@pytest.mark.parametrize("other", [f"({FALSE})", f"<FEFF{FALSE.encode('utf-16-be').hex()}>"])
+def test_what_is_drawn_is_read_and_not_its_replacement_text(other):
+    assert read(f"/Span << /ActualText {other} >> BDC {SEEN} EMC").text == TRUE
+
+
 def test_text_with_a_hidden_twin_is_read():
     assert read(f"1 g {SEEN} 0 g {SEEN}").text == TRUE
 

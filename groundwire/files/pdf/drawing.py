@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ UNSHOWN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 _DARK, _LIGHT = 150, 190  # Any colour with a channel below the first shows on one above the second.
 _HAIRLINE = 2.0
 _PAIRS_AT_ONCE = 1_000_000
+_MORE_THAN_A_GLYPH = re.compile(r"\d.*\d|[a-z]{4}|\S\s+\S", re.ASCII | re.IGNORECASE)
 _NO_PAINT = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNOT_TEXT)
 
 
@@ -94,6 +96,7 @@ class Drawing:
     def _add_text(
         self, handle: Any, box: Rectangle, matrix: PdfMatrix | None, clipped: bool
     ) -> None:
+        _drop_replacement(handle)
         mode = pdfium.FPDFTextObj_GetTextRenderMode(handle)
         filled = mode == pdfium.FPDF_TEXTRENDERMODE_FILL
         darkest, alpha = self._colour(pdfium.FPDFPageObj_GetFillColor, handle)
@@ -135,12 +138,32 @@ class Drawing:
 
     def _in_layer(self, handle: Any) -> bool:
         """Of optional content, or one that is blended with the page."""
-        for number in range(pdfium.FPDFPageObj_CountMarks(handle)):
-            mark = pdfium.FPDFPageObj_GetMark(handle, number)
+        for mark in _marks(handle):
             pdfium.FPDFPageObjMark_GetName(mark, self._name, 8, self._length)
             if self._length.value == 6 and self._name[:2] == [*b"OC"]:
                 return True
         return bool(pdfium.FPDFPageObj_HasTransparency(handle))
+
+
+def _marks(handle: Any) -> list[Any]:
+    count = pdfium.FPDFPageObj_CountMarks(handle)
+    return [pdfium.FPDFPageObj_GetMark(handle, number) for number in range(count)] if count else []
+
+
+def _drop_replacement(handle: Any) -> None:
+    """PDFium reads a mark's ActualText for what is drawn. It is trusted for one glyph alone."""
+    for mark in _marks(handle):
+        if pdfium.FPDFPageObjMark_GetParamValueType(mark, b"ActualText"):
+            size = ctypes.c_ulong()
+            pdfium.FPDFPageObjMark_GetParamBlobValue(mark, b"ActualText", None, 0, size)
+            given = (ctypes.c_ubyte * size.value)()
+            pdfium.FPDFPageObjMark_GetParamBlobValue(mark, b"ActualText", given, len(given), size)
+            if _MORE_THAN_A_GLYPH.search(_decoded(bytes(given))):
+                pdfium.FPDFPageObjMark_RemoveParam(handle, mark, b"ActualText")
+
+
+def _decoded(string: bytes) -> str:
+    return string.decode("utf-16" if string.startswith(b"\xfe\xff") else "latin-1", "replace")
 
 
 def _is_cut(handle: Any) -> bool:

@@ -33,7 +33,7 @@ class Sight:
     def __init__(self, page: Any) -> None:
         self._opened: list[_Layer] = []
         self._page = page
-        layer, drawing = self._open(), Drawing(page)
+        drawing, layer = Drawing(page), self._open()
         looks = Looks(page, drawing)
         hidden = [*looks.hidden, *(t for t in drawing.texts if t.small and layer.is_tiny(t))]
         if gone := list(filter(layer.places_of, hidden)):
