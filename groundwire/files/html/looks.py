@@ -39,12 +39,14 @@ class _Look(NamedTuple):
     scale: float = 1
     font: str = ""  # Only if it is one of symbols.
     invisible: bool = False
-    gone: bool = False  # Struck out, or moved or cut away. Nothing within can undo that.
+    indented: bool = False  # So far that its text is off the screen.
+    away: bool = False  # Moved off the screen, or in a box of no size. What is fixed escapes that.
+    gone: bool = False  # Struck out or clipped. Nothing within can undo that.
 
     def hides_text(self) -> bool:
         tiny = self.size * self.scale * 0.75 <= TINY_POINTS + 0.1
         faint = blends(self.ink, self.ground, self.ink_opacity * self.opacity)
-        return self.invisible or self.gone or tiny or faint
+        return any((self.invisible, self.indented, self.away, self.gone, tiny, faint))
 
 
 def remove_unseen(page: LexborHTMLParser, file: File) -> bool:
@@ -138,13 +140,24 @@ def _look(node: LexborNode, style: Style, outer: _Look) -> _Look:
     # What fades or slides in is hidden only at first.
     moves = any(style.get(name, "none") != "none" for name in ("animation", "animation-name"))
     opacity, scale = (1, 1) if moves else (_opacity(style), _scale(style))
-    gone = not moves and (_is_moved_away(style, size) or _is_cut_away(style, size))
-    gone |= outer.gone or struck or style.get("content-visibility") == "hidden"
-    opacity, scale = outer.opacity * opacity, outer.scale * scale
+    indent = _pixels(style.get("text-indent"), size, _FAR / 2)
+    away = outer.away and style.get("position") != "fixed"
+    clipped = style.get("content-visibility") == "hidden" or (
+        not moves and _is_clipped(style, size)
+    )
     font = style.get("font-family", outer.font).partition(",")[0]
-    font = font if is_symbol_font(font) else ""
-    return _Look(
-        outer.variables, ink, ink_opacity, ground, opacity, size, scale, font, invisible, gone
+    return outer._replace(
+        ink=ink,
+        ink_opacity=ink_opacity,
+        ground=ground,
+        opacity=outer.opacity * opacity,
+        size=size,
+        scale=outer.scale * scale,
+        font=font if is_symbol_font(font) else "",
+        invisible=invisible,
+        indented=outer.indented if indent is None else indent < -_FAR,
+        away=away or (not moves and (_is_moved_away(style, size) or _has_no_room(style, size))),
+        gone=outer.gone or struck or clipped,
     )
 
 
@@ -222,7 +235,11 @@ def _is_moved_away(style: Style, em: float) -> bool:
         return _pixels(value, em, _FAR / 2) or 0
 
     margins = style.get("margin", "").split()
-    back = [*map(style.get, ("text-indent", "margin-left", "margin-top")), *margins[::3]]
+    back = [*map(style.get, ("margin-left", "margin-top")), *margins[::3]]
+    if any(
+        pixels(each) > _FAR for name in style if "padding" in name for each in style[name].split()
+    ):
+        back = []  # A bar is stretched across the screen that way, and its text stays in place.
     on: list[str | None] = []
     if style.get("position", "static") != "static":
         back += [style.get("left"), style.get("top"), *style.get("inset", "").split()[::3]]
@@ -234,7 +251,7 @@ def _is_moved_away(style: Style, em: float) -> bool:
     )
 
 
-def _is_cut_away(style: Style, em: float) -> bool:
+def _has_no_room(style: Style, em: float) -> bool:
     def is_nothing(*names: str) -> bool:
         lengths = (_pixels(style.get(name), em) for name in names)
         return any(each is not None and each <= 1 for each in lengths)
@@ -247,10 +264,11 @@ def _is_cut_away(style: Style, em: float) -> bool:
     # A box of no height may get its size from its padding, as the frame of a video does.
     paddings = (style.get(name, "0").split()[0:1] for name in ("padding-bottom", "padding-top"))
     padded = any((_pixels(each, em) or 0) > em for values in paddings for each in values)
-    if cuts and (
-        is_nothing("width", "max-width") or (is_nothing("height", "max-height") and not padded)
-    ):
-        return True
+    flat = is_nothing("height", "max-height") and not padded
+    return cuts and (flat or is_nothing("width", "max-width"))
+
+
+def _is_clipped(style: Style, em: float) -> bool:
     for values in _calls(style, "clip", "rect"):
         top, right, bottom, left = ([_pixels(each, em) for each in values] + [None] * 4)[:4]
         pairs = (top, bottom), (left, right)
