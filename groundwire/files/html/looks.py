@@ -120,8 +120,11 @@ def _look(node: LexborNode, style: Style, outer: _Look) -> _Look:
     for name, value in style.items():
         if name in ("color", "-webkit-text-fill-color") and (colour := _colour(value)):
             ink, ink_opacity = colour
-        elif name == "font-size" or (name == "font" and (found := _FONT_SIZE.search(value))):
-            pixels = _pixels(found[1] if name == "font" else value, outer.size, outer.size)
+        elif name in ("font-size", "font"):
+            found = _FONT_SIZE.search(value)
+            pixels = _pixels(
+                found[1] if found and name == "font" else value, outer.size, outer.size
+            )
             size = pixels if pixels is not None else outer.size if value == "inherit" else 16
         elif name in ("text-decoration", "text-decoration-line"):
             struck = "line-through" in value

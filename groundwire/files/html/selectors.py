@@ -147,7 +147,7 @@ def listed(tokens: Tokens) -> list[Tokens]:
 def specificity(selector: Tokens) -> int:
     """Ids, classes and tags, as the digits of one number."""
     total = 0
-    for before, token in pairwise([None, *selector]):
+    for before, token in zip([None, *selector], selector, strict=False):
         if token.type == "hash":
             total += 1_000_000
         elif token.type == "function" and token.lower_name in ("is", "not", "has"):
@@ -175,6 +175,6 @@ def _steps(selector: Tokens) -> Iterator[tuple[str, Tokens]]:
 
 
 def _names_needed(selector: Tokens) -> Iterator[str]:
-    for before, token in pairwise([None, *selector]):
+    for before, token in zip([None, *selector], selector, strict=False):
         if token.type == "hash" or (token.type == "ident" and before == "."):
             yield token.value.lower()

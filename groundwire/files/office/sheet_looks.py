@@ -160,9 +160,10 @@ def _is_struck_or_tiny(font: Any) -> bool:
 
 def _styled_inline(source: bytes) -> Iterator[tuple[str, Any]]:
     """The streaming reader keeps the styles of shared text, but not of the sheet's own."""
+    element: Any
     for _, element in stopping(iterparse(io.BytesIO(source)) if b"rPr" in source else ()):
         if element.tag.endswith("}c") and element.find("{*}is/{*}r") is not None:
-            yield element.get("r"), CellRichText.from_tree(element.find("{*}is"))  # type: ignore[no-untyped-call]
+            yield element.get("r"), CellRichText.from_tree(element.find("{*}is"))
         elif element.tag.endswith("}row"):
             element.clear()
 

@@ -57,7 +57,7 @@ def entries(page: Any, form: Any) -> Entries:
 
 def _is_seen(page: Any, note: Any, box: Rectangle) -> bool:
     frame = page.get_bbox()
-    on_page = (*map(max, box[:2], frame[:2]), *map(min, box[2:], frame[2:]))
+    on_page: Any = (*map(max, box[:2], frame[:2]), *map(min, box[2:], frame[2:]))
     if not is_shown(note) or thickness(on_page) <= TINY_POINTS:
         return False
     # The appearance is a few operators, such as "/Helv 12 Tf 0 g". A size of 0 is automatic.
