@@ -85,7 +85,7 @@ def cost(output: Path, rows: int) -> tuple[float, float]:
 
 
 def main() -> None:
-    sizes = [int(size) for size in sys.argv[1:]] or [2_500, 10_000]
+    sizes = [int(size) for size in sys.argv[1:]] or [1_000, 4_000]
     print("format    rows  CPU s     MB  ms a row  kB a row")
     with TemporaryDirectory() as folder:
         for rows in (1, *sizes):
