@@ -10,7 +10,7 @@ from groundwire.batch.fields import Fields
 from groundwire.batch.progress import Progress
 from groundwire.batch.requests import Request
 from groundwire.batch.runner import DocumentError
-from groundwire.errors import GroundwireError, InputError
+from groundwire.errors import GroundwireError, InputError, SearchError
 from groundwire.files.documents import find_documents, read_document
 from groundwire.generation.subsets import only_fields
 from groundwire.graph.asking import answer
@@ -61,7 +61,7 @@ class Asker:
         try:
             _check_formats(request.docs)
             result = await answer(request.question, schema, judging_once, **options)
-        except InputError as error:
+        except (InputError, SearchError) as error:
             if request.docs:
                 raise DocumentError(str(error)) from error
             raise

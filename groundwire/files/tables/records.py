@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from groundwire.errors import InputError
+from groundwire.files.parts import stopping
 from groundwire.files.tables.limits import MAX_ROWS, check_size
 from groundwire.files.tables.table import Cells, Row, Table, build_table, folded
 from groundwire.files.text import read_text
@@ -68,7 +69,7 @@ def _objects(path: Path, text: str) -> Iterator[Row]:
 def _aligned(path: Path | str, found: Iterable[Row]) -> tuple[Cells, list[Cells]]:
     records: list[Row] = []
     spellings: dict[str, str] = {}
-    for record in found:
+    for record in stopping(found):
         records.append(_respelled(record, spellings))
         check_size(path, len(records), len(spellings))
     header = list(dict.fromkeys(name for record in records for name in record))

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from groundwire.errors import InputError
+from groundwire.files.parts import stopping
 from groundwire.files.tables.header import TOP_ROWS, filled_width, header_place, names_held
 from groundwire.files.tables.limits import (
     MAX_COLUMNS,
@@ -89,7 +90,7 @@ def _lines(path: Path, text: str, separator: str, quoted: bool) -> list[tuple[in
     )
     lines, number = [], 1
     try:
-        for row in reader:
+        for row in stopping(reader):
             if quoted and _pairs_stray_quotes(row, separator):
                 raise csv.Error
             if width := filled_width(row):
