@@ -18,10 +18,10 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from groundwire.claims.cutting import Assertion, cut, cut_prose
-from groundwire.claims.dates import dates_in
 from groundwire.fields import root_field
 from groundwire.text import sentences_of
+from groundwire.verification.cutting import Assertion, cut, cut_prose
+from groundwire.verification.dates import dates_in
 
 PLANTED = Path(__file__).with_name("planted_cases.toml")
 

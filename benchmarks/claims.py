@@ -15,10 +15,10 @@ import numpy as np
 
 from benchmarks.claim_sets import Example, all_examples
 from groundwire.accounting import Usage
-from groundwire.claims.local import LocalVerifier
 from groundwire.models.entailment import Entailment
 from groundwire.models.reader import Reader
 from groundwire.schemas.claims import Claim
+from groundwire.verification.local import LocalVerifier
 
 BINS = 10
 

@@ -15,8 +15,8 @@ from collections.abc import Iterator
 
 from pypdf import PdfReader
 
+from groundwire.documents.reading import Document, find_documents, read_document
 from groundwire.errors import InputError
-from groundwire.files.documents import Document, find_documents, read_document
 from groundwire.text import sentences_of
 
 QUOTE_WORDS = 8

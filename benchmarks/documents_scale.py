@@ -16,8 +16,8 @@ from pathlib import Path
 
 import pypdfium2
 
+from groundwire.retrieval import open_search
 from groundwire.schemas.settings import Settings
-from groundwire.search import open_search
 
 
 def timed(folder: Path, times: int) -> None:

@@ -12,7 +12,7 @@ import docx
 import openpyxl
 import pptx
 
-from groundwire.files.documents import read_document
+from groundwire.documents.reading import read_document
 from groundwire.runtime.threads import stoppable
 
 SENTENCE = "The tenant shall pay 1,450 euros on the first day of each month. "

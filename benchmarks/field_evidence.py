@@ -19,7 +19,7 @@ from tokenizers import Tokenizer
 
 from benchmarks.agreements import Case, credit_agreements, ndas
 from groundwire import extract, run
-from groundwire.files.documents import read_document
+from groundwire.documents.reading import read_document
 from groundwire.schemas.settings import EMBEDDED_MODEL
 from tests.standins.world import NULL, running_world
 

@@ -12,8 +12,8 @@ import random
 from pathlib import Path
 
 from groundwire.models.hub import onnx_folder, weights_folder
+from groundwire.retrieval.snippets import cut
 from groundwire.schemas.settings import DEFAULT_RERANKER
-from groundwire.search.snippets import cut
 from groundwire.training.corpus import Passage, hold_out
 from groundwire.training.options import Options
 from groundwire.training.questions import Pair

@@ -16,9 +16,9 @@ from langchain_core.documents import Document
 
 from benchmarks.claim_sets import Example, planted
 from groundwire import Claim, ScriptedModel, ask, extract
-from groundwire.claims.cutting import Assertion
-from groundwire.claims.local.inquiry import Inquiry
 from groundwire.models.reader import Reader
+from groundwire.verification.cutting import Assertion
+from groundwire.verification.local.inquiry import Inquiry
 
 
 def claims_of(example: Example) -> list[Claim]:

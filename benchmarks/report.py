@@ -17,11 +17,11 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.tables import SCHEMA, result
-from groundwire.batch.assembling import assemble
-from groundwire.batch.review import MAX_PICTURE_BYTES, review_of
-from groundwire.files.tables import table_of
+from groundwire.review.report import render_report
 from groundwire.schemas.settings import load_settings
-from groundwire.views.report import render_report
+from groundwire.spreadsheets import table_of
+from groundwire.tables.assembling import assemble
+from groundwire.tables.review import MAX_PICTURE_BYTES, review_of
 
 PICTURE_BYTES = 100_000
 PAINTED = """() => new Promise((done) => {

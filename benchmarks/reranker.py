@@ -13,13 +13,13 @@ from tempfile import TemporaryDirectory
 
 from flashrank import Config, Ranker, RerankRequest
 
-from groundwire.files.tables import read_table
 from groundwire.models.export import export
 from groundwire.models.hub import weights_folder
 from groundwire.models.reranker import open_reranker
 from groundwire.models.tasks import ONNX_FILE
+from groundwire.retrieval.snippets import cut
 from groundwire.schemas.settings import Settings
-from groundwire.search.snippets import cut
+from groundwire.spreadsheets import read_table
 
 QUESTION = "How does temperature affect the rate of growth?"
 ROUNDS = 5

@@ -16,9 +16,9 @@ from typing import Any
 from groundwire.evaluation.passages import lay_out_corpus
 from groundwire.graph import graph
 from groundwire.models.embedded import LocalChat
+from groundwire.retrieval import open_search, vectors
+from groundwire.retrieval.terms import terms
 from groundwire.schemas.settings import EMBEDDED_MODEL, Settings
-from groundwire.search import open_search, vectors
-from groundwire.search.terms import terms
 
 
 def shared_share(question: str, passages: list[str]) -> float:

@@ -18,9 +18,9 @@ import openpyxl
 from pydantic import create_model
 
 from groundwire import Cited, Result, fill_table
-from groundwire.batch.fields import Fields
-from groundwire.batch.progress import Outcome, describe_job, open_progress
 from groundwire.schemas.settings import load_settings
+from groundwire.tables.fields import Fields
+from groundwire.tables.progress import Outcome, describe_job, open_progress
 
 NAMES = [f"field_{number}" for number in range(10)]
 SCHEMA = create_model("Record", **dict.fromkeys(NAMES, Cited[int]))

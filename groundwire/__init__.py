@@ -24,8 +24,6 @@ from groundwire.errors import (
 )
 
 if TYPE_CHECKING:
-    from groundwire.batch import extract_table, fill_table
-    from groundwire.claims.standalone import averify, verify
     from groundwire.evaluation import evaluate
     from groundwire.generation.standalone import agenerate, generate
     from groundwire.graph.asking import aask, aextract, ask, extract
@@ -35,7 +33,9 @@ if TYPE_CHECKING:
     from groundwire.schemas.claims import Claim
     from groundwire.schemas.resources import Resource
     from groundwire.schemas.results import Result
+    from groundwire.tables import extract_table, fill_table
     from groundwire.training import train_reranker
+    from groundwire.verification.standalone import averify, verify
 
 # Dependencies that would report usage read these on import. A user's own choice stands.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -52,15 +52,15 @@ _HOMES = {
     "aextract": "graph.asking",
     "agenerate": "generation.standalone",
     "ask": "graph.asking",
-    "averify": "claims.standalone",
+    "averify": "verification.standalone",
     "as_tool": "graph.tool",
     "extract": "graph.asking",
     "evaluate": "evaluation",
-    "extract_table": "batch",
-    "fill_table": "batch",
+    "extract_table": "tables",
+    "fill_table": "tables",
     "generate": "generation.standalone",
     "train_reranker": "training",
-    "verify": "claims.standalone",
+    "verify": "verification.standalone",
 }
 
 __all__ = [

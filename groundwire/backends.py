@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 from groundwire.cache.semantic import SemanticCache
 from groundwire.models.entailment import verifies_locally
 from groundwire.models.protocols import Chat, Reranker
+from groundwire.retrieval.protocol import Search
 from groundwire.runtime.folders import data_folder
 from groundwire.schemas.settings import Settings
-from groundwire.search.protocol import Search
 
 T = TypeVar("T")
 
@@ -42,7 +42,7 @@ class Backends:
 
     @cached_property
     def search(self) -> Search:
-        from groundwire.search import open_search
+        from groundwire.retrieval import open_search
 
         names = "search search_url tavily_api_key docs include_domains exclude_domains"
         names += " cache_scope read_pages encoding embedder"

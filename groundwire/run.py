@@ -7,7 +7,6 @@ from typing import Any
 
 from groundwire.accounting import Usage
 from groundwire.backends import Backends
-from groundwire.claims.verifier import Verifier, open_verifier
 from groundwire.errors import GroundwireError, SettingsError
 from groundwire.extraction.embedded_writer import EmbeddedWriter
 from groundwire.extraction.model_writer import ModelWriter
@@ -23,12 +22,13 @@ from groundwire.planning.finder import Finder
 from groundwire.planning.judges import ClassifierJudge, ModelJudge
 from groundwire.planning.planners import ModelPlanner, NamePlanner
 from groundwire.planning.protocols import Judge, Planner
+from groundwire.retrieval.needs import needs_of
+from groundwire.retrieval.portions import EMBEDDED_BUDGET, REMOTE_BUDGET, Budget
+from groundwire.retrieval.protocol import Brief
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
 from groundwire.schemas.state import State, Update
-from groundwire.search.needs import needs_of
-from groundwire.search.protocol import Brief
-from groundwire.search.readings import EMBEDDED_BUDGET, REMOTE_BUDGET, Budget
+from groundwire.verification.verifier import Verifier, open_verifier
 
 
 @dataclass(frozen=True)

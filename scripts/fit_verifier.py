@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.claim_sets import Example, all_examples
-from groundwire.claims.local import WEIGHTS, examine
-from groundwire.claims.local.findings import Finding, Signals
-from groundwire.claims.local.inquiry import Inquiry
+from groundwire.verification.local import WEIGHTS, examine
+from groundwire.verification.local.findings import Finding, Signals
+from groundwire.verification.local.inquiry import Inquiry
 
 DECAY = 0.3
 # Most of a record's values are right, and so are most sentences that a writer gives as an answer.

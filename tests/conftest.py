@@ -37,7 +37,7 @@ def isolated(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GROUNDWIRE_SEARCH_URL", NOWHERE)
     # Stand-ins' results name hosts such as example.org, whose pages must never be asked for.
     monkeypatch.setenv("GROUNDWIRE_READ_PAGES", "false")
-    monkeypatch.setattr("groundwire.search.fetching.resolve", no_such_host)
+    monkeypatch.setattr("groundwire.retrieval.fetching.resolve", no_such_host)
     monkeypatch.setenv("HF_HOME", hub.HF_HOME)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.chdir(tmp_path)

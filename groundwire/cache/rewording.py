@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import pairwise
 
-from groundwire.cache.reading import Reading, read
+from groundwire.cache.parsed_question import ParsedQuestion, read
 from groundwire.cache.words import wording
 from groundwire.errors import ModelError
 from groundwire.models.embedder import open_embedder
@@ -54,7 +54,7 @@ def same_question(one: str, other: str, similarity: float, *, by_entailment: boo
         return False
 
 
-def _compatible(a: Reading, b: Reading) -> bool:
+def _compatible(a: ParsedQuestion, b: ParsedQuestion) -> bool:
     return (
         a.names.keys() <= set(b.stems)
         and b.names.keys() <= set(a.stems)
@@ -69,7 +69,7 @@ def _agree(one: Mapping[str, object], other: Mapping[str, object]) -> bool:
     return all(one[key] == other[key] for key in one.keys() & other.keys())
 
 
-def _trade_places(a: Reading, b: Reading) -> bool:
+def _trade_places(a: ParsedQuestion, b: ParsedQuestion) -> bool:
     """One phrase may move. But two words may not swap, side by side or around a third."""
     bound = a.content.intersection(a.placed) - {"not"}
     pairs_a, pairs_b = set(pairwise(a.stems)), set(pairwise(b.stems))
@@ -77,7 +77,7 @@ def _trade_places(a: Reading, b: Reading) -> bool:
     return swapped or _moves(a, b) > 1
 
 
-def _moves(a: Reading, b: Reading) -> int:
+def _moves(a: ParsedQuestion, b: ParsedQuestion) -> int:
     places = _places(b.placed)
     order = [places[key] for key in _places(a.placed) if key in places]
     return sum(x > y for x, y in pairwise(order))

@@ -60,10 +60,10 @@ def _reporter(
     path: Path, schema: Any, given: dict[str, Any]
 ) -> Callable[[Result[Any], Listener], None]:
     """The name is checked at once, before the question is paid for."""
-    from groundwire.batch.assembling import alone
-    from groundwire.batch.review import check_report_name, write_report
     from groundwire.runtime.events import listening
     from groundwire.schemas.settings import load_settings
+    from groundwire.tables.assembling import alone
+    from groundwire.tables.review import check_report_name, write_report
 
     check_report_name(path)
 

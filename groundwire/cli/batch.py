@@ -22,6 +22,6 @@ def command(settings: dict[str, Any], **options: Any) -> None:
     FILE is CSV, TSV, xlsx or JSONL. --docs "contracts/{file}" gives each row its own document.
     The same command again does only what is left, and keeps what you have edited.
     """
-    from groundwire.batch import fill_table
+    from groundwire.tables import fill_table
 
     run_table(fill_table, **options, **settings)

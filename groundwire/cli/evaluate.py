@@ -44,7 +44,7 @@ def command(
     what is left.
     """
     from groundwire.evaluation import coverage, evaluate
-    from groundwire.files.table_writer import writing
+    from groundwire.spreadsheets.table_writer import writing
 
     if plot:
         coverage.check_plot(plot)

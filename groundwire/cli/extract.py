@@ -21,6 +21,6 @@ def command(settings: dict[str, Any], **options: Any) -> None:
     PATH is a file, a folder or a glob. With --output, the same command again reads only what is
     new or has changed, and keeps what you have edited.
     """
-    from groundwire.batch import extract_table
+    from groundwire.tables import extract_table
 
     run_table(extract_table, **options, **settings)

@@ -20,7 +20,7 @@ def load_schema(text: str | None) -> Any:
 
 
 def _from_file(path: Path) -> Any:
-    from groundwire.files.text import read_bytes
+    from groundwire.documents.text import read_bytes
 
     try:
         schema = json.loads(read_bytes(path))

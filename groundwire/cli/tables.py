@@ -17,7 +17,7 @@ from groundwire.cli.schema import load_schema
 from groundwire.cli.terminal import note, show, show_json
 
 if TYPE_CHECKING:
-    from groundwire.batch import FilledTable
+    from groundwire.tables import FilledTable
 
 CAPPED = 4
 OUTPUT_HELP = "A .csv, .tsv, .xlsx or .jsonl file."

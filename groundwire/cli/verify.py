@@ -78,7 +78,7 @@ def _value(answer: str) -> Any:
 
 
 def _sections(places: Sequence[str], settings: dict[str, Any]) -> list[dict[str, Any]]:
-    from groundwire.files.documents import find_documents, read_document
+    from groundwire.documents.reading import find_documents, read_document
     from groundwire.schemas.settings import load_settings
 
     found, encoding = find_documents(places), load_settings(**settings).encoding

@@ -9,7 +9,7 @@ from typing import Any
 
 from groundwire.errors import InputError, SettingsError
 from groundwire.evaluation.matching import stated
-from groundwire.files.tables import as_text, read_table
+from groundwire.spreadsheets import as_text, read_table
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ from pathlib import Path
 from filelock import FileLock
 from langchain_core.documents import Document
 
+from groundwire.documents.reading import find_documents
 from groundwire.errors import InputError
-from groundwire.files.documents import find_documents
-from groundwire.files.table_writer import writing
-from groundwire.files.tables import as_text, read_table
+from groundwire.retrieval.documents import DocumentSearch
+from groundwire.retrieval.protocol import Search
 from groundwire.runtime.events import warn
 from groundwire.runtime.folders import data_folder
-from groundwire.search.documents import DocumentSearch
-from groundwire.search.protocol import Search
+from groundwire.spreadsheets import as_text, read_table
+from groundwire.spreadsheets.table_writer import writing
 
 _LAYOUT_VERSION = 1
 

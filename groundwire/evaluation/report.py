@@ -9,10 +9,6 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from groundwire.accounting import Usage
-from groundwire.batch.answers import without_quotes
-from groundwire.batch.fields import Fields
-from groundwire.batch.progress import Outcome
-from groundwire.batch.runner import count_warnings
 from groundwire.evaluation.cases import Case
 from groundwire.evaluation.coverage import Point, coverage
 from groundwire.evaluation.fields import FieldScore, score_fields
@@ -25,6 +21,10 @@ from groundwire.evaluation.matching import (
     stated,
     word_f1,
 )
+from groundwire.tables.answers import without_quotes
+from groundwire.tables.fields import Fields
+from groundwire.tables.progress import Outcome
+from groundwire.tables.runner import count_warnings
 
 _Z = NormalDist().inv_cdf(0.975)
 

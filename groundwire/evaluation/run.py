@@ -9,19 +9,19 @@ from typing import Any
 
 from langchain_core.documents import Document
 
-from groundwire.batch.fields import Fields, output_keys
-from groundwire.batch.progress import Job, describe_job, differences, open_progress, read_header
-from groundwire.batch.runner import Ask, OnProgress, answer_all
 from groundwire.errors import InputError, SettingsError
 from groundwire.evaluation.cases import Case, read_cases, sample
 from groundwire.evaluation.passages import SearchWithout, document_ids, lay_out_corpus
 from groundwire.evaluation.report import Report, grade, summarise
 from groundwire.graph.asking import aask, aextract
+from groundwire.retrieval import open_search
+from groundwire.retrieval.documents import DocumentSearch
 from groundwire.runtime.folders import data_folder
 from groundwire.runtime.loop import run_sync
 from groundwire.schemas.settings import load_settings
-from groundwire.search import open_search
-from groundwire.search.documents import DocumentSearch
+from groundwire.tables.fields import Fields, output_keys
+from groundwire.tables.progress import Job, describe_job, differences, open_progress, read_header
+from groundwire.tables.runner import Ask, OnProgress, answer_all
 
 
 def evaluate(

@@ -14,11 +14,11 @@ from groundwire.generation.prompting import inert, instructions, recalled
 from groundwire.generation.target import Target, target_for
 from groundwire.models.protocols import Reranker, example_reply
 from groundwire.models.reply_shape import with_shape
+from groundwire.retrieval.snippets import passage
 from groundwire.runtime import clock
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.state import Ranked, State
-from groundwire.search.snippets import passage
 from groundwire.text import sentences_of
 
 _RULES = """\

@@ -9,11 +9,6 @@ from dataclasses import dataclass
 import regex
 
 from groundwire.accounting import Usage
-from groundwire.claims.cutting import cut
-from groundwire.claims.local import LocalVerifier
-from groundwire.claims.mentions import Mention
-from groundwire.claims.wording import SECOND_QUESTION, is_open_question, polished
-from groundwire.claims.words import is_english
 from groundwire.extraction.candidates import Proposal
 from groundwire.extraction.merging import lacking, merged
 from groundwire.extraction.parts import InParts, only
@@ -27,6 +22,11 @@ from groundwire.models.chat.integrations import mention_unused_key
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.state import Part, State
+from groundwire.verification.cutting import cut
+from groundwire.verification.local import LocalVerifier
+from groundwire.verification.mentions import Mention
+from groundwire.verification.wording import SECOND_QUESTION, is_open_question, polished
+from groundwire.verification.words import is_english
 
 # Lower than for a short answer, since a sentence may be right where those words fall short.
 _CREDIBLE = 0.3

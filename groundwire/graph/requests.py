@@ -9,8 +9,8 @@ from groundwire.errors import SchemaError, SettingsError
 from groundwire.models.chat import model_name
 from groundwire.models.chat.integrations import provider_of
 from groundwire.models.entailment import verifies_locally
+from groundwire.retrieval.portions import EMBEDDED_BUDGET, REMOTE_BUDGET
 from groundwire.schemas.settings import Settings, load_settings
-from groundwire.search.readings import EMBEDDED_BUDGET, REMOTE_BUDGET
 
 MAX_SCHEMA_DEPTH = 64
 MAX_SCHEMA_CHARACTERS = 100_000

@@ -1,10 +1,10 @@
 """Looks for fresh evidence that was found for this question, or for a rewording of it."""
 
+from groundwire.retrieval.protocol import without_ranks
 from groundwire.run import Run
 from groundwire.runtime.events import step
 from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.state import Found, State, Update
-from groundwire.search.protocol import without_ranks
 
 _NEIGHBOURS = 5
 

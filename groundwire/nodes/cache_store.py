@@ -2,10 +2,10 @@
 
 from groundwire.cache.semantic import SemanticCache
 from groundwire.errors import SearchError
+from groundwire.retrieval.shortlist import worth_keeping
 from groundwire.run import Run
 from groundwire.runtime.events import warn
 from groundwire.schemas.state import Found, State, Update, has_unread
-from groundwire.search.shortlist import worth_keeping
 
 
 async def cache_store(state: State, run: Run) -> Update:

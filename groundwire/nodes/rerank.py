@@ -4,12 +4,12 @@
 """
 
 from groundwire.planning.chooser import Chooser
+from groundwire.retrieval.portions import Portion, laid_out
+from groundwire.retrieval.scoring import Scorer
 from groundwire.run import Run
 from groundwire.runtime.events import step
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.state import State, Update
-from groundwire.search.readings import Portion, laid_out
-from groundwire.search.scoring import Scorer
 
 
 async def rerank(state: State, run: Run) -> Update:

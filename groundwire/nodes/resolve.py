@@ -5,7 +5,6 @@ from typing import Any
 
 from langchain_core.messages import AIMessage
 
-from groundwire.claims.revision import citation_of
 from groundwire.generation.filling import fill
 from groundwire.generation.job import attempts
 from groundwire.generation.prose import numbered, plain_prose
@@ -15,6 +14,7 @@ from groundwire.schemas.claims import Citation, withheld_warning
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.results import Reason, Result
 from groundwire.schemas.state import Checked, State, Update
+from groundwire.verification.revision import citation_of
 
 _NO_EVIDENCE = "The sources do not answer this question."
 

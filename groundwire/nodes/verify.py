@@ -7,9 +7,6 @@ as read in vain.
 from collections.abc import Sequence
 from typing import Any
 
-from groundwire.claims.revision import assertions_in, revise
-from groundwire.claims.tries import better_of, fault_for, to_search_for, with_earlier_refutations
-from groundwire.claims.verifier import judge_claims
 from groundwire.generation.building import Rejected
 from groundwire.generation.job import Job
 from groundwire.run import Run
@@ -18,6 +15,14 @@ from groundwire.runtime.threads import in_thread
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.drafts import Draft, failed_tries
 from groundwire.schemas.state import Checked, State, Update, read_in_vain
+from groundwire.verification.revision import assertions_in, revise
+from groundwire.verification.tries import (
+    better_of,
+    fault_for,
+    to_search_for,
+    with_earlier_refutations,
+)
+from groundwire.verification.verifier import judge_claims
 
 
 async def verify(state: State, run: Run) -> Update:

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from itertools import islice
 
 from groundwire.planning.finder import Finder
+from groundwire.retrieval.gathering import Gatherer
+from groundwire.retrieval.needs import Need
+from groundwire.retrieval.portions import Portion, Queue, deal, in_turns, warn_of_cuts
+from groundwire.retrieval.protocol import QUERY, Brief, ranked_for
+from groundwire.retrieval.scoring import Scorer, best_first, unscored
+from groundwire.retrieval.selection import select
+from groundwire.retrieval.shortlist import current, interleaved, shortlisted
 from groundwire.runtime.events import step, warn
 from groundwire.schemas.state import Ranked, State
-from groundwire.search.gathering import Gatherer
-from groundwire.search.needs import Need
-from groundwire.search.protocol import QUERY, Brief, ranked_for
-from groundwire.search.readings import Portion, Queue, deal, in_turns, warn_of_cuts
-from groundwire.search.scoring import Scorer, best_first, unscored
-from groundwire.search.selection import select
-from groundwire.search.shortlist import current, interleaved, shortlisted
 
 _QUESTIONS_SHARE = 2
 _MOST_OPENINGS = 3

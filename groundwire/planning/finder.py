@@ -12,16 +12,16 @@ from groundwire.cache.semantic import SemanticCache
 from groundwire.errors import CacheError, SearchError
 from groundwire.models.chat import context_of
 from groundwire.planning.judges import ClassifierJudge
+from groundwire.retrieval.documents import DocumentSearch
+from groundwire.retrieval.needs import FEW_NEEDS, Need
+from groundwire.retrieval.portions import Budget, passages, size
+from groundwire.retrieval.protocol import Brief
+from groundwire.retrieval.scoring import unscored
 from groundwire.runtime.events import Event, emit, warn, withholding
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.evidence import LIFETIME, CacheHit, Freshness, Snippet
 from groundwire.schemas.settings import DEFAULT_EMBEDDER, Settings
 from groundwire.schemas.state import Found, Ranked, State
-from groundwire.search.documents import DocumentSearch
-from groundwire.search.needs import FEW_NEEDS, Need
-from groundwire.search.protocol import Brief
-from groundwire.search.readings import Budget, passages, size
-from groundwire.search.scoring import unscored
 
 T = TypeVar("T")
 

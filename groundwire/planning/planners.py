@@ -8,19 +8,19 @@ from typing import Any
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from groundwire.accounting import Usage
-from groundwire.claims.wording import SECOND_QUESTION
 from groundwire.errors import AccessError, ModelError
 from groundwire.generation.prompting import quoted_sources
 from groundwire.generation.side_calls import SideCalls
 from groundwire.models.protocols import example_reply
 from groundwire.planning.protocols import Plan
+from groundwire.retrieval.names import each_alone, other_names
+from groundwire.retrieval.needs import FEW_NEEDS, MAX_NEEDS
+from groundwire.retrieval.protocol import Brief
+from groundwire.retrieval.snippets import shorten
 from groundwire.runtime import clock
 from groundwire.runtime.events import step, warn
 from groundwire.schemas.state import Ranked, State
-from groundwire.search.names import each_alone, other_names
-from groundwire.search.needs import FEW_NEEDS, MAX_NEEDS
-from groundwire.search.protocol import Brief
-from groundwire.search.snippets import shorten
+from groundwire.verification.wording import SECOND_QUESTION
 
 _SPLIT = """\
 Today is {today}. Write up to {most} search queries that together gather the facts for the \

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from groundwire.accounting import Usage
+from groundwire.retrieval.protocol import Brief
 from groundwire.schemas.evidence import Verdict
 from groundwire.schemas.state import State
-from groundwire.search.protocol import Brief
 
 
 class Judge(Protocol):

@@ -25,7 +25,7 @@ class Resource(FieldInfo):  # type: ignore[misc]
 
     def __init__(self, name: str, *, key: str | None = None) -> None:
         super().__init__(default=None, validate_default=True, exclude=True, repr=False)
-        self.metadata.append(Slot(name, key))
+        self.metadata.append(Placeholder(name, key))
 
     def __get_pydantic_core_schema__(self, *_: Any) -> NoReturn:
         raise SchemaError(
@@ -35,7 +35,7 @@ class Resource(FieldInfo):  # type: ignore[misc]
 
 
 @dataclass(frozen=True)
-class Slot:
+class Placeholder:
     """Describes a resource field, and stands in it from validation until it is filled."""
 
     name: str
@@ -56,7 +56,7 @@ class Slot:
 
 @dataclass(frozen=True)
 class Declaration:
-    slot: Slot
+    slot: Placeholder
     owner: type
     key_is_cited: bool
 
@@ -118,7 +118,7 @@ class Vacancy:
 
     owner: Any
     field: str
-    slot: Slot
+    slot: Placeholder
 
     @property
     def key(self) -> Any:
@@ -143,7 +143,7 @@ def vacancies(value: Any, within: tuple[int, ...] = ()) -> Iterator[Vacancy]:
     if id(value) in within:  # A validator may have linked a child to its parent.
         return
     for name, part in fields_of(value).items():
-        if isinstance(part, Slot):
+        if isinstance(part, Placeholder):
             yield Vacancy(value, name, part)
         else:
             yield from vacancies(part, (*within, id(value)))

@@ -78,7 +78,7 @@ class Result(BaseModel, Generic[T], metaclass=PicklableGeneric):
         return state
 
     def _repr_html_(self) -> str:
-        from groundwire.views.notebook import render_result
+        from groundwire.review.notebook import render_result
 
         return render_result(self.model_dump(mode="json"))
 

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from groundwire.backends import Backends
-from groundwire.claims.standalone import averify
+from groundwire.documents.reading import files_in
 from groundwire.errors import GroundwireError, InputError, SearchError, SettingsError
-from groundwire.files.documents import files_in
 from groundwire.graph.asking import aask, aextract
 from groundwire.graph.requests import permitted, permitted_schema
 from groundwire.models.chat import model_name
@@ -23,9 +22,10 @@ from groundwire.schemas.results import Result
 from groundwire.schemas.settings import MAX_INSTRUCTIONS, load_settings
 from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
 from groundwire.server.bodies import Extraction, Question, Verdicts, Verification
-from groundwire.server.discretion import Discretion
 from groundwire.server.limits import Limits
+from groundwire.server.redaction import Redaction
 from groundwire.server.uploads import remove_stale_uploads
+from groundwire.verification.standalone import averify
 
 T = TypeVar("T")
 
@@ -48,15 +48,15 @@ class Service:
         running = (limits and limits.running) or usual
         self.limits = replace(limits or Limits(), running=running)
         self._queues = [asyncio.Semaphore(running) for _ in range(len(_QUEUE_BYTES) + 1)]
-        self._discretion = Discretion.of(self.settings)
-        self.model = self._discretion.message(model_name(self.settings))
+        self._redaction = Redaction.of(self.settings)
+        self.model = self._redaction.message(model_name(self.settings))
         self.reader = READER if backends.chat.embedded and not self.settings.model else None
         """It reads values off the sources, and leaves the chat model only what must be composed."""
         remove_stale_uploads()
 
     def documents(self) -> dict[str, Path]:
         """The operator's files, by the `url` that a client is told, unless two share it."""
-        named = [(self._discretion.url(f.as_uri()), f) for f in files_in(self.settings.docs)]
+        named = [(self._redaction.url(f.as_uri()), f) for f in files_in(self.settings.docs)]
         uses = Counter(name for name, _ in named)
         return {name: file for name, file in named if uses[name] == 1}
 
@@ -74,9 +74,9 @@ class Service:
         result = await self._in_turn(
             lambda: aask(body.question, schema, history=history, **keywords),
             listener,
-            self._discretion,
+            self._redaction,
         )
-        return self._discretion.result(result)
+        return self._redaction.result(result)
 
     async def extract(
         self, body: Extraction, files: Collection[Path], listener: Listener
@@ -99,10 +99,10 @@ class Service:
                 raise InputError("Nothing is asked for. Give a schema, a question or both.")
             return aask(body.question, docs=docs, **keywords)
 
-        discretion = self._discretion.also(files)
+        redaction = self._redaction.also(files)
         size = sum(file.stat().st_size for file in files)
         try:
-            return discretion.result(await self._in_turn(work, listener, discretion, size))
+            return redaction.result(await self._in_turn(work, listener, redaction, size))
         except SearchError as error:  # None can be read, and the client can mend its own.
             raise (InputError(str(error)) if files else error) from None
 
@@ -118,7 +118,7 @@ class Service:
         claims = await self._in_turn(
             lambda: averify(body.value, body.sources, question=body.question, **keywords),
             hear,
-            self._discretion,
+            self._redaction,
             sum(len(each if isinstance(each, str) else each.text) for each in body.sources),
         )
         return Verdicts(claims=claims, warnings=warnings)
@@ -127,7 +127,7 @@ class Service:
         self,
         work: Callable[[], Awaitable[T]],
         listener: Listener,
-        discretion: Discretion,
+        redaction: Redaction,
         size: int = 0,
     ) -> T:
         """On the background loop, so that the door stays quick. The listener is called here."""
@@ -135,7 +135,7 @@ class Service:
 
         def hear(event: Event) -> None:
             stir()
-            told: Event = {**event, "message": discretion.message(event["message"])}
+            told: Event = {**event, "message": redaction.message(event["message"])}
             if not door.is_closed():
                 door.call_soon_threadsafe(listener, told)
 
@@ -149,5 +149,5 @@ class Service:
         try:
             return await on_shared_loop(run())
         except GroundwireError as error:
-            error.args = (discretion.message(str(error)),)
+            error.args = (redaction.message(str(error)),)
             raise

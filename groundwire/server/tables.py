@@ -6,18 +6,18 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, Json
 
-from groundwire.batch.assembling import assemble
-from groundwire.batch.fields import Fields
-from groundwire.batch.filled import Filling
-from groundwire.batch.sheets import evidence_sheet, sheets_of
 from groundwire.errors import InputError
-from groundwire.files.table_writer import encode_table
-from groundwire.files.tables import MAX_COLUMNS, Table
-from groundwire.files.workbook_writer import encode_workbook
 from groundwire.graph.requests import permitted_schema
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import Settings
 from groundwire.server.bodies import Body
+from groundwire.spreadsheets import MAX_COLUMNS, Table
+from groundwire.spreadsheets.table_writer import encode_table
+from groundwire.spreadsheets.workbook_writer import encode_workbook
+from groundwire.tables.assembling import assemble
+from groundwire.tables.fields import Fields
+from groundwire.tables.filled import Filling
+from groundwire.tables.sheets import evidence_sheet, sheets_of
 
 MAX_ROWS = 1_000
 

@@ -7,13 +7,13 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from groundwire.documents.reading import find_documents, read_document
 from groundwire.errors import InputError
-from groundwire.files.documents import find_documents, read_document
-from groundwire.files.tables import as_text, folded, read_table
+from groundwire.retrieval.snippets import cut, snippets_of, tidy_title, with_file_name
+from groundwire.retrieval.snippets import passage as as_served
 from groundwire.runtime.events import warn
 from groundwire.schemas.evidence import Snippet
-from groundwire.search.snippets import cut, snippets_of, tidy_title, with_file_name
-from groundwire.search.snippets import passage as as_served
+from groundwire.spreadsheets import as_text, folded, read_table
 from groundwire.text import encodable
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from groundwire.errors import InputError
-from groundwire.files.tables import as_text, read_table
+from groundwire.spreadsheets import as_text, read_table
 from groundwire.text import encodable
 from groundwire.training.corpus import Passage, read_records
 from groundwire.training.questions import Progress

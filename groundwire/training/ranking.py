@@ -7,7 +7,7 @@ from pathlib import Path
 from groundwire.models.encoder import Encoder
 from groundwire.models.reranker import FlashReranker
 from groundwire.models.tasks import ONNX_FILE
-from groundwire.search.index import SnippetIndex, Wanted
+from groundwire.retrieval.index import SnippetIndex, Wanted
 from groundwire.training.corpus import Passage, grouped
 from groundwire.training.workspace import Memo
 

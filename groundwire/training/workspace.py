@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from groundwire.errors import InputError
-from groundwire.files.journal import append, held, replay
+from groundwire.spreadsheets.journal import append, held, replay
 
 VERSION = 1
 REPORT_FILE = "report.json"

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.batch.office import Office
+from tests.tables.office import Office
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OWN = ("file:", "data:", "blob:", "http://127.0.0.1:")

@@ -11,13 +11,13 @@ from groundwire.models.reader import READER
 from groundwire.server.app import create_app
 from groundwire.server.limits import Limits
 from groundwire.server.service import Service
-from tests.batch.office import read_csv
-from tests.batch.test_evidence import lines as lines_of
-from tests.files.test_pdf import lines, write_pdf
+from tests.documents.test_pdf import lines, write_pdf
 from tests.standins.chat import Say, failure
 from tests.standins.search import page
 from tests.standins.service import serving_app
 from tests.standins.world import NULL, QUESTION, QUOTE, URL, answer, verdicts
+from tests.tables.office import read_csv
+from tests.tables.test_evidence import lines as lines_of
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -6,10 +6,10 @@ from playwright.sync_api import expect
 
 from groundwire.server.app import create_app
 from groundwire.server.service import Service
-from tests.batch.office import read_csv
 from tests.browser.test_page import downloaded
 from tests.release.scene import SECOND
 from tests.standins.service import serving_app
+from tests.tables.office import read_csv
 
 STORE_AS_VERSION_1 = """({ runs, rows }) => new Promise((resolve) => {
     const request = indexedDB.open("groundwire", 1);

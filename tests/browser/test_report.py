@@ -3,12 +3,12 @@ from pathlib import Path
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from groundwire.batch.assembling import assemble
-from groundwire.batch.review import write_report
 from groundwire.cli import main
-from groundwire.files.tables import table_of
 from groundwire.schemas.settings import load_settings
-from tests.files.test_pdf import at, write_pdf
+from groundwire.spreadsheets import table_of
+from groundwire.tables.assembling import assemble
+from groundwire.tables.review import write_report
+from tests.documents.test_pdf import at, write_pdf
 from tests.notebooks.test_html import result
 from tests.release.scene import flags
 from tests.standins.search import page

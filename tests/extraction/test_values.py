@@ -1,11 +1,11 @@
 import pytest
 
-from groundwire.claims.evidence import Evidence
-from groundwire.claims.mentions import Mention
 from groundwire.extraction.reader.blanks import blanks_of
 from groundwire.extraction.reader.values import items, value_at
 from groundwire.extraction.reader.windows import Windows
 from groundwire.fields import root_field
+from groundwire.verification.evidence import Evidence
+from groundwire.verification.mentions import Mention
 
 
 def source(text):

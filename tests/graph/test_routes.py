@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from groundwire import SearchError, ask
-from groundwire.search import pages
+from groundwire.retrieval import pages
 from tests.standins.chat import Say
 from tests.standins.search import page
 from tests.standins.world import NULL, PAGE, QUESTION, QUOTE, answer

@@ -208,7 +208,7 @@ def test_a_verifier_that_fails_on_a_later_try_lets_nothing_in(world, checked):
 
 
 def test_a_local_verifier_that_fails_fails_the_question(world, checked, monkeypatch):
-    monkeypatch.setattr("groundwire.claims.local.inquiry.Reader", lambda: 1 / 0)
+    monkeypatch.setattr("groundwire.verification.local.inquiry.Reader", lambda: 1 / 0)
     world.say(answer(634))
     with pytest.raises(ModelError, match="ZeroDivisionError"):
         ask(QUESTION, int, **checked | {"verifier": "local"})

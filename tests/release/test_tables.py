@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from groundwire import evaluate, fill_table
-from tests.batch.office import Office
 from tests.release.scene import DATA, FOUNDING, TEMPLATE, know_firms
 from tests.standins.world import answer
+from tests.tables.office import Office
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from groundwire.server.limits import Limits
-from tests.files.test_pdf import lines, write_pdf
+from tests.documents.test_pdf import lines, write_pdf
 from tests.standins.service import events_in
 from tests.standins.world import QUESTION, QUOTE, answer
 

@@ -10,11 +10,11 @@ import httpx
 import pytest
 
 from groundwire import verify
-from groundwire.claims import evidence, mentions
+from groundwire.retrieval import volumes
 from groundwire.runtime.sharing import sharing, stir
 from groundwire.runtime.threads import Abandoned, checkpoint, in_thread
-from groundwire.search import volumes
 from groundwire.server.limits import Limits
+from groundwire.verification import evidence, mentions
 from tests.standins.long_inputs import long_verification
 from tests.standins.service import until
 from tests.standins.world import QUESTION, QUOTE, answer

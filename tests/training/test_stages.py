@@ -5,10 +5,10 @@ import pytest
 
 from groundwire.errors import InputError
 from groundwire.models.hub import onnx_folder, weights_folder
+from groundwire.retrieval import open_search
+from groundwire.retrieval.snippets import passage
 from groundwire.runtime.events import listening
 from groundwire.schemas.settings import Settings
-from groundwire.search import open_search
-from groundwire.search.snippets import passage
 from groundwire.training.corpus import Passage, hold_out, in_turns, read_corpus, read_records
 from groundwire.training.flaws import Asked, flaw_of
 from groundwire.training.measure import Case, compare, grade, labelled_cases, mark

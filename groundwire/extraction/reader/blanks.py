@@ -6,9 +6,9 @@ from typing import Literal
 
 import regex
 
-from groundwire.claims.cutting import Assertion
-from groundwire.claims.wording import as_question, is_judgement
 from groundwire.fields import Field
+from groundwire.verification.cutting import Assertion
+from groundwire.verification.wording import as_question, is_judgement
 
 Kind = Literal["string", "integer", "number", "date", "boolean", "choice"]
 

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import regex
 
-from groundwire.claims.evidence import Line
-from groundwire.claims.mentions import Mention
-from groundwire.claims.wording import label_of
-from groundwire.claims.words import keys_of
 from groundwire.extraction.reader.blanks import Blank
+from groundwire.verification.evidence import Line
+from groundwire.verification.mentions import Mention
+from groundwire.verification.wording import label_of
+from groundwire.verification.words import keys_of
 
 _CELL = regex.compile(r"(?:^|; )([^:;]{1,60}): ([^;]+)")
 _LONGEST_HEADING = 40

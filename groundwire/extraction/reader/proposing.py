@@ -4,9 +4,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from groundwire.claims.mentions import Mention
-from groundwire.claims.wording import answers_the_question
-from groundwire.claims.words import keys_of
 from groundwire.extraction.candidates import Candidate
 from groundwire.extraction.reader.blanks import Blank
 from groundwire.extraction.reader.guesses import LIKELY, Guess, guesses
@@ -14,6 +11,9 @@ from groundwire.extraction.reader.questions import cross_question, questions_for
 from groundwire.extraction.reader.values import may_hold
 from groundwire.extraction.reader.windows import Run, Windows, blanked, read
 from groundwire.runtime.threads import checkpoint
+from groundwire.verification.mentions import Mention
+from groundwire.verification.wording import answers_the_question
+from groundwire.verification.words import keys_of
 
 _SURE, _SURE_TWICE = 0.9, 0.8
 _FURTHER_ROUNDS = 2

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import regex
 
-from groundwire.claims.wording import as_question, label_of
 from groundwire.extraction.reader.blanks import Blank
+from groundwire.verification.wording import as_question, label_of
 
 _WHAT = regex.compile(r"^What (is|are) (?:the names? of )?")
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import regex
 
-from groundwire.claims.evidence import Line
-from groundwire.claims.mentions import Figure, Mention
-from groundwire.claims.numbers import Number, number_in_field
 from groundwire.extraction.reader.blanks import Blank
+from groundwire.verification.evidence import Line
+from groundwire.verification.mentions import Figure, Mention
+from groundwire.verification.numbers import Number, number_in_field
 
 _AMOUNT = regex.compile(r"How (?:long|many|much|old|far|tall|high|wide|deep|large|heavy)\b")
 _UNIT = regex.compile(r"(?: \(\d+\))?\)?[ -]?\p{L}*")

@@ -10,8 +10,6 @@ from pydantic import Field, Json
 from pydantic_core import to_json
 from starlette.responses import Response
 
-from groundwire.batch.assembling import alone
-from groundwire.batch.review import review_of
 from groundwire.runtime.events import Listener, withholding
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.results import Result
@@ -20,6 +18,8 @@ from groundwire.server.replies import Framing, Working
 from groundwire.server.service import Service
 from groundwire.server.tables import Download, encode_download
 from groundwire.server.uploads import uploaded
+from groundwire.tables.assembling import alone
+from groundwire.tables.review import review_of
 
 # Not the mimetypes module, which on Windows takes a script's type from the registry.
 _TYPES = {
@@ -89,6 +89,6 @@ def _row(
 
 @cache
 def _assets() -> dict[str, bytes]:
-    folders = (files(package) / "static" for package in ("groundwire.views", __name__))
+    folders = (files(package) / "static" for package in ("groundwire.review", __name__))
     found = (file for folder in folders for file in folder.iterdir())
     return {file.name: file.read_bytes() for file in found if PurePath(file.name).suffix in _TYPES}

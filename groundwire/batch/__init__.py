@@ -1,6 +1,0 @@
-"""One question for each row of a table, or one row for each file."""
-
-from groundwire.batch.fill import extract_table, fill_table
-from groundwire.batch.filled import FilledTable
-
-__all__ = ["FilledTable", "extract_table", "fill_table"]

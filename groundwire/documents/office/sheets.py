@@ -1,0 +1,127 @@
+"""An Excel workbook: each visible sheet, with its values as they are shown."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import datetime, time, timedelta
+from typing import Any
+
+from openpyxl.cell.rich_text import CellRichText
+from openpyxl.utils.cell import range_boundaries
+
+from groundwire.documents.office import package
+from groundwire.documents.office.number_formats import formatted
+from groundwire.documents.office.sheet_looks import SheetLooks, open_workbook
+from groundwire.documents.parts import (
+    Cell,
+    File,
+    Heading,
+    Part,
+    Table,
+    Title,
+    joined_runs,
+    stopping,
+)
+from groundwire.documents.rows import MAX_PLACES, is_figure
+from groundwire.documents.unseen import warn_of_unseen
+from groundwire.runtime.events import warn
+from groundwire.runtime.threads import checkpoint
+
+# The streaming reader, which alone keeps memory small, passes over both of these.
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
+
+
+def read(file: File) -> Iterator[Part]:
+    with closing(open_workbook(package(file))) as book:
+        yield Title(book.properties.title or "")
+        for sheet in book.worksheets:
+            if sheet.sheet_state != "visible":
+                warn_of_unseen(file.place)
+                continue
+            looks = SheetLooks(sheet, file.place)
+            if _UNCALCULATED.search(looks.source):
+                warn(f"{file.place} has formulas with no values. Open it in Excel and save it.")
+            if tables := list(_tables(_rows(sheet, looks))):
+                yield Heading(1, sheet.title)
+                yield from tables
+            if looks.left_out:
+                warn_of_unseen(file.place)
+
+
+def _rows(sheet: Any, looks: SheetLooks) -> Iterator[list[Cell]]:
+    """Every row has its merged cells in place, so that a table can start at any row."""
+    sheet.reset_dimensions()  # Some programs declare a size that cuts off their own rows.
+    starting: dict[int, list[tuple[int, int, int]]] = {}
+    merged: list[Any] = [range_boundaries(ref.decode()) for ref in _MERGED.findall(looks.source)]
+    for left, top, right, bottom in merged:
+        starting.setdefault(top, []).append((left - 1, right, bottom))
+    held: list[tuple[int, int, int, Cell]] = []
+    scanned = 0
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        checkpoint()
+        row = [_cell(cell, looks) for cell in cells]
+        held = [each for each in held if each[2] >= number] + [
+            (left, right, bottom, row[left])
+            for left, right, bottom in starting.get(number, [])
+            if left < len(row)
+        ]
+        for left, right, _, cell in held:
+            row += [_BLANK] * (right - len(row))
+            row[left:right] = [cell] * (right - left)
+        if (scanned := scanned + (len(row) or 1)) > MAX_PLACES:
+            raise OverflowError(f"a sheet has over {MAX_PLACES:,} cells, empty ones too")
+        seen = [_BLANK if looks.hides(number, n) else cell for n, cell in enumerate(row, 1)]
+        looks.left_out |= seen != row
+        if not looks.hides(number):
+            yield seen
+
+
+def _tables(rows: Iterator[list[Cell]]) -> Iterator[Table]:
+    """After an empty row, a new table starts only with a row that looks like a header."""
+    table: list[list[Cell]] = []
+    lone: list[list[Cell]] = []  # Lines of one cell since the gap: a title, or a note.
+    gap = False
+    for row in rows:
+        filled = {id(cell): cell for cell in row if cell.text}.values()
+        if not filled:
+            table, lone, gap = table + lone if lone else table, [], True
+        elif gap and len(filled) == 1:
+            lone.append(row)
+        else:
+            if gap and table and not any(is_figure(cell.text) for cell in filled):
+                followed_figures = any(is_figure(cell.text) for cell in table[-1])
+                if all(cell.heads for cell in filled) or (followed_figures and lone):
+                    yield _table(table)
+                    table = []
+            table += [*lone, row]
+            lone, gap = [], False
+    if table or lone:
+        yield _table(table + lone)
+
+
+def _table(rows: list[list[Cell]]) -> Table:
+    used = sorted({column for row in rows for column, cell in enumerate(row) if cell.text})
+    return Table([[row[n] for n in used if n < len(row)] for row in stopping(rows)])
+
+
+_BLANK = Cell("")
+
+
+def _cell(cell: Any, looks: SheetLooks) -> Cell:
+    if cell.value is None or not looks.shows(cell):
+        return _BLANK
+    is_text = isinstance(cell.value, str | CellRichText)
+    value = joined_runs(looks.runs(cell)) if is_text else cell.value
+    return Cell(_shown(value, cell.number_format or "General"), bool(cell.font.b))
+
+
+def _shown(value: Any, form: str) -> str:
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    if isinstance(value, timedelta):  # Hours that are added up go on past 24.
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if type(value) in (int, float):
+        return formatted(value, form)
+    return " ".join(str(value).replace("_x000D_", "").split())

@@ -1,0 +1,187 @@
+"""A PDF, page by page, from where its words stand."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from importlib.util import find_spec
+from itertools import groupby
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from groundwire.documents.parts import File, Page, Part, Title
+from groundwire.documents.pdf.forms import entries
+from groundwire.documents.pdf.layout import Layout, run_on
+from groundwire.documents.pdf.looks import OUTLINES
+from groundwire.documents.pdf.margins import Margins, Sheet
+from groundwire.documents.pdf.ocr import recognised
+from groundwire.documents.pdf.sight import Sight
+from groundwire.documents.pdf.spans import Word, lines_of, spans_of
+from groundwire.documents.pdf.text_layer import words_by_direction
+from groundwire.documents.pdf.turns import PDFIUM
+from groundwire.documents.unseen import warn_of_unseen
+from groundwire.errors import InputError
+from groundwire.runtime.events import warn
+from groundwire.runtime.threads import checkpoint
+
+MAX_PAGES = 20_000
+MAX_OCR_PAGES = 200
+
+_FIRST_PAGES = 10  # These go before any file's later pages, so that a short file never waits long.
+_PAGES_AT_ONCE = 32  # Enough to tell what repeats.
+_FEW_CHARACTERS = 120  # A scan may carry a stamp or a number as text.
+_OCR_PIXELS = 2000
+_OTHER_OCR = "Run OCR on the file: Groundwire's own reads Latin letters, Chinese and Japanese"
+_XFA = "is an XFA form, whose content only Adobe Reader shows. Print it to a PDF from there."
+_UNREADABLE = re.compile(r"[\x01-\x1f\ue000-\uf8ff\ufffd]")
+
+
+def read(file: File, ocr: bool = True) -> Iterator[Part]:
+    with closing(_Pdf(file, ocr and bool(find_spec("rapidocr")))) as pdf:
+        yield Title(pdf.title)
+        held: list[Part] = []
+        for number, parts in _pages(pdf):
+            _move_broken_word(held, parts)
+            yield from held
+            held = [Page(number), *parts]
+        yield from held
+    if pdf.has_xfa and not pdf.has_entries:
+        warn(f"Any values in {file.place} are not read. It {_XFA}")
+    if pdf.left_out:
+        warn_of_unseen(file.place)
+    if pdf.recognised:
+        warn(f"OCR read {_named(pdf.recognised)} of {file.place}, and may have made mistakes.")
+    if pdf.unread:
+        cure = _OTHER_OCR if find_spec("rapidocr") else "Install groundwire[ocr]"
+        warn(f"A scan or a picture is not read, on {_named(pdf.unread)} of {file.place}. {cure}.")
+
+
+def _pages(pdf: "_Pdf") -> Iterator[tuple[int, list[Part]]]:
+    margins, layout = Margins(pdf.length), Layout()
+    for start in range(0, pdf.length, _PAGES_AT_ONCE):
+        batch = [pdf.page(n + 1) for n in range(start, min(start + _PAGES_AT_ONCE, pdf.length))]
+        for sheet, _ in batch:
+            margins.note(sheet)
+            layout.note(sheet.lines)
+        for sheet, asides in batch:
+            checkpoint()
+            yield sheet.number, [*layout.parts(margins.body(sheet)), *asides]
+
+
+def _move_broken_word(page: list[Part], following: list[Part]) -> None:
+    """A word that is cut at the foot of a page belongs to the page where it starts."""
+    if page and following and isinstance(following[0], str) and str(page[-1]).endswith("-"):
+        end, _, rest = following[0].partition(" ")
+        if whole := run_on(page[-1], end):
+            page[-1], following[0] = whole, rest
+
+
+def _named(pages: list[int]) -> str:
+    runs = (
+        [page for _, page in run] for _, run in groupby(enumerate(pages), lambda p: p[1] - p[0])
+    )
+    spelled = [f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs]
+    return (
+        f"page{'s' * (len(pages) > 1)} {', '.join(spelled[:30])}{' and more' * (len(spelled) > 30)}"
+    )
+
+
+class _Pdf:
+    def __init__(self, file: File, ocr: bool) -> None:
+        self._ocr = ocr
+        self.recognised: list[int] = []
+        self.unread: list[int] = []
+        self.left_out = self.has_entries = False
+        with PDFIUM.turn():
+            try:
+                self._pdf = pypdfium2.PdfDocument(file.content)
+            except pypdfium2.PdfiumError as error:
+                if error.err_code == pdfium.FPDF_ERR_PASSWORD:
+                    raise InputError(
+                        f"{file.place} needs a password. Save a copy without one."
+                    ) from None
+                raise InputError(f"{file.place} cannot be read as a PDF: {error}") from None
+            kind = self._pdf.get_formtype()
+            self.has_xfa = kind == pdfium.FORMTYPE_XFA_FOREGROUND
+            if kind == pdfium.FORMTYPE_XFA_FULL:  # Its pages hold only a note that says so.
+                self.close()
+                raise InputError(f"{file.place} {_XFA}")
+            self._pdf.init_forms()
+            self.length = len(self._pdf)
+            self.title = _title(self._pdf)
+        if self.length > MAX_PAGES:
+            self.close()
+            raise OverflowError(f"it has over {MAX_PAGES:,} pages")
+
+    def close(self) -> None:
+        with PDFIUM.turn(stoppable=False):
+            self._pdf.close()
+
+    def page(self, number: int) -> tuple[Sheet, list[str]]:
+        """Its lines, and apart from them the text that runs in other directions."""
+        checkpoint()
+        picture = None
+        with (
+            PDFIUM.turn(long_job=number > _FIRST_PAGES),
+            closing(self._pdf[number - 1]) as page,
+            closing(Sight(page)) as sight,
+        ):
+            words, *turned = words_by_direction(sight.layers) or [[]]
+            filled, unseen_entries = entries(page, self._pdf.formenv)
+            self.has_entries |= bool(filled)
+            self.left_out |= sight.left_out or unseen_entries
+            _, bottom, _, top = page.get_bbox()
+            text = "".join(word.text for word in words)
+            garbled = len(_UNREADABLE.findall(text)) > len(text) / 2
+            if garbled or (len(text) < _FEW_CHARACTERS and is_scan(page, bool(text))):
+                words = [] if garbled else words
+                if self._ocr and len(self.recognised) < MAX_OCR_PAGES:
+                    scale = _OCR_PIXELS / max(page.get_size())
+                    with closing(page.render(scale)) as bitmap:
+                        picture = bitmap.to_numpy().copy()
+                else:
+                    self.unread.append(number)
+        if picture is not None:
+            seen, turns, whole = recognised(picture, scale)
+            self.unread += [] if whole and seen else [number]
+            if seen:
+                self.recognised.append(number)
+                words, turned, filled = seen, [], []
+                top, bottom = 0, -picture.shape[turns % 2] / scale
+        spans = spans_of([*words, *_labelled(filled, words)])
+        asides = [" ".join(span.text for span in spans_of(each)) for each in turned]
+        return Sheet(number, lines_of(spans), -top, -bottom), asides
+
+
+def _title(pdf: Any) -> str:
+    try:
+        return str(pdf.get_metadata_value("Title"))
+    except UnicodeError:
+        return ""
+
+
+def _labelled(filled: list[tuple[str, Word]], printed: list[Word]) -> Iterator[Word]:
+    """A value joins the line that is printed beside it. With none, it needs its field's name."""
+    for name, value in filled:
+        beside = [word for word in printed if abs(word.base - value.base) < 0.8 * value.size]
+        if beside:
+            nearest = min(beside, key=lambda word: abs(word.right - value.left))
+            yield value._replace(base=nearest.base, size=nearest.size)
+        else:
+            yield value._replace(text=f"{name}: {value.text}" if name else value.text)
+
+
+def is_scan(page: Any, has_text: bool) -> bool:
+    width, height = page.get_size()
+    covered = drawings = 0
+    for each in page.get_objects():
+        if each.type == pdfium.FPDF_PAGEOBJ_IMAGE:
+            left, bottom, right, top = each.get_bounds()
+            covered += (
+                (right - left) * (top - bottom) if each.level == 0 or has_text else width * height
+            )
+        drawings += each.type == pdfium.FPDF_PAGEOBJ_PATH
+    if has_text:
+        return bool(covered > width * height / 2)
+    return covered > 0 or drawings > OUTLINES

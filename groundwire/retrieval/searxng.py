@@ -1,0 +1,70 @@
+"""A SearXNG server, through its JSON format."""
+
+import asyncio
+import re
+from types import MappingProxyType
+from typing import Any
+from urllib.request import getproxies
+
+import httpx
+
+from groundwire.errors import InputError, SearchError, SettingsError
+from groundwire.retrieval.fetching import read_page
+from groundwire.retrieval.pages import Page
+from groundwire.retrieval.web import TimeRange, WebSearch, tls, with_text
+from groundwire.runtime.events import warn
+from groundwire.schemas.settings import Settings
+
+PAGES_READ = 3
+
+# At the start of a word, these choose an engine, a language or a time limit, or redirect.
+_COMMAND = re.compile(r"(?<!\S)[!:<]+")
+
+
+class SearxngSearch(WebSearch):
+    name = "SearXNG"
+    cures = MappingProxyType(
+        {
+            403: "Add json to search.formats in the server's settings.yml.",
+            429: "Wait, or let this machine through the server's limiter.",
+        }
+    )
+
+    def __init__(self, settings: Settings) -> None:
+        if settings.search_url is None:
+            raise SettingsError("searxng needs search_url, the address of your SearXNG server.")
+        super().__init__(settings.search_url, settings)
+
+    async def _request(self, client: httpx.AsyncClient, query: str, within: TimeRange) -> Any:
+        sites = " OR ".join(f"site:{domain}" for domain in self._include)
+        form = {"q": f"{_COMMAND.sub('', query)} {sites}".strip(), "format": "json", "locale": "en"}
+        if within:
+            form["time_range"] = within
+        reply = (await client.get("/search", params=form)).json()
+        # With every engine down, the status is still 200. A time range leaves some engines out,
+        # so an empty search within one is repeated without it before it counts as an outage.
+        if not reply["results"] and not within and (failed := reply.get("unresponsive_engines")):
+            engines = ", ".join(f"{engine}: {reason}" for engine, reason in failed)[:200]
+            # An engine that fails is suspended, for up to a day, and is listed while others answer.
+            # So a second try would only make an outage look like a search that found nothing.
+            if not all(reason.startswith("Suspended") for _, reason in failed):
+                raise SearchError(f"SearXNG's engines failed ({engines}). Try again later.")
+            warn(f"SearXNG found nothing, and some of its engines were not asked ({engines}).")
+        return reply["results"]
+
+    async def _completed(self, pages: list[Page]) -> list[Page]:
+        allowed = [page for page in pages if self._allows(page["url"])]
+        # Through a proxy, where a name leads cannot be checked. Around it is not ours to go.
+        if allowed and getproxies().keys() & {"http", "https", "all"}:
+            warn("Behind a proxy, only SearXNG's excerpts are read. Set read_pages to false.")
+            return allowed
+        best = await asyncio.gather(*map(self._whole, allowed[:PAGES_READ]))
+        return [*best, *allowed[PAGES_READ:]]
+
+    async def _whole(self, page: Page) -> Page:
+        try:
+            async with self._connections:
+                return with_text(page, await read_page(page["url"], self._allows, tls()))
+        except InputError as error:
+            warn(f"Only an excerpt of {page['url']} was read: {str(error).rstrip('.')}.")
+            return page

@@ -1,0 +1,50 @@
+"""Tavily, with a key or without."""
+
+from types import MappingProxyType
+from typing import Any
+
+import httpx
+
+from groundwire.errors import SettingsError
+from groundwire.retrieval.web import TimeRange, WebSearch
+from groundwire.schemas.settings import Settings
+
+_RESULTS = 8
+_SPENT = "The plan's credits are spent. Raise its limit, or use another search."
+
+
+class TavilySearch(WebSearch):
+    name = "Tavily"
+    imports = ("tavily",)
+    cures = MappingProxyType(
+        {
+            400: "Check the question and the domain filters.",
+            401: "Check TAVILY_API_KEY.",
+            403: "Check TAVILY_API_KEY.",
+            429: "Wait, or set a TAVILY_API_KEY with a higher limit.",
+            432: _SPENT,
+            433: _SPENT,
+        }
+    )
+
+    def __init__(self, settings: Settings) -> None:
+        key = settings.tavily_api_key
+        self._key = key.get_secret_value().strip() if key else ""
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise SettingsError("TAVILY_API_KEY holds characters that no key has. Copy it again.")
+        super().__init__(settings.search_url or "https://api.tavily.com", settings, self._key)
+
+    async def _request(self, client: httpx.AsyncClient, query: str, within: TimeRange) -> Any:
+        from tavily import AsyncTavilyClient
+
+        if not self._key:  # tavily-python says this only on a client of its own making.
+            client.headers["X-Tavily-Access-Mode"] = "keyless"
+        reply = await AsyncTavilyClient(self._key, client=client).search(
+            query,
+            max_results=_RESULTS,
+            time_range=within,
+            include_raw_content="text" if self._reads_pages else None,
+            include_domains=self._include or None,
+            exclude_domains=self._exclude or None,
+        )
+        return reply["results"]

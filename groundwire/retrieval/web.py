@@ -1,0 +1,193 @@
+"""What Tavily and SearXNG have in common: HTTP, its faults, and the time range."""
+
+import asyncio
+import ssl
+from abc import abstractmethod
+from collections.abc import AsyncIterator, Mapping
+from functools import cache, partial
+from importlib import import_module
+from typing import Any, ClassVar, Literal
+
+import httpx
+from socksio import SOCKSError
+
+from groundwire.errors import SearchError, SettingsError
+from groundwire.retrieval.pages import (
+    MAX_PAGE_CHARACTERS,
+    Page,
+    PageSearch,
+    PassingError,
+    may_pass,
+    with_retries,
+)
+from groundwire.retrieval.snippets import cut, tidy_title
+from groundwire.runtime.clients import Clients
+from groundwire.runtime.loop import on_shared_loop
+from groundwire.schemas.evidence import Freshness
+from groundwire.schemas.settings import Settings
+from groundwire.text import encodable
+
+TimeRange = Literal["day", "year"] | None
+
+MAX_REPLY_BYTES = 20_000_000
+MAX_CONNECTIONS = 256
+TIMEOUT_SECONDS = 30.0
+LONGEST_WAIT_SECONDS = 30
+
+# An answer that can change any day may still have stood for months, on a page as old as that.
+_TIME_RANGES: dict[Freshness, TimeRange] = {"minutes": "day", "days": "year", "months": None}
+
+
+class WebSearch(PageSearch):
+    name: ClassVar[str]
+    cures: ClassVar[Mapping[int, str]]
+    imports: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, address: str, settings: Settings, key: str = "") -> None:
+        try:
+            url = httpx.URL(address)
+        except httpx.InvalidURL:
+            raise SettingsError("The setting search_url is not a valid address.") from None
+        self._login = (url.username, url.password) if url.userinfo else None
+        self._secrets = [secret for secret in (key, url.password) if secret]
+        bare = url.copy_with(userinfo=b"", query=None, fragment=None)
+        self._address = str(bare.copy_with(path=url.path.rstrip("/").removesuffix("/search")))
+        self._reads_pages = settings.read_pages
+        self._clients = Clients(self._client)
+        self._tls: ssl.SSLContext | None = None
+        self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
+        super().__init__(f"{self.name} {self._address}", settings)
+
+    @abstractmethod
+    async def _request(self, client: httpx.AsyncClient, query: str, within: TimeRange) -> Any:
+        """The service's list of results, each with a `url`, a `title` and a `content`."""
+
+    async def _pages(self, query: str, freshness: Freshness) -> list[Page]:
+        within = _TIME_RANGES[freshness]
+        start = partial(self._recent_or_any, query, within)
+        return await on_shared_loop(self._flights.join((query, within), start))
+
+    async def _recent_or_any(self, query: str, within: TimeRange) -> list[Page]:
+        pages = await with_retries(self._fetch, query, within)
+        if within and not any(page["text"] and self._allows(page["url"]) for page in pages):
+            pages = await with_retries(self._fetch, query, None)
+        return await self._completed(pages) if self._reads_pages else pages
+
+    async def _completed(self, pages: list[Page]) -> list[Page]:
+        """With their whole text, where the service gives only excerpts."""
+        return pages
+
+    async def _fetch(self, query: str, within: TimeRange) -> list[Page]:
+        self._tls = self._tls or await asyncio.to_thread(tls, *self.imports)
+        place = f"{self.name} at {self._address}"
+        try:
+            async with (
+                self._connections,
+                asyncio.timeout(TIMEOUT_SECONDS),
+                self._clients.lent() as http,
+            ):
+                results = await self._request(http, query, within)
+            return [_page(found) for found in results if found.get("url")]
+        except TimeoutError:
+            raise PassingError(f"{place} gave no reply in {TIMEOUT_SECONDS:g} seconds.") from None
+        except (httpx.HTTPError, SOCKSError) as error:
+            cause = self._redacted(str(error)) or type(error).__name__
+            raise PassingError(
+                f"{place} cannot be reached ({cause}). Check the network, any proxy and search_url."
+            ) from None
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise PassingError(f"{place} sent no search results. Check search_url.") from None
+
+    def _client(self) -> httpx.AsyncClient:
+        try:
+            return httpx.AsyncClient(
+                base_url=self._address,
+                auth=self._login,
+                verify=self._tls or True,
+                timeout=None,
+                event_hooks={"response": [self._check]},
+            )
+        except (ValueError, httpx.InvalidURL):  # Its words may hold the proxy's password.
+            raise SettingsError(
+                "A proxy in the environment cannot be used. ALL_PROXY, HTTPS_PROXY and HTTP_PROXY "
+                "must start with http://, https://, socks5:// or socks5h://."
+            ) from None
+
+    async def _check(self, response: httpx.Response) -> None:
+        """Runs before the body is read, and before tavily-python drops the status and headers."""
+        if isinstance(response.stream, httpx.AsyncByteStream):
+            response.stream = _Bounded(response.stream)
+        await response.aread()
+        status = response.status_code
+        if status == 200:
+            # tavily-python would take any other JSON for a search that found nothing.
+            if not isinstance(response.json()["results"], list):
+                raise TypeError("results")
+            return
+        detail, wait = _complaint(response)
+        said = f" ({self._redacted(detail)[:200]})" if detail else ""
+        usual = "Try again later." if may_pass(status) else "Check search_url."
+        message = f"{self.name} answered {status}{said}. {self.cures.get(status, usual)}"
+        if may_pass(status) and wait <= LONGEST_WAIT_SECONDS:
+            raise PassingError(message, wait)
+        raise SearchError(message)
+
+    def _redacted(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        return " ".join(text.split()).rstrip(".")
+
+
+def _page(found: Mapping[str, Any]) -> Page:
+    url, title = encodable(str(found["url"])), tidy_title(str(found.get("title") or ""))
+    excerpt = Page(url=url, title=title, text=str(found.get("content") or ""), retrieved_at=0)
+    return with_text(excerpt, str(found.get("raw_content") or ""))
+
+
+def with_text(page: Page, whole: str) -> Page:
+    """What the excerpt has and the text lacks is kept: a site may show us less than it showed."""
+    if not whole:
+        return page
+    read = " ".join(whole[:MAX_PAGE_CHARACTERS].split())
+    extra = (text for text in cut(page["text"]) if " ".join(text.strip(".… ").split()) not in read)
+    return {**page, "text": "\n\n".join([*extra, whole])}
+
+
+@cache
+def tls(*imports: str) -> ssl.SSLContext:
+    """With whatever else reads the disk, so that a request does not block the event loop."""
+    for name in ("httpcore", *imports):
+        import_module(name)
+    return httpx.create_ssl_context()
+
+
+def _complaint(response: httpx.Response) -> tuple[str, float]:
+    """What the service says is wrong, and how many seconds it asks us to wait."""
+    header = response.headers.get("Retry-After", "")
+    wait = float(header) if header.isdecimal() else 0
+    try:
+        body = response.json()
+    except ValueError:
+        return "", wait
+    match body:
+        case {"error": {"message": str(detail), "retry_after_seconds": int(seconds)}}:
+            return detail, seconds
+        case {"error": str(detail) | {"message": str(detail)}} | {"detail": {"error": str(detail)}}:
+            return detail, wait
+    return "", wait
+
+
+class _Bounded(httpx.AsyncByteStream):
+    def __init__(self, stream: httpx.AsyncByteStream) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            size += len(chunk)
+            if size > MAX_REPLY_BYTES:
+                raise SearchError(f"A search reply is over {MAX_REPLY_BYTES // 10**6} MB.")
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()

@@ -1,0 +1,45 @@
+"""A result, given as its JSON data, as a notebook shows it."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from importlib.resources import files
+from itertools import pairwise
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+
+Data = dict[str, Any]
+
+_LIVE_LINK = re.compile(r"(https?|file)://", re.IGNORECASE)
+# Direction overrides would reorder what follows them, and a lone surrogate cannot be sent at all.
+_UNSHOWABLE = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+_TEMPLATE = Environment(
+    autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+).from_string(files("groundwire.review").joinpath("result.html.jinja").read_text("utf-8"))
+
+
+def render_result(result: Data) -> str:
+    sources = [
+        (source, [citation for citation in result["citations"] if citation["source"] == index])
+        for index, source in enumerate(result["sources"])
+    ]
+    page = _TEMPLATE.render(
+        result=result,
+        as_json=partial(json.dumps, ensure_ascii=False),
+        cited=[(one, _stretches(one["text"], quotes)) for one, quotes in sources if quotes],
+        uncited=[(one, _stretches(one["text"], [])) for one, quotes in sources if not quotes],
+        is_live=_LIVE_LINK.match,
+    )
+    return _UNSHOWABLE.sub("\ufffd", page)
+
+
+def _stretches(text: str, citations: Sequence[Data]) -> Iterator[tuple[str, list[str]]]:
+    """The text, cut wherever a quote starts or ends, with the fields that each piece backs."""
+    cuts = {0, len(text)}.union(*((one["start"], one["end"]) for one in citations))
+    for start, end in pairwise(sorted(cuts)):
+        paths = [one["path"] for one in citations if one["start"] <= start < one["end"]]
+        yield text[start:end], paths

@@ -1,0 +1,79 @@
+"""Asking for one row no more than it lacks."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from groundwire.documents.reading import find_documents, read_document
+from groundwire.errors import GroundwireError, InputError, SearchError
+from groundwire.generation.subsets import only_fields
+from groundwire.graph.asking import answer
+from groundwire.planning.judges import JudgeOnce
+from groundwire.run import Run
+from groundwire.schemas.results import Result
+from groundwire.tables.answers import extended, for_a_row, still_valid
+from groundwire.tables.fields import Fields
+from groundwire.tables.progress import Progress
+from groundwire.tables.requests import Request
+from groundwire.tables.runner import DocumentError
+
+
+@dataclass
+class Asker:
+    """`again` has the keys that are asked anew, whole and past the cache."""
+
+    schema: Any
+    fields: Fields
+    progress: Progress
+    again: Collection[str]
+    options: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        self._shared: dict[str, JudgeOnce] = {}
+        self._subsets: dict[tuple[str, ...], Any] = {}
+
+    async def ask(self, request: Request) -> Result[Any]:
+        earlier, digests = self.progress.outcomes.get(request.key), self.fields.digests
+        valid = [key for key in digests if earlier and earlier.fields.get(key) == digests[key]]
+        lacking = tuple(name for key, name in self.fields.names.items() if key not in valid)
+        if request.key not in self.again and earlier and earlier.result and valid and lacking:
+            if lacking not in self._subsets:  # One type for all rows, so that it is compiled once.
+                self._subsets[lacking] = only_fields(self.schema, lacking)
+            if subset := self._subsets[lacking]:
+                kept = still_valid(earlier.result, earlier.fields, self.fields)
+                return extended(kept, await self._answer(request, subset), self.fields)
+        return await self._answer(request, self.schema)
+
+    async def _answer(self, request: Request, schema: Any) -> Result[Any]:
+        options = dict(self.options)
+        if request.docs:
+            options["docs"] = request.docs
+        if request.key in self.again:
+            options["refresh"] = True
+        runs: list[Run] = []
+
+        def judging_once(run: Run) -> Run:
+            runs.append(run)
+            # Runs are prepared in threads, and setdefault is one step.
+            return replace(run, judge=self._shared.setdefault("judge", JudgeOnce(run.judge)))
+
+        try:
+            _check_formats(request.docs)
+            result = await answer(request.question, schema, judging_once, **options)
+        except (InputError, SearchError) as error:
+            if request.docs:
+                raise DocumentError(str(error)) from error
+            raise
+        except Exception as error:
+            if isinstance(error, GroundwireError) or not runs:
+                raise
+            with runs[0].billed():  # The caller's own validator raised, after the model was paid.
+                raise GroundwireError(repr(error)) from error
+        return for_a_row(result)
+
+
+def _check_formats(files: tuple[Path, ...]) -> None:
+    """A search would pass over a file of an unknown format. Reading it names the cause."""
+    if len(files) == 1 and not find_documents(files).paths:
+        read_document(files[0])

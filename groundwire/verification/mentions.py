@@ -1,0 +1,141 @@
+"""Where the sources have a value, in any spelling. Whether they say it of the right thing is
+for the models to tell."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import regex
+
+from groundwire.runtime.threads import stoppably
+from groundwire.verification.cutting import Assertion
+from groundwire.verification.dates import Date, dates_in
+from groundwire.verification.evidence import Line
+from groundwire.verification.numbers import MOST_DIGITS, Number, number_in_field, numbers_in
+from groundwire.verification.wording import spelt
+from groundwire.verification.words import CURRENCIES, Word, keys_among, keys_of, words_in
+
+Figure = Number | Date
+
+_MIDNIGHT = regex.compile(r"(?<=\d)T00:00(?::00)?\S*|(?<=T[\d:]{5,8})[.Z+-]\S*")
+_GLUE = ("T", "st", "nd", "rd", "th")
+_ROUGHLY = keys_of("about around approximately roughly some nearly almost")
+
+
+class Mention(NamedTuple):
+    line: Line
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.line.text[self.start : self.end]
+
+
+@dataclass(frozen=True)
+class Sought:
+    """A value as its figures, which code compares, and the words beside them."""
+
+    text: str
+    figures: Sequence[Figure]
+    keys: frozenset[str]
+    sequence: Sequence[str]
+
+    @classmethod
+    def of(cls, assertion: Assertion) -> "Sought":
+        value = assertion.value
+        if isinstance(value, int | float) and abs(value) < 10**MOST_DIGITS:
+            wording = " ".join([assertion.description, *assertion.fields[-1:]])
+            return cls(spelt(value), [number_in_field(value, wording)], frozenset(), ())
+        return cls.in_text(_MIDNIGHT.sub("", spelt(value)))
+
+    @classmethod
+    def in_text(cls, text: str) -> "Sought":
+        dates = dates_in(text)
+        numbers = [each for each in numbers_in(text) if not overlaps(each, dates)]
+        figures: list[Figure] = sorted([*dates, *numbers], key=lambda figure: figure.start)
+        words = words_in(text)
+        rest = (each for each in words if not overlaps(each, figures))
+        keys = keys_among(e for e in rest if text[e.start : e.end] not in _GLUE) - _ROUGHLY
+        # A converted figure is stated in another unit, and that has been compared with it.
+        measured = any(map(_has_unit, numbers))
+        keys = frozenset(key for key in keys if not (measured and " " in key))
+        return cls(text, figures, keys, [word.key for word in words])
+
+    def mentions(self, lines: Sequence[Line]) -> list[Mention]:
+        found = [mention for line in stoppably(lines) for mention in self._in_line(line)]
+        if found and self.sequence and any(map(_has_unit, self.figures)):
+            # "5 years" is a table's bare 5 only for want of better.
+            return [each for each in found if any(map(_has_unit, each.line.numbers))] or found
+        if found or not (pattern := self._other_spelling):
+            return found
+        return [Mention(line, *it.span()) for line in lines for it in pattern.finditer(line.text)]
+
+    def _in_line(self, line: Line) -> Iterator[Mention]:
+        if not self.keys - CURRENCIES <= line.keys:
+            return
+        stated = [stating(figure, line) for figure in self.figures]
+        if not all(stated):
+            return
+        keys, size = [word.key for word in line.words], len(self.sequence)
+        starts = [n for n in range(len(keys)) if size and keys[n : n + size] == self.sequence]
+        if starts:
+            for n in starts:
+                yield Mention(line, line.words[n].start, line.words[n + size - 1].end)
+            return
+        # A table names its currency once, somewhere else.
+        implied = CURRENCIES if self.figures and CURRENCIES.isdisjoint(keys) else frozenset()
+        found = [[w for w in line.words if w.key == key] for key in sorted(self.keys - implied)]
+        if not all(found):
+            return
+        parts: list[Sequence[Date | Number | Word]] = [*stated, *found]
+        if len(stated) == 1:
+            yield from (Mention(line, figure.start, figure.end) for figure in stated[0])
+        elif parts:
+            anchor = min(parts, key=len)[0].start
+            near = [min(each, key=lambda part: abs(part.start - anchor)) for each in parts]
+            start, end = min(part.start for part in near), max(part.end for part in near)
+            # A middle name may stand between its words, but not half of another name.
+            between = {key for key in keys_of(line.text[start:end]) - self.keys if key.isalpha()}
+            if len(between) <= 1 + len(self.keys) // 3 + len(self.figures):
+                yield Mention(line, start, end)
+
+    @property
+    def has_other_spelling(self) -> bool:
+        return self._other_spelling is not None
+
+    @cached_property
+    def _other_spelling(self) -> regex.Pattern[str] | None:
+        spellings = "|".join(filter(None, [self._regrouped(), self._acronym()]))
+        return regex.compile(rf"(?<![\w.])(?:{spellings})(?!\.?\w)") if spellings else None
+
+    def _regrouped(self) -> str | None:
+        """An identifier with its gaps elsewhere: 2185550177 is 218-555-0177, and PhD is Ph.D."""
+        signs = regex.findall(r"\w", self.text)
+        coded = regex.search(r"\p{Lu}", self.text) or len(signs) > 6
+        worded = regex.search(r"\p{Ll}{2}|\d[.,]\d|^-", self.text)
+        if worded or not coded or not 2 < len(signs) < 40:
+            return None
+        return r"(?:[ ()/-]{0,2}|(?<!\d)\.)".join(signs)
+
+    def _acronym(self) -> str | None:
+        """Matches "U.S." for the United States, and the other way round."""
+        initials = regex.findall(r"\b\p{Lu}", self.text)
+        if regex.fullmatch(r"\p{Lu}{2,6}", self.text):
+            return r"\p{Ll}+[ -](?:(?:of|and|the) )*".join(self.text) + r"\p{Ll}+"
+        return r"\.?".join(initials) if len(initials) > 1 and not self.figures else None
+
+
+def _has_unit(figure: Figure) -> bool:
+    return isinstance(figure, Number) and figure.unit is not None
+
+
+def stating(figure: Figure, line: Line) -> list[Figure]:
+    if isinstance(figure, Date):
+        return [other for other in line.dates if figure.is_stated_by(other)]
+    return [other for other in line.numbers if figure.is_stated_by(other)]
+
+
+def overlaps(part: Word | Figure, figures: Sequence[Figure]) -> bool:
+    return any(figure.start < part.end and part.start < figure.end for figure in figures)

@@ -1,0 +1,129 @@
+"""`verify` and `averify`: an answer from anywhere, checked against the caller's sources."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, Unpack
+
+from pydantic import BaseModel, PydanticUserError, TypeAdapter
+
+from groundwire.accounting import Usage
+from groundwire.errors import InputError
+from groundwire.fields import Field, root_field
+from groundwire.runtime.deadline import deadline
+from groundwire.runtime.events import Listener, listening
+from groundwire.runtime.loop import run_sync
+from groundwire.runtime.threads import in_thread
+from groundwire.schemas.claims import Claim
+from groundwire.schemas.settings import Keywords, Settings, load_settings
+from groundwire.text import sentences_of
+from groundwire.verification.cutting import Assertion, cut, cut_prose
+from groundwire.verification.evidence import Sources
+from groundwire.verification.verifier import Verifier, judge_claims, open_verifier
+from groundwire.verification.wording import is_prose
+
+MAX_CLAIMS = 2000
+MAX_SOURCE_CHARACTERS = 5_000_000
+
+
+async def averify(
+    value: Any,
+    sources: Any,
+    *,
+    question: str | None = None,
+    on_event: Listener | None = None,
+    **settings: Unpack[Keywords],
+) -> list[Claim]:
+    """`verify`, for async code."""
+
+    def prepare() -> tuple[Settings, Verifier | None, list[Assertion], Sources]:
+        loaded = load_settings(**settings)
+        return loaded, open_verifier(loaded), _assertions(value, question), _sources(sources)
+
+    with listening(on_event):
+        loaded, verifier, assertions, texts = await in_thread(prepare)
+        async with deadline(loaded.timeout):
+            return await judge_claims(verifier, assertions, texts, Usage(), loaded.min_confidence)
+
+
+def verify(
+    value: Any,
+    sources: Any,
+    *,
+    question: str | None = None,
+    on_event: Listener | None = None,
+    **settings: Unpack[Keywords],
+) -> list[Claim]:
+    """Check an answer against sources, with a claim for each statement or leaf value.
+
+    `value` is prose, a short answer to `question`, a Pydantic object or JSON data. `sources` are
+    strings, LangChain documents, or mappings with `text` and optionally `title`, `url` and `page`.
+    Every other keyword is a setting. If the verifier fails, that is raised.
+    """
+    return run_sync(averify(value, sources, question=question, on_event=on_event, **settings))
+
+
+def _assertions(value: Any, question: str | None) -> list[Assertion]:
+    if not isinstance(question, str | None):
+        raise InputError("The question must be a string.")
+    question = question.strip() or None if question else None
+    if isinstance(value, str) and is_prose(Assertion("", value, question)):
+        assertions = cut_prose(sentences_of(value), question)
+    else:
+        assertions = cut(*_as_json(value), question)
+    if len(assertions) > MAX_CLAIMS:
+        raise InputError(f"The value makes over {MAX_CLAIMS:,} claims. Verify it in parts.")
+    return assertions
+
+
+def _as_json(value: Any) -> tuple[Any, Field | None]:
+    try:
+        data = json.loads(TypeAdapter(Any).dump_json(value, by_alias=True))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The value cannot be written as JSON: {error}") from error
+    # A list of objects has its items' descriptions too.
+    sample = value[0] if isinstance(value, list | tuple) and value else value
+    if not isinstance(sample, BaseModel):
+        return data, None
+    kind: Any = type(sample)
+    try:
+        return data, root_field(TypeAdapter(kind if sample is value else list[kind]).json_schema())
+    except PydanticUserError:
+        return data, None
+
+
+def _sources(given: Any) -> Sources:
+    single = isinstance(given, str | bytes | Mapping | BaseModel) or not isinstance(given, Iterable)
+    sources = [_source(each) for each in ([given] if single else given)]
+    if not any(source["text"].strip() for source in sources):
+        raise InputError("There is no source text to check the value against.")
+    if sum(len(source["text"]) for source in sources) > MAX_SOURCE_CHARACTERS:
+        raise InputError(
+            f"The sources have over {MAX_SOURCE_CHARACTERS:,} characters. Give fewer of them."
+        )
+    return sources
+
+
+def _source(given: Any) -> dict[str, Any]:
+    if isinstance(given, str):
+        given = {"text": given}
+    elif hasattr(given, "page_content"):
+        facts = given.metadata
+        # LangChain's loaders count `page` from 0, and keep the printed number as its label.
+        page = facts.get("page")
+        page = page + 1 if isinstance(page, int) and "page_label" in facts else page
+        url = facts.get("url") or facts.get("source")
+        given = {"text": given.page_content, "title": facts.get("title"), "url": url, "page": page}
+    elif isinstance(given, BaseModel):
+        given = dict(given)
+    if not isinstance(given, Mapping) or not isinstance(given.get("text"), str):
+        raise InputError(
+            "A source is a string, a LangChain document, or a mapping with a string as its text, "
+            f"unlike this {type(given).__name__}."
+        )
+    page = given.get("page")
+    return {
+        "text": given["text"],
+        "title": str(given.get("title") or ""),
+        "url": str(given.get("url") or ""),
+        "page": page if isinstance(page, int) and page > 0 else None,
+    }

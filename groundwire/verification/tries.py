@@ -1,0 +1,69 @@
+"""What the check of one try means for the next: the best so far, and what to do better."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from groundwire.accounting import Fault
+from groundwire.schemas.claims import Claim
+from groundwire.schemas.drafts import Draft
+from groundwire.schemas.state import Checked
+from groundwire.verification.cutting import Assertion
+from groundwire.verification.withholding import kind_of
+
+_MOST_NAMED = 20
+
+
+def with_earlier_refutations(claims: Sequence[Claim], earlier: Checked | None) -> list[Claim]:
+    """What the verifier refuted the last time must not come in as unchecked this time."""
+    refuted = {
+        (kind_of(each["path"]), json.dumps(each["value"])): {**each, "citations": []}
+        for each in (earlier["claims"] if earlier else ())
+        if each["withheld"] and each["verdict"] == "unsupported"
+    }
+
+    def recalled(claim: Claim) -> Claim:
+        before = refuted.get((kind_of(claim.path), json.dumps(claim.value)))
+        return Claim(**before | {"path": claim.path}) if before else claim
+
+    return [recalled(claim) if claim.confidence is None else claim for claim in claims]
+
+
+def better_of(new: Checked, old: Checked | None) -> Checked:
+    """The one that gives more. It still tells what was withheld before and is now just absent."""
+
+    def worth(checked: Checked) -> tuple[bool, int, int]:
+        kept = [claim["verdict"] for claim in checked["claims"] if not claim["withheld"]]
+        return checked["draft"] is not None, kept.count("supported"), len(kept)
+
+    if old is None or worth(new) < worth(old):
+        return old or new
+    paths = {claim["path"] for claim in new["claims"]}
+    absent = [each for each in old["claims"] if each["withheld"] and each["path"] not in paths]
+    if new["sources"] != old["sources"]:
+        absent = [{**claim, "citations": []} for claim in absent]
+    return {**new, "claims": [*new["claims"], *absent]}
+
+
+def fault_for(refuted: Sequence[Claim], draft: Draft) -> dict[str, Any]:
+    """What the writer is told."""
+    reasons = " ".join(
+        f"{claim.path or 'The answer'} was {json.dumps(claim.value, ensure_ascii=False)[:200]}: "
+        f"{claim.reason}"
+        for claim in refuted[:_MOST_NAMED]
+    )
+    expected = f"only values that the sources state, and null for the rest. {reasons}"
+    offset = max(draft["bytes"] - 1, 0)
+    return Fault(
+        offset=offset, path=refuted[0].path, kind="unsupported", expected=expected
+    ).model_dump()
+
+
+def to_search_for(refuted: Sequence[Claim], assertions: Sequence[Assertion]) -> list[str]:
+    paths = {claim.path for claim in refuted}
+    wanted = (
+        " ".join(filter(None, (each.subject, *each.fields, each.description)))
+        for each in assertions
+        if each.path in paths
+    )
+    return list(filter(None, dict.fromkeys(wanted)))[:_MOST_NAMED]
