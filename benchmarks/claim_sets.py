@@ -19,9 +19,9 @@ from pathlib import Path
 from typing import Any
 
 from groundwire.fields import root_field
-from groundwire.text import sentences_of
+from groundwire.language.dates import dates_in
+from groundwire.language.sentences import sentences_of
 from groundwire.verification.cutting import Assertion, cut, cut_prose
-from groundwire.verification.dates import dates_in
 
 PLANTED = Path(__file__).with_name("planted_cases.toml")
 

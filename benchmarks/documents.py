@@ -17,7 +17,7 @@ from pypdf import PdfReader
 
 from groundwire.documents.reading import Document, find_documents, read_document
 from groundwire.errors import InputError
-from groundwire.text import sentences_of
+from groundwire.language.sentences import sentences_of
 
 QUOTE_WORDS = 8
 QUOTES_A_FILE = 100

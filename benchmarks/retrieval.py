@@ -15,9 +15,9 @@ from typing import Any
 
 from groundwire.evaluation.passages import lay_out_corpus
 from groundwire.graph import graph
+from groundwire.language.terms import terms
 from groundwire.models.embedded import LocalChat
 from groundwire.retrieval import open_search, vectors
-from groundwire.retrieval.terms import terms
 from groundwire.schemas.settings import EMBEDDED_MODEL, Settings
 
 

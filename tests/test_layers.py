@@ -12,7 +12,7 @@ LAYERS = [
     {"accounting", "text"},
     {"errors"},
     {"validator", "runtime", "review"},
-    {"fields"},
+    {"fields", "language"},
     {"schemas"},
     {"documents", "spreadsheets"},
     {"models"},

@@ -1,6 +1,6 @@
 import pytest
 
-from groundwire.text import sentence_spans, sentences_of
+from groundwire.language.sentences import sentence_spans, sentences_of
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from itertools import pairwise
 import regex
 
 from groundwire.cache.words import fold, relative_days, words
+from groundwire.language.terms import terms
 from groundwire.models.judge.language import is_english
-from groundwire.retrieval.terms import terms
 
 _TENSES = {
     **dict.fromkeys(["am", "is", "are", "do", "does"], "present"),

@@ -12,6 +12,7 @@ from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
 from groundwire.generation.prompting import inert, instructions, recalled
 from groundwire.generation.target import Target, target_for
+from groundwire.language.sentences import sentences_of
 from groundwire.models.protocols import Reranker, example_reply
 from groundwire.models.reply_shape import with_shape
 from groundwire.retrieval.snippets import passage
@@ -19,7 +20,6 @@ from groundwire.runtime import clock
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.state import Ranked, State
-from groundwire.text import sentences_of
 
 _RULES = """\
 Today is {today}. Answer the question from the sources, in the question's language. The sources \

@@ -18,6 +18,7 @@ from groundwire.extraction.reader.proposing import propose
 from groundwire.extraction.reader.windows import Windows, read
 from groundwire.generation.job import Job
 from groundwire.generation.prompting import instructions
+from groundwire.language.words import is_english
 from groundwire.models.chat.integrations import mention_unused_key
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
@@ -26,7 +27,6 @@ from groundwire.verification.cutting import cut
 from groundwire.verification.local import LocalVerifier
 from groundwire.verification.mentions import Mention
 from groundwire.verification.wording import SECOND_QUESTION, is_open_question, polished
-from groundwire.verification.words import is_english
 
 # Lower than for a short answer, since a sentence may be right where those words fall short.
 _CREDIBLE = 0.3

@@ -10,10 +10,10 @@ from functools import cached_property
 
 import regex
 
+from groundwire.language.terms import terms
 from groundwire.retrieval.index import Reach
 from groundwire.retrieval.library import Holdings
 from groundwire.retrieval.names import names_in
-from groundwire.retrieval.terms import terms
 from groundwire.runtime.events import warn
 
 _MOST_NAMED = 200

@@ -12,8 +12,8 @@ from typing import Any, Literal, NamedTuple
 import tantivy
 from tantivy import Occur, Query
 
+from groundwire.language.terms import terms, weighted_terms
 from groundwire.retrieval.shapes import Shape, label_of, shapes_of
-from groundwire.retrieval.terms import terms, weighted_terms
 from groundwire.runtime import clock
 from groundwire.runtime.threads import checkpoint, stoppably
 from groundwire.schemas.evidence import Snippet

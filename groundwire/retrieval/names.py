@@ -2,7 +2,7 @@
 
 import regex
 
-from groundwire.retrieval.terms import terms
+from groundwire.language.terms import terms
 from groundwire.schemas.evidence import Snippet
 
 # Words that owe their capital to opening a sentence.

@@ -18,11 +18,11 @@ from tenacity import (
 )
 
 from groundwire.errors import SearchError
+from groundwire.language.terms import terms, weighted_terms
 from groundwire.retrieval.flights import Flights
 from groundwire.retrieval.needs import Need
 from groundwire.retrieval.protocol import NO_BRIEF, QUERY, Brief, with_ranks
 from groundwire.retrieval.snippets import SNIPPETS_PER_QUERY, cut, shorten
-from groundwire.retrieval.terms import terms, weighted_terms
 from groundwire.runtime import clock
 from groundwire.runtime.events import warn
 from groundwire.runtime.threads import checkpoint, in_thread

@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Collection
 
+from groundwire.language.terms import terms
 from groundwire.retrieval.names import mentions, points_to
 from groundwire.retrieval.snippets import passage
-from groundwire.retrieval.terms import terms
 from groundwire.schemas.state import Ranked
 
 # Both are added to the reranker's log-odds, which run from about -10 to 10.

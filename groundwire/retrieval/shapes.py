@@ -4,7 +4,7 @@ from typing import Literal
 
 import regex
 
-from groundwire.retrieval.terms import terms
+from groundwire.language.terms import terms
 from groundwire.schemas.evidence import Snippet
 
 Shape = Literal["amount", "date", "line"]

@@ -7,8 +7,9 @@ from itertools import pairwise
 from typing import TypeVar
 
 from groundwire.documents.reading import Document, Section
+from groundwire.language.sentences import sentence_spans, sentences_of
 from groundwire.schemas.evidence import Snippet
-from groundwire.text import encodable, sentence_spans, sentences_of
+from groundwire.text import encodable
 
 S = TypeVar("S", bound=Snippet)
 

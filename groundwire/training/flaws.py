@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from groundwire.retrieval.terms import terms
+from groundwire.language.terms import terms
 
 Flaw = Literal["asks nothing", "leans on the passage", "copies it", "strays from it"]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from groundwire.retrieval.terms import terms
+from groundwire.language.terms import terms
 from groundwire.training.corpus import Passage
 from groundwire.training.questions import Pair, Progress
 from groundwire.training.ranking import CANDIDATES, Retriever, Scorer

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import regex
 
+from groundwire.language.words import is_english, tidy
 from groundwire.verification import wording
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Line
@@ -15,7 +16,6 @@ from groundwire.verification.identifiers import identifiers_in, is_identifier, i
 from groundwire.verification.index import Index
 from groundwire.verification.mentions import Sought
 from groundwire.verification.names import is_name, is_named
-from groundwire.verification.words import is_english, tidy
 
 _LONGEST_SHOWN = 80
 

@@ -14,15 +14,15 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from groundwire.language.dates import Date, dates_in, years_in
+from groundwire.language.numbers import Number, numbers_in, scales_stated
+from groundwire.language.sentences import sentence_spans
+from groundwire.language.words import Word, keys_of, tidy, words_in
 from groundwire.retrieval.snippets import MAX_TITLE_CHARACTERS
 from groundwire.runtime.threads import checkpoint, stoppably
 from groundwire.schemas.claims import Citation
 from groundwire.schemas.drafts import Located
-from groundwire.text import sentence_spans
 from groundwire.verification.cutting import Assertion
-from groundwire.verification.dates import Date, dates_in, years_in
-from groundwire.verification.numbers import Number, numbers_in, scales_stated
-from groundwire.verification.words import Word, keys_of, tidy, words_in
 
 Sources = Sequence[Mapping[str, Any]]
 """Each has `url`, `title` and `text`, and perhaps `page`."""

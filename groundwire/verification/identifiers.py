@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import regex
 
-from groundwire.verification.dates import dates_in
+from groundwire.language.dates import dates_in
+from groundwire.language.words import pieces_of
 from groundwire.verification.evidence import Line
 from groundwire.verification.index import Index
-from groundwire.verification.words import pieces_of
 
 _ADDRESS = regex.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+")
 _IBAN = regex.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?\b")

@@ -11,12 +11,12 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import regex
 
+from groundwire.language.dates import Date
+from groundwire.language.numbers import WIDEST_TOLERANCE, Number
+from groundwire.language.words import CURRENCIES, pieces_of
 from groundwire.runtime.threads import checkpoint, holding, stoppably
-from groundwire.verification.dates import Date
 from groundwire.verification.evidence import Evidence, Indices, Line, indices_of, those_in
 from groundwire.verification.mentions import Figure, Mention, Sought
-from groundwire.verification.numbers import WIDEST_TOLERANCE, Number
-from groundwire.verification.words import CURRENCIES, pieces_of
 
 T = TypeVar("T")
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import regex
 
+from groundwire.language.dates import Date, dates_in
+from groundwire.language.numbers import MOST_DIGITS, Number, number_in_field, numbers_in
+from groundwire.language.words import CURRENCIES, Word, keys_among, keys_of, words_in
 from groundwire.runtime.threads import stoppably
 from groundwire.verification.cutting import Assertion
-from groundwire.verification.dates import Date, dates_in
 from groundwire.verification.evidence import Line
-from groundwire.verification.numbers import MOST_DIGITS, Number, number_in_field, numbers_in
 from groundwire.verification.wording import spelt
-from groundwire.verification.words import CURRENCIES, Word, keys_among, keys_of, words_in
 
 Figure = Number | Date
 

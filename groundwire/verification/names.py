@@ -5,12 +5,12 @@ from itertools import chain
 
 import regex
 
+from groundwire.language.words import is_english, keys_of, pieces_of
 from groundwire.runtime.threads import stoppably
 from groundwire.verification import wording
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Line
 from groundwire.verification.index import Index
-from groundwire.verification.words import is_english, keys_of, pieces_of
 
 _LEGAL_FORM = (
     r"(?:Inc(?:orporated)?|Corp(?:oration)?|Co(?:mpany)?|Ltd|Limited|LL[CP]|PLC|GmbH|mbH|AG|KG|SE"

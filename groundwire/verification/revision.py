@@ -10,10 +10,10 @@ from typing import Any
 
 from groundwire.generation.job import Job
 from groundwire.generation.spelling import parse, spell
+from groundwire.language.sentences import sentence_spans
 from groundwire.runtime.threads import checkpoint, in_thread, stoppably
 from groundwire.schemas.claims import Citation, Claim
 from groundwire.schemas.drafts import Draft, Located
-from groundwire.text import sentence_spans
 from groundwire.validator import Violation
 from groundwire.verification.cutting import Assertion, cut, cut_prose
 from groundwire.verification.withholding import Remains, ancestry, withhold

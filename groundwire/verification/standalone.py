@@ -9,13 +9,13 @@ from pydantic import BaseModel, PydanticUserError, TypeAdapter
 from groundwire.accounting import Usage
 from groundwire.errors import InputError
 from groundwire.fields import Field, root_field
+from groundwire.language.sentences import sentences_of
 from groundwire.runtime.deadline import deadline
 from groundwire.runtime.events import Listener, listening
 from groundwire.runtime.loop import run_sync
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.settings import Keywords, Settings, load_settings
-from groundwire.text import sentences_of
 from groundwire.verification.cutting import Assertion, cut, cut_prose
 from groundwire.verification.evidence import Sources
 from groundwire.verification.verifier import Verifier, judge_claims, open_verifier

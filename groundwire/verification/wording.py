@@ -6,9 +6,9 @@ The grammar is rough. The models mind which words there are much more than their
 import regex
 
 from groundwire.fields import in_words
+from groundwire.language.numbers import unit_named
+from groundwire.language.words import keys_of, names_in, tidy
 from groundwire.verification.cutting import Assertion
-from groundwire.verification.numbers import unit_named
-from groundwire.verification.words import keys_of, names_in, tidy
 
 SECOND_QUESTION = regex.compile(
     r"\band,? (?:(?:in|on|at|by|for) )?(?:who|what|when|where|which|why|how)\b|\?\s[^?]+\?"

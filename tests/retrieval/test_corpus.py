@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from groundwire.errors import SearchError, SettingsError
-from groundwire.retrieval import corpus, documents, index, library, open_search, volumes
+from groundwire.retrieval import corpus, cut_documents, documents, index, library, open_search
 from groundwire.runtime import events
 from groundwire.runtime.folders import data_folder
 from groundwire.schemas.settings import Settings
@@ -23,13 +23,13 @@ def docs(tmp_path):
 
 @pytest.fixture
 def reads(monkeypatch):
-    names, read = [], volumes.read_document
+    names, read = [], cut_documents.read_document
 
     def noting(path, encoding):
         names.append(path.name)
         return read(path, encoding)
 
-    monkeypatch.setattr(volumes, "read_document", noting)
+    monkeypatch.setattr(cut_documents, "read_document", noting)
     return names
 
 

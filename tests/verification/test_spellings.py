@@ -2,11 +2,11 @@
 
 import pytest
 
+from groundwire.language.words import is_english
 from groundwire.verification.cutting import cut
 from groundwire.verification.evidence import Evidence
 from groundwire.verification.local.figures import compare_figures
 from groundwire.verification.mentions import Sought
-from groundwire.verification.words import is_english
 
 
 def lines_of(text, title=""):

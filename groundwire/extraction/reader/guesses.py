@@ -11,11 +11,11 @@ from groundwire.extraction.reader.blanks import Blank
 from groundwire.extraction.reader.layout import headline, laid_out
 from groundwire.extraction.reader.values import items, value_at
 from groundwire.extraction.reader.windows import Window, longest
+from groundwire.language.words import keys_of
 from groundwire.models.entailment import Entailment
 from groundwire.verification import wording
 from groundwire.verification.evidence import Line, Passage
 from groundwire.verification.mentions import Mention, Sought
-from groundwire.verification.words import keys_of
 
 LIKELY = 0.5
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 import regex
 
 from groundwire.extraction.reader.blanks import Blank
+from groundwire.language.words import keys_of
 from groundwire.verification.evidence import Line
 from groundwire.verification.mentions import Mention
 from groundwire.verification.wording import label_of
-from groundwire.verification.words import keys_of
 
 _CELL = regex.compile(r"(?:^|; )([^:;]{1,60}): ([^;]+)")
 _LONGEST_HEADING = 40

@@ -10,10 +10,10 @@ from groundwire.extraction.reader.guesses import LIKELY, Guess, guesses
 from groundwire.extraction.reader.questions import cross_question, questions_for
 from groundwire.extraction.reader.values import may_hold
 from groundwire.extraction.reader.windows import Run, Windows, blanked, read
+from groundwire.language.words import keys_of
 from groundwire.runtime.threads import checkpoint
 from groundwire.verification.mentions import Mention
 from groundwire.verification.wording import answers_the_question
-from groundwire.verification.words import keys_of
 
 _SURE, _SURE_TWICE = 0.9, 0.8
 _FURTHER_ROUNDS = 2

@@ -7,9 +7,9 @@ from typing import Any
 import regex
 
 from groundwire.extraction.reader.blanks import Blank
+from groundwire.language.numbers import Number, number_in_field
 from groundwire.verification.evidence import Line
 from groundwire.verification.mentions import Figure, Mention
-from groundwire.verification.numbers import Number, number_in_field
 
 _AMOUNT = regex.compile(r"How (?:long|many|much|old|far|tall|high|wide|deep|large|heavy)\b")
 _UNIT = regex.compile(r"(?: \(\d+\))?\)?[ -]?\p{L}*")

@@ -8,12 +8,12 @@ from itertools import groupby
 import regex
 
 from groundwire.extraction.candidates import OWN
+from groundwire.language.words import keys_of
 from groundwire.models.reader import Reader, SpanScores
 from groundwire.schemas.drafts import Located
 from groundwire.schemas.state import Ranked
 from groundwire.verification.evidence import Evidence, Line, Passage
 from groundwire.verification.mentions import Mention
-from groundwire.verification.words import keys_of
 
 Run = list[Line]
 

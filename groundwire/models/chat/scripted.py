@@ -6,8 +6,8 @@ from typing import Any
 from pydantic_core import to_json, to_jsonable_python
 
 from groundwire.errors import ModelError, SettingsError
+from groundwire.language.sentences import sentences_of
 from groundwire.models.protocols import ChatRequest, Meter
-from groundwire.text import sentences_of
 
 
 class ScriptedModel:

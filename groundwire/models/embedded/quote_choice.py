@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import regex
 
-from groundwire.text import sentences_of
+from groundwire.language.sentences import sentences_of
 from groundwire.validator.sources import long_enough
 
 Value = str | float | list[str | float]

@@ -9,6 +9,7 @@ from math import exp
 from pathlib import Path
 
 from groundwire.accounting import Usage
+from groundwire.language.words import is_english, keys_of
 from groundwire.runtime.pacing import side_by_side
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.claims import Claim
@@ -21,7 +22,6 @@ from groundwire.verification.local.findings import Finding, Signals
 from groundwire.verification.local.inquiry import Inquiry
 from groundwire.verification.local.statements import examine_prose
 from groundwire.verification.local.values import examine_value
-from groundwire.verification.words import is_english, keys_of
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from groundwire.language.words import keys_of
 from groundwire.models.entailment import Inference
 from groundwire.verification import wording
 from groundwire.verification.cutting import Assertion
@@ -10,7 +11,6 @@ from groundwire.verification.local.clauses import fit, is_doubted, tick_after
 from groundwire.verification.local.findings import Finding, Trial, odds, share_missing
 from groundwire.verification.local.inquiry import MOST_CHARACTERS, Inquiry
 from groundwire.verification.mentions import Mention, Sought
-from groundwire.verification.words import keys_of
 
 _MOST_CHOICES = 30
 _MOST_MENTIONS = 200

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import regex
 
+from groundwire.language.words import keys_of
 from groundwire.verification.evidence import Evidence, Line
 from groundwire.verification.mentions import Mention
-from groundwire.verification.words import keys_of
 
 _DENIAL = r"(?:\b(?:not|never|no longer)\b|n[’']t\b)(?! (?:only|to exceed|exceed|\w+ than))"
 _UNREAL = (

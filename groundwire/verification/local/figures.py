@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import regex
 
-from groundwire.verification.dates import Date
+from groundwire.language.dates import Date
+from groundwire.language.numbers import Number
+from groundwire.language.words import keys_of
 from groundwire.verification.evidence import Line
 from groundwire.verification.mentions import Figure, Sought, overlaps, stating
-from groundwire.verification.numbers import Number
-from groundwire.verification.words import keys_of
 
 _BOUND = regex.compile(
     r"\b(?:(?P<least>at least|no (?:less|fewer) than|since)|(?P<most>at most|up to|no more than)"

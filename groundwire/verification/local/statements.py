@@ -4,8 +4,9 @@ from math import log1p
 
 import regex
 
+from groundwire.language.sentences import sentences_of
+from groundwire.language.words import keys_of, names_in, tidy
 from groundwire.models.entailment import Inference
-from groundwire.text import sentences_of
 from groundwire.verification import wording
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Line, Passage, fitting
@@ -13,7 +14,6 @@ from groundwire.verification.local.figures import compare_figures, has_other_fig
 from groundwire.verification.local.findings import Finding, Trial, odds, share_missing
 from groundwire.verification.local.inquiry import MOST_CHARACTERS, Inquiry
 from groundwire.verification.mentions import Sought
-from groundwire.verification.words import keys_of, names_in, tidy
 
 _PART_END = regex.compile(r";|,? (?:and|but|while|where|which|who|after|before)\b|, (?=\w+ing\b)")
 _MOST_LINES = 6

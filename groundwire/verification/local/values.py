@@ -7,9 +7,10 @@ from math import log
 
 import regex
 
+from groundwire.language.dates import Date
+from groundwire.language.words import Word, keys_of
 from groundwire.verification import wording
 from groundwire.verification.cutting import Assertion
-from groundwire.verification.dates import Date
 from groundwire.verification.evidence import (
     Evidence,
     Line,
@@ -23,7 +24,6 @@ from groundwire.verification.local.findings import Finding, Trial, odds
 from groundwire.verification.local.inquiry import MOST_CHARACTERS, Inquiry
 from groundwire.verification.local.statements import examine_paraphrase
 from groundwire.verification.mentions import Figure, Mention, Sought
-from groundwire.verification.words import Word, keys_of
 
 _FIELD_CHARACTERS = 700
 _MOST_PLACES = 3

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import regex
 
-from groundwire.retrieval.terms import terms
+from groundwire.language.numbers import unit_named
+from groundwire.language.terms import terms
 from groundwire.text import encodable
-from groundwire.verification.numbers import unit_named
 
 _FUNCTION_WORDS = """a an the and or but of in on at to by for from with as into than that this
 these those it its he she his her him they their them we our you your i my me is are was were be

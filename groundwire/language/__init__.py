@@ -1,0 +1,1 @@
+"""Words, sentences, numbers, dates and units, read by language."""
