@@ -8,7 +8,7 @@ import threading
 import pytest
 from filelock import FileLock
 
-from groundwire.retrieval import open_search, volumes
+from groundwire.retrieval import cut_documents, open_search
 from groundwire.runtime.threads import checkpoint, holding, in_thread
 from groundwire.schemas.settings import Settings
 
@@ -26,7 +26,7 @@ async def test_indexing_ends_with_its_question(tmp_path, monkeypatch):
     started, cancelled, read, opened = (
         threading.Event(),
         threading.Event(),
-        volumes.read_document,
+        cut_documents.read_document,
         [],
     )
 
@@ -36,7 +36,7 @@ async def test_indexing_ends_with_its_question(tmp_path, monkeypatch):
         cancelled.wait(10)
         return read(path, *rest)
 
-    monkeypatch.setattr(volumes, "read_document", slowly)
+    monkeypatch.setattr(cut_documents, "read_document", slowly)
     search = open_search(Settings(docs=tmp_path))
     await cancel_once(started, search.scope())
     cancelled.set()
