@@ -1,5 +1,6 @@
 """What is said of each value of an answer, and the words that it rests on."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -15,6 +16,15 @@ class Citation(BaseModel):
     end: int
     quote: str
     page: int | None = None
+    published: datetime | None = None
+    """The source's own date. None if it is unknown."""
+
+
+class Rival(BaseModel):
+    """Another value that sources give for the same thing."""
+
+    value: Any
+    citations: list[Citation] = []
 
 
 class Claim(BaseModel):
@@ -22,14 +32,17 @@ class Claim(BaseModel):
 
     path: str
     value: Any
-    verdict: Literal["supported", "unsupported", "unchecked"]
+    verdict: Literal["supported", "unsupported", "unchecked", "disputed"]
     confidence: float | None = None
     """The chance that the evidence supports the value. None if it is unchecked."""
     citations: list[Citation] = []
     """The words that the verdict rests on: if it is unsupported, the nearest that were found."""
     withheld: bool = False
     reason: str | None = None
-    """Why it is unsupported, unchecked or withheld, in a short sentence."""
+    """Why it is doubted or withheld, or why it beat its rivals, in a short sentence."""
+    formula: str | None = None
+    """The expression by which code computed the value. The citations are its operands'."""
+    rivals: list[Rival] = []
 
 
 def withheld_warning(count: int) -> str:

@@ -17,6 +17,16 @@ Route = Literal["direct", "cache", "search"]
 Reason = Literal["nothing_found", "declined", "withheld"]
 
 
+class Work(BaseModel):
+    """A paper, as the search service describes it."""
+
+    doi: str | None = None
+    authors: list[str] = []
+    year: int | None = None
+    venue: str | None = None
+    retracted: bool = False
+
+
 class Source(BaseModel):
     """A snippet that the model was shown. `score` is None where no reranker ran."""
 
@@ -29,6 +39,32 @@ class Source(BaseModel):
     """From 1, where the document has pages or slides."""
     metadata: dict[str, Any] = {}
     """A LangChain document's own, as JSON data."""
+    published: datetime | None = None
+    """Its own date, and never the time of fetching. None if it is unknown."""
+    work: Work | None = None
+
+
+class Unread(BaseModel):
+    """A document that was not read whole."""
+
+    url: str
+    reason: str
+
+
+class Coverage(BaseModel):
+    """How much of the documents was read."""
+
+    documents: int
+    """Those in scope."""
+    read: int
+    """Those that were read whole."""
+    unread: list[Unread] = []
+    complete: bool
+    """Whether nothing that the answer depends on was left unread."""
+
+    def __str__(self) -> str:
+        noun = "document" if self.documents == 1 else "documents"
+        return f"Read {self.read:,} of {self.documents:,} {noun} whole."
 
 
 class CacheMatch(BaseModel):
@@ -53,6 +89,8 @@ class Result(BaseModel, Generic[T], metaclass=PicklableGeneric):
     sources: list[Source] = []
     citations: list[Citation] = []
     claims: list[Claim] = []
+    coverage: Coverage | None = None
+    """None unless documents were read."""
     attempts: list[Attempt] = []
     usage: Usage = Usage()
     warnings: list[str] = []

@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from groundwire import verify
-from groundwire.retrieval import volumes
+from groundwire.retrieval import cut_documents
 from groundwire.runtime.sharing import sharing, stir
 from groundwire.runtime.threads import Abandoned, checkpoint, in_thread
 from groundwire.server.limits import Limits
@@ -26,7 +26,7 @@ FORM = {"question": QUESTION, "schema": json.dumps({"type": "integer"})}
 def test_long_files_take_neither_all_threads_nor_all_turns(
     world, serve, monkeypatch, running, long_files
 ):
-    reading, released, read = [], threading.Event(), volumes.read_document
+    reading, released, read = [], threading.Event(), cut_documents.read_document
 
     def slowly(path, *rest):
         if path.name == "long.txt":
@@ -38,7 +38,7 @@ def test_long_files_take_neither_all_threads_nor_all_turns(
     def upload(name, text):
         return client.post("/extract", data=FORM, files={"files": (name, text)})
 
-    monkeypatch.setattr(volumes, "read_document", slowly)
+    monkeypatch.setattr(cut_documents, "read_document", slowly)
     world.say(answer=lambda call: answer(634))
     client = serve(Limits(running=running))
     with ThreadPoolExecutor(long_files) as clients:
