@@ -15,7 +15,8 @@ from collections.abc import Iterator
 
 from pypdf import PdfReader
 
-from groundwire.documents.reading import Document, find_documents, read_document
+from groundwire.documents.model import Document
+from groundwire.documents.reading import find_documents, read_document
 from groundwire.errors import InputError
 from groundwire.language.sentences import sentences_of
 
@@ -28,14 +29,12 @@ def letters(text: str) -> str:
 
 
 def quotes(document: Document) -> Iterator[tuple[int, str]]:
-    """From prose. A row is rewritten with its columns' names, so no library would find it."""
     draw = random.Random(0)
-    for section in document.sections:
-        prose = (text for text in section.paragraphs if not re.search(r"; [^;]{1,80}: ", text))
-        for words in (each.split() for text in prose for each in sentences_of(text)):
-            if len(words) >= QUOTE_WORDS and section.page:
+    for block in document.blocks:
+        for words in map(str.split, sentences_of(block.span.of(document.text))):
+            if len(words) >= QUOTE_WORDS and block.page:
                 start = draw.randrange(len(words) - QUOTE_WORDS + 1)
-                yield section.page, letters("".join(words[start : start + QUOTE_WORDS]))
+                yield block.page, letters("".join(words[start : start + QUOTE_WORDS]))
 
 
 def main() -> None:
@@ -67,9 +66,7 @@ def main() -> None:
                 if elsewhere
                 else "nowhere"
             ] += 1
-        read = letters(
-            document.text + "".join(h for each in document.sections for h in each.headings)
-        )
+        read = letters(document.text)
         words = {word for text in pages for word in map(letters, text.split()) if word}
         own.update({"words": len(words), "words missing": sum(word not in read for word in words)})
         print(path.name, dict(own), flush=True)

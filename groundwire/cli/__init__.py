@@ -17,6 +17,7 @@ _MODULES = {
     "eval": "evaluate",
     "extract": "extract",
     "mcp": "mcp",
+    "read": "read",
     "serve": "serve",
     "train-reranker": "train",
     "verify": "verify",

@@ -77,24 +77,18 @@ def _value(answer: str) -> Any:
     return answer
 
 
-def _sections(places: Sequence[str], settings: dict[str, Any]) -> list[dict[str, Any]]:
+def _sections(places: Sequence[str], settings: dict[str, Any]) -> Sequence[Any]:
     from groundwire.documents.reading import find_documents, read_document
+    from groundwire.retrieval.portions import passages
+    from groundwire.retrieval.snippets import snippets_of
     from groundwire.schemas.settings import load_settings
 
     found, encoding = find_documents(places), load_settings(**settings).encoding
     documents = {path: read_document(path, encoding) for path in found.paths}
     for warning in [*found.warnings, *(w for each in documents.values() for w in each.warnings)]:
         note(f"Warning: {warning}", "yellow")
-    return [
-        {
-            "url": path.as_uri(),
-            "title": " > ".join(filter(None, dict.fromkeys([document.title, *section.headings]))),
-            "text": "\n\n".join(section.paragraphs),
-            "page": section.page,
-        }
-        for path, document in documents.items()
-        for section in document.sections
-    ]
+    snippets = (e for path, each in documents.items() for e in snippets_of(each, path.as_uri()))
+    return passages([{**snippet, "score": None} for snippet in snippets])
 
 
 def _show_with_quotes(claim: Claim) -> None:

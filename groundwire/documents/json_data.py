@@ -1,11 +1,11 @@
-"""JSON and JSON Lines. Each record is a paragraph, under the keys that lead to it."""
+"""JSON and JSON Lines. A record is labelled values, under the keys that lead to it."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from groundwire.documents.parts import File, Heading, Part, stopping
+from groundwire.documents.parts import File, GridCell, Heading, Labelled, Part, stopping
 from groundwire.errors import InputError
 
 _CONTENT = re.compile(r"\S")
@@ -31,17 +31,20 @@ def _parts(value: Any, level: int) -> Iterator[Part]:
         for item in value:
             yield from _parts(item, level) if _holds_records(item) else [_written(item)]
         return
-    fields = list(_fields(value, "")) if isinstance(value, dict) else [("", value)]
-    facts = [
-        f"{key}: {_written(each)}" if key else _written(each)
-        for key, each in fields
-        if not _holds_records(each)
-    ]
-    yield ("\n" if sum(map(len, facts)) > _LONG_RECORD else "; ").join(facts)
+    if not isinstance(value, dict):
+        yield _written(value)
+        return
+    fields = list(_fields(value, ""))
+    facts = [(f"{key}:", _written(each)) for key, each in fields if not _holds_records(each)]
+    pairs = [list(map(GridCell, fact)) for fact in facts if fact[1].strip()]
+    if sum(len(value) for _, value in facts) > _LONG_RECORD:
+        yield from map(Labelled, pairs)
+    else:
+        yield Labelled([cell for pair in pairs for cell in pair])
     for key, records in fields:
         if _holds_records(records):
             # A record's first fact is most often its name, which tells whose these are.
-            yield Heading(level, f"{key} ({facts[0][:60]})" if facts else key)
+            yield Heading(level, f"{key} ({' '.join(facts[0])[:60]})" if facts else key)
             yield from _parts(records, level + 1)
             yield Heading(level, "")
 

@@ -1,7 +1,8 @@
 """What the reader of any format is given, and the parts that it finds there."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from groundwire.documents.text import decode
 from groundwire.errors import InputError
 from groundwire.runtime.threads import checkpoint
+from groundwire.schemas.places import Box, Label, Span, around
 
 T = TypeVar("T")
 
@@ -33,12 +35,30 @@ class File(NamedTuple):
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+class Printed(NamedTuple):
+    """A word on a page."""
+
+    text: str
+    box: Box
+
+
 class Title(NamedTuple):
     text: str
 
 
+class Published(NamedTuple):
+    date: datetime
+
+
 class Page(NamedTuple):
     number: int | None
+
+
+class Paragraph(NamedTuple):
+    """Each list item and each line of code has a line of its own. A bare string will do for one."""
+
+    text: str
+    words: Sequence[Printed] = ()
 
 
 class Heading(NamedTuple):
@@ -46,24 +66,56 @@ class Heading(NamedTuple):
 
     level: int
     text: str
+    words: Sequence[Printed] = ()
 
 
-class Cell(NamedTuple):
+class GridCell(NamedTuple):
     text: str
-    heads: bool = False  # Marked or styled as a header.
+    heads: bool = False
+    """Whether it is marked or styled as a header."""
     across: int = 1
     down: int = 1
+    words: Sequence[Printed] = ()
+    shown: str = ""
+    """A spreadsheet's figure as its format rounds it."""
+    span: Span | None = None
+    """Where it stands, if the document's text is given."""
+
+    @property
+    def box(self) -> Box | None:
+        return around(word.box for word in self.words) if self.words else None
+
+    @property
+    def indent(self) -> float:
+        return self.words[0].box.left if self.words else 0
+
+    def label(self, page: int | None) -> Label:
+        return Label(self.text.rstrip(":： ") or self.text, page, self.box)
+
+    def followed_by(self, other: "GridCell") -> "GridCell":
+        span = self.span and other.span and Span(self.span.start, other.span.end)
+        return self._replace(
+            text=self.text + other.text, words=(*self.words, *other.words), span=span
+        )
 
 
-class Table(NamedTuple):
-    """As in HTML, a row leaves out the places that a merged cell covers."""
+class Grid(NamedTuple):
+    """A table. As in HTML, a row leaves out the places that a merged cell covers."""
 
-    rows: list[list[Cell]]
+    rows: list[list[GridCell]]
     caption: str = ""
-    header_rows: int | None = None  # None leaves it to be told from the cells.
+    header_rows: int | None = None
+    """None leaves it to be told from the cells."""
+    continues: bool = False
+    """Whether it goes on with the last table, in the same columns."""
 
 
-Part = str | Title | Page | Heading | Table  # A string is a paragraph.
+class Labelled(NamedTuple):
+    cells: Sequence[GridCell]
+    """Labels and their values, in turn."""
+
+
+Part = str | Paragraph | Heading | Grid | Labelled | Title | Published | Page
 
 
 def stopping(items: Iterable[T]) -> Iterator[T]:

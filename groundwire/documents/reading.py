@@ -5,28 +5,19 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from importlib.util import find_spec
-from itertools import starmap
 from pathlib import Path
 
-from groundwire.documents.parts import File, Heading, Page, Part
-from groundwire.documents.sections import Section, gather
+from groundwire.documents.assembly import assembled
+from groundwire.documents.model import Document
+from groundwire.documents.parts import File, Heading, Page, Part, Published, Title
 from groundwire.documents.text import read_bytes
 from groundwire.errors import GroundwireError, InputError
 from groundwire.runtime.events import warn, withholding
 from groundwire.text import encodable
-
-__all__ = [
-    "Document",
-    "Found",
-    "Section",
-    "document_of",
-    "find_documents",
-    "read_document",
-    "reading_version",
-]
 
 # Each is a module of this package with a function `read`, imported when it is first needed.
 _READERS = {
@@ -50,24 +41,9 @@ _PLACEHOLDER_TITLE = re.compile(
 Place = str | os.PathLike[str]
 
 
-@dataclass(frozen=True)
-class Document:
-    """The title is the document's own, or else its file's name, if that has letters."""
-
-    title: str
-    sections: list[Section]
-    warnings: tuple[str, ...] = ()
-    name: str = ""
-
-    @property
-    def text(self) -> str:
-        """The paragraphs, with a blank line between them."""
-        return "\n\n".join(text for section in self.sections for text in section.paragraphs)
-
-
 def reading_version() -> str:
     """For the key of whatever stores documents. Raise it with any change to how they are read."""
-    return "3-ocr" if find_spec("rapidocr") else "3"
+    return "4-ocr" if find_spec("rapidocr") else "4"
 
 
 def read_document(path: Path, encoding: str | None = None) -> Document:
@@ -96,24 +72,37 @@ def _with_attachments(file: File, parts: Iterable[Part | File]) -> Iterator[Part
         attached = part._replace(place=f"{file.place} > {part.place}")
         try:
             read = _reader(attached.place)
-            document = document_of(attached, _with_attachments(attached, read(attached)))
+            with _explained(attached):
+                inner = list(_with_attachments(attached, read(attached)))
+            document_of(attached, inner)  # One that is empty or too large is refused here.
         except InputError as error:
             warn(f"An attachment is left out. {error}")
             continue
-        for warning in document.warnings:
-            warn(warning)
-        for headings, paragraphs, page in document.sections:
-            yield Page(page)
-            yield from starmap(Heading, enumerate((f"Attachment {part.place}", *headings), 1))
-            yield from paragraphs
+        yield Heading(1, f"Attachment {part.place}")
+        for each in inner:
+            if not isinstance(each, Title | Published):
+                yield each._replace(level=each.level + 2) if isinstance(each, Heading) else each
         yield from (Page(None), Heading(1, ""))
 
 
 def document_of(file: File, parts: Iterable[Part]) -> Document:
     """`parts` is lazy, so the reader's faults and warnings arise here."""
+    with withholding() as events, _explained(file):
+        document = assembled(parts)
+    warnings = [encodable(event["message"]) for event in events if event["type"] == "warning"]
+    if not document.blocks:
+        cure = " ".join(warnings) or "Remove it, or save it again with its text."
+        raise InputError(f"{file.place} holds no text. {cure}")
+    name, title = Path(encodable(file.place)), document.title
+    if not title or _PLACEHOLDER_TITLE.fullmatch(title):
+        title = name.stem if any(map(str.isalpha, name.stem)) else ""
+    return replace(document, title=title, name=name.name, warnings=tuple(dict.fromkeys(warnings)))
+
+
+@contextmanager
+def _explained(file: File) -> Iterator[None]:
     try:
-        with withholding() as events:
-            title, sections = gather(parts)
+        yield
     except GroundwireError:
         raise
     except OverflowError as error:
@@ -123,14 +112,6 @@ def document_of(file: File, parts: Iterable[Part]) -> Document:
             f"{file.place} cannot be read: it is damaged, or is not what its name says "
             f"({str(error)[:200]}). Save it again."
         ) from error
-    warnings = [encodable(event["message"]) for event in events if event["type"] == "warning"]
-    if not sections:
-        cure = " ".join(warnings) or "Remove it, or save it again with its text."
-        raise InputError(f"{file.place} holds no text. {cure}")
-    name = Path(encodable(file.place))
-    if not title or _PLACEHOLDER_TITLE.fullmatch(title):
-        title = name.stem if any(map(str.isalpha, name.stem)) else ""
-    return Document(title, sections, tuple(dict.fromkeys(warnings)), name.name)
 
 
 @dataclass

@@ -7,8 +7,9 @@ from email.message import Message
 from selectolax.lexbor import LexborNode
 
 from groundwire.documents import html, plain
+from groundwire.documents.model import Document
 from groundwire.documents.parts import File, Part
-from groundwire.documents.reading import Document, document_of
+from groundwire.documents.reading import document_of
 from groundwire.documents.text import declared
 from groundwire.errors import InputError
 from groundwire.runtime.threads import checkpoint

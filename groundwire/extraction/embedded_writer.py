@@ -10,15 +10,16 @@ from groundwire.backends import Backends
 from groundwire.extraction.worked_examples import CITED, PROSE, TYPED
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
-from groundwire.generation.prompting import inert, instructions, recalled
+from groundwire.generation.prompting import inert, instructions, recalled, shown
 from groundwire.generation.target import Target, target_for
-from groundwire.language.sentences import sentences_of
+from groundwire.language.sentences import sentence_spans
 from groundwire.models.protocols import Reranker, example_reply
 from groundwire.models.reply_shape import with_shape
-from groundwire.retrieval.snippets import passage
+from groundwire.retrieval.snippets import part_of, passage
 from groundwire.runtime import clock
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
+from groundwire.schemas.places import Span
 from groundwire.schemas.state import Ranked, State
 
 _RULES = """\
@@ -60,10 +61,9 @@ def _asides(state: State, job: Job) -> list[str]:
 
 def key_sentence(question: str, source: Ranked, reranker: Reranker) -> str:
     """The sentence to point the model at. The reranker finds it more surely than the model."""
-    sentences = sentences_of(source["text"])
-    parts: list[Ranked] = [{**source, "text": each} for each in sentences]
+    parts = [part_of(source, Span(*span)) for span in sentence_spans(source["text"])]
     scores = reranker.scores(question, [passage(part) for part in parts])
-    return sentences[scores.index(max(scores))]
+    return parts[scores.index(max(scores))]["text"]
 
 
 def embedded_prompt(
@@ -83,7 +83,7 @@ def embedded_prompt(
             HumanMessage(with_shape(task, form.shown, steered=True)),
             example_reply(json.dumps(example.reply)),
         ]
-    pages = [(source["title"], source["text"]) for source in sources]
+    pages = [(source["title"], shown(source)) for source in sources]
     return [
         *messages,
         HumanMessage("\n".join([*asides, _task(question, pages, key, prose=target is None)])),

@@ -1,4 +1,4 @@
-"""Which source a quote is cited to, where several have it."""
+"""Citations: which source a quote is cited to where several have it, and where it stands there."""
 
 import json
 import re
@@ -10,8 +10,12 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel, RootModel
 
+from groundwire.documents.excerpts import document_in
+from groundwire.documents.model import Document
 from groundwire.schemas.cited import Cited
+from groundwire.schemas.claims import Citation
 from groundwire.schemas.drafts import Located
+from groundwire.schemas.places import Span, around
 from groundwire.schemas.resources import fields_of
 from groundwire.validator import Quote
 from groundwire.validator.sources import STRAY_WORDS, folded, prepared
@@ -22,6 +26,30 @@ Place = tuple[int, int, int]  # source, start, end
 
 # A word, a number, or one character of a script with no spaces.
 _WORD = re.compile(r"[^\W\d_\u2e80-\U0010ffff]+|\d+|[^\W_]")
+
+
+def citation(
+    path: str, sources: Sources, source: int, span: Span, document: Document | None = None
+) -> Citation:
+    """`document` is the source's, if it is at hand."""
+    cited = sources[source]
+    document = document or document_in(cited)
+    cells, boxes = document.cells_in(span), document.boxes(span)
+    headers = cells[0].headers if len(cells) == 1 else [h for e in cells for h in e.column_headers]
+    return Citation(
+        path=path,
+        url=cited["url"],
+        source=source,
+        start=span.start,
+        end=span.end,
+        quote=span.of(cited["text"]),
+        page=cited.get("page"),
+        published=cited.get("published"),
+        box=around(boxes),
+        boxes=boxes,
+        headers=list(dict.fromkeys(headers)),
+        notes=list(dict.fromkeys(note for cell in cells for note in cell.notes)),
+    )
 
 
 def located(

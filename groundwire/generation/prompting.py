@@ -1,7 +1,7 @@
 """What goes into a prompt: the caller's messages, and sources in blocks that they cannot leave."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from langchain_core.messages import (
     AIMessage,
@@ -11,6 +11,9 @@ from langchain_core.messages import (
     convert_to_messages,
 )
 
+from groundwire.documents.excerpts import document_in
+from groundwire.documents.model import Document
+from groundwire.documents.showing import bar_row, column_names, with_bars
 from groundwire.errors import InputError
 from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.settings import Settings
@@ -44,9 +47,29 @@ def instructions(messages: Sequence[BaseMessage], settings: Settings) -> list[st
 
 def quoted_sources(sources: Sequence[Snippet]) -> str:
     return "\n".join(
-        f"<source>\nTitle: {inert(source['title'])}\n{inert(source['text'])}\n</source>"
+        f"<source>\nTitle: {inert(source['title'])}\n{inert(shown(source))}\n</source>"
         for source in sources
     )
+
+
+def shown(source: Snippet) -> str:
+    """Its text, with bars between a row's cells. A table brings the headers and notes it lacks."""
+    if "layout" not in source:
+        return source["text"]
+    document = document_in(source)
+    return "".join(_lacking(document, source["title"])) + with_bars(document)
+
+
+def _lacking(document: Document, title: str) -> Iterator[str]:
+    headed = [block.table for block in document.blocks if block.kind == "header" and block.table]
+    said = " ".join(f"{title} {document.text}".split())
+    tables = {block.table.number: block.table for block in document.blocks if block.table}
+    for number, table in tables.items():
+        if notes := [note.text for note in reversed(table.notes) if note.text not in said]:
+            yield f"Above the table: {' / '.join(notes)}\n"
+        is_plain = all(len(labels) < 2 for labels in table.columns)
+        if any(table.columns) and not (is_plain and any(each.number == number for each in headed)):
+            yield f"Columns: {bar_row(column_names(table))}\n"
 
 
 def inert(text: str) -> str:

@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from groundwire.documents.reading import read_document
 from groundwire.errors import InputError
-from groundwire.retrieval.snippets import placed, snippets_of, tidy_title
+from groundwire.retrieval.snippets import numbered, pieces_of, snippets_of, tidy_title
 from groundwire.schemas.evidence import Snippet
 from groundwire.text import encodable
 
@@ -52,7 +52,7 @@ def read_texts(documents: Iterable[Any]) -> list[CutDocument]:
 def _cut_document(url: str, parts: list[Snippet]) -> CutDocument:
     if sum(len(part["text"]) for part in parts) > MAX_TEXT_CHARACTERS:
         return CutDocument(url, "", [], [f"{url} has over {MAX_TEXT_CHARACTERS:,} characters."])
-    snippets = placed(parts)
+    snippets = numbered(piece for part in parts for piece in pieces_of(part))
     name = f"{parts[0]['title']} {Path(url).stem if not url.startswith('document:') else ''}"
     return CutDocument(url, name, snippets, () if snippets else [f"{url} holds no text."])
 

@@ -8,6 +8,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
 
+from groundwire.documents.model import Document
 from groundwire.documents.web_page import read_web_page
 from groundwire.errors import InputError
 from groundwire.runtime.threads import in_thread
@@ -15,6 +16,7 @@ from groundwire.runtime.threads import in_thread
 MAX_PAGE_BYTES = 5_000_000
 MAX_REDIRECTS = 5
 PAGE_SECONDS = 8.0
+UNNAMED = "the page"
 
 # These lead to the IPv4 address in their last bytes.
 _TRANSLATED = [ip_network(each) for each in ("64:ff9b::/96", "::ffff:0:0/96")]
@@ -36,12 +38,12 @@ async def resolve(host: str) -> list[str]:
     return [str(address[0]) for *_, address in found]
 
 
-async def read_page(url: str, allows: Callable[[str], bool], tls: ssl.SSLContext) -> str:
+async def read_page(url: str, allows: Callable[[str], bool], tls: ssl.SSLContext) -> Document:
     """A page's main text. `InputError` says why there is none."""
     try:
         async with asyncio.timeout(PAGE_SECONDS):
             content, kind = await _download(httpx.URL(url), allows, tls)
-            return (await in_thread(read_web_page, content, kind, "it")).text
+            return await in_thread(read_web_page, content, kind, UNNAMED)
     except TimeoutError:
         raise InputError(f"it took over {PAGE_SECONDS:g} seconds") from None
     except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, OverflowError):

@@ -14,12 +14,13 @@ from tantivy import Occur, Query
 
 from groundwire.language.terms import terms, weighted_terms
 from groundwire.retrieval.shapes import Shape, label_of, shapes_of
+from groundwire.retrieval.snippets import stated
 from groundwire.runtime import clock
 from groundwire.runtime.threads import checkpoint, stoppably
 from groundwire.schemas.evidence import Snippet
 
 # Raise this with any change to the fields, the terms, or how documents are cut.
-VERSION = 5
+VERSION = 6
 
 Reach = Literal["title", "opening", "text"]
 """How much of a document is looked at. Each takes in the one before."""
@@ -125,7 +126,7 @@ class Writer:
         opening: list[str] = []
         for title, group in groupby(snippets, itemgetter("title")):
             section, named = list(group), terms(title)
-            own = [terms(snippet["text"]) for snippet in stoppably(section)]
+            own = [terms(stated(snippet)) for snippet in stoppably(section)]
             counts.update(chain(named, *own))
             for number, snippet in enumerate(section):
                 checkpoint()

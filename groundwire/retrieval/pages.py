@@ -22,11 +22,12 @@ from groundwire.language.terms import terms, weighted_terms
 from groundwire.retrieval.flights import Flights
 from groundwire.retrieval.needs import Need
 from groundwire.retrieval.protocol import NO_BRIEF, QUERY, Brief, with_ranks
-from groundwire.retrieval.snippets import SNIPPETS_PER_QUERY, cut, shorten
+from groundwire.retrieval.snippets import SNIPPETS_PER_QUERY, part_of, pieces_of, shorten, stated
 from groundwire.runtime import clock
 from groundwire.runtime.events import warn
 from groundwire.runtime.threads import checkpoint, in_thread
 from groundwire.schemas.evidence import Freshness, Snippet
+from groundwire.schemas.places import Span
 from groundwire.schemas.settings import Settings
 
 MAX_PAGE_CHARACTERS = 200_000
@@ -125,7 +126,7 @@ def _best_snippets(query: str, pages: Sequence[Page], needs: Sequence[Need]) -> 
     pool = list(chain.from_iterable(by_page))
     if len(pool) == len(pages) and not needs:  # Excerpts, between which the service has chosen.
         return pool[:SNIPPETS_PER_QUERY]
-    held = {snippet["text"]: set(terms(snippet["text"])) for snippet in pool}
+    held = {snippet["text"]: set(terms(stated(snippet))) for snippet in pool}
     in_turn = zip_longest(*(_closest_first({query: 1}, each, held) for each in by_page))
     rankings = {QUERY: list(filter(None, chain.from_iterable(in_turn)))[:SNIPPETS_PER_QUERY]}
     for need in needs:
@@ -143,11 +144,18 @@ def _distinct_snippets(pages: Sequence[Page]) -> list[list[Snippet]]:
         if len(page["text"]) > MAX_PAGE_CHARACTERS:
             warn(f"Only the first {MAX_PAGE_CHARACTERS:,} characters of {page['url']} were read.")
         by_page.append([])
-        for text in cut(page["text"][:MAX_PAGE_CHARACTERS]):
-            if (wording := " ".join(text.casefold().split())) not in seen:
+        for piece in pieces_of(_start_of(page)):
+            if (wording := " ".join(stated(piece).casefold().split())) not in seen:
                 seen.add(wording)
-                by_page[-1].append({**page, "text": text, "retrieved_at": now})
+                piece.pop("joint", None)
+                by_page[-1].append({**piece, "retrieved_at": now})
     return by_page
+
+
+def _start_of(page: Page) -> Page:
+    if "layout" in page:
+        return part_of(page, Span(0, MAX_PAGE_CHARACTERS))
+    return {**page, "text": page["text"][:MAX_PAGE_CHARACTERS]}
 
 
 def _closest_first(

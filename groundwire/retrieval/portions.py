@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from groundwire.retrieval.needs import Need
-from groundwire.retrieval.snippets import identity
+from groundwire.retrieval.snippets import identity, joined
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
 from groundwire.schemas.state import Part, Ranked
@@ -186,25 +186,27 @@ def in_turns(snippets: Sequence[Ranked], room: int) -> list[list[Ranked]]:
 def passages(snippets: Sequence[Ranked]) -> list[Ranked]:
     """Document by document and in each one's own order, with neighbours joined."""
     first = {url: n for n, url in enumerate(dict.fromkeys(each["url"] for each in snippets))}
-    joined: list[Ranked] = []
+    runs: list[list[Ranked]] = []
+    length = 0
     for each in sorted(snippets, key=lambda each: (first[each["url"]], each.get("place", 0))):
-        last, joint = joined[-1] if joined else None, each.get("joint", "\n\n")
+        last = runs[-1][-1] if runs else None
         follows = last and each.get("place") == last.get("place", -2) + 1
-        if last and follows and _same_section(last, each) and not _is_full(last, joint):
-            scores = [score for score in (last["score"], each["score"]) if score is not None]
-            text = last["text"] + joint + each["text"]
-            joined[-1] = {**each, "text": text, "score": max(scores, default=None)}
-        else:
-            joined.append(each)
-    return joined
+        opens_a_block = "joint" not in each or "\t" in each["text"]
+        is_full = length > _LONGEST_SOURCE and opens_a_block
+        if not (last and follows and _same_section(last, each) and not is_full):
+            runs.append([])
+            length = 0
+        runs[-1].append(each)
+        length += len(each["text"]) + 2
+
+    def best(run: list[Ranked]) -> float | None:
+        return max((each["score"] for each in run if each["score"] is not None), default=None)
+
+    return [{**joined(run), "score": best(run)} for run in runs]
 
 
 def _same_section(one: Ranked, other: Ranked) -> bool:
     return all(one.get(key) == other.get(key) for key in ("url", "title", "page", "metadata"))
-
-
-def _is_full(source: Ranked, joint: str) -> bool:
-    return joint == "\n\n" and len(source["text"]) > _LONGEST_SOURCE
 
 
 def laid_out(portions: Sequence[Portion]) -> tuple[list[Ranked], list[Part]]:

@@ -9,10 +9,12 @@ from urllib.request import getproxies
 import httpx
 
 from groundwire.errors import InputError, SearchError, SettingsError
-from groundwire.retrieval.fetching import read_page
+from groundwire.retrieval.fetching import UNNAMED, read_page
 from groundwire.retrieval.pages import Page
-from groundwire.retrieval.web import TimeRange, WebSearch, tls, with_text
+from groundwire.retrieval.snippets import holding
+from groundwire.retrieval.web import TimeRange, WebSearch, tls, with_whole
 from groundwire.runtime.events import warn
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.settings import Settings
 
 PAGES_READ = 3
@@ -64,7 +66,10 @@ class SearxngSearch(WebSearch):
     async def _whole(self, page: Page) -> Page:
         try:
             async with self._connections:
-                return with_text(page, await read_page(page["url"], self._allows, tls()))
+                document = await read_page(page["url"], self._allows, tls())
         except InputError as error:
             warn(f"Only an excerpt of {page['url']} was read: {str(error).rstrip('.')}.")
             return page
+        for warning in document.warnings:
+            warn(warning.replace(UNNAMED, page["url"]))
+        return await in_thread(lambda: with_whole(page, holding(page, document)))

@@ -2,13 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise, zip_longest
 from typing import TypeVar
 
-from groundwire.documents.reading import Document, Section
+from groundwire.documents.excerpts import document_in, layout_of
+from groundwire.documents.model import PROSE, Block, Document
 from groundwire.language.sentences import sentence_spans, sentences_of
+from groundwire.runtime.threads import stoppably
 from groundwire.schemas.evidence import Snippet
+from groundwire.schemas.places import Span
 from groundwire.text import encodable
 
 S = TypeVar("S", bound=Snippet)
@@ -19,7 +23,7 @@ MAX_TITLE_CHARACTERS = 200
 
 # In UTF-8 bytes, so that a Chinese snippet says about as much as an English one.
 _LEAST_BYTES, _USUAL_BYTES, _MOST_BYTES = 100, 250, 900
-_BREAK = re.compile(r"\n\s*\n| \[\.\.\.\] ")
+_LONGEST_ROW = 3000
 _ASKS = re.compile(r"[?？؟]\W*$|^(?i:q|question)\s*:")
 _FUSION_DAMPING = 10
 _MOST_OF_A_NAME = 80
@@ -54,7 +58,12 @@ def _both_ends(text: str) -> str:
 
 def passage(snippet: Snippet) -> str:
     """As the reranker and the embedder read it."""
-    return f"{snippet['title']}: {snippet['text']}" if snippet["title"] else snippet["text"]
+    return f"{snippet['title']}: {stated(snippet)}" if snippet["title"] else stated(snippet)
+
+
+def stated(snippet: Snippet) -> str:
+    """Its text, with each cell after its column's name."""
+    return "\n".join(document_in(snippet).statements()) if "layout" in snippet else snippet["text"]
 
 
 def identity(snippet: Snippet) -> tuple[str, int | str]:
@@ -74,38 +83,90 @@ def fused(rankings: Iterable[Sequence[S]], damping: int = _FUSION_DAMPING) -> li
 
 def snippets_of(document: Document, url: str) -> list[Snippet]:
     """Each is titled by the document and the headings that it stands under."""
-
     # It stands before every snippet, and a web page's printed title can run to several lines.
     name = document.title
     if len(name) > _MOST_OF_A_NAME:
         name = re.sub(r" \S*$", "", name[:_MOST_OF_A_NAME])
 
-    def whole(section: Section) -> Snippet:
-        title = joined_title(
-            list(
-                dict.fromkeys(
-                    filter(None, (name, *(h for h in section.headings if h != document.title)))
-                )
-            )
-        )
-        part = Snippet(url=url, title=title, text="\n\n".join(section.paragraphs), retrieved_at=0)
-        return {**part, "page": section.page} if section.page else part
+    @cache
+    def title(headings: tuple[str, ...]) -> str:
+        names = (name, *(heading for heading in headings if heading != document.title))
+        return joined_title(list(dict.fromkeys(filter(None, names))))
 
-    return placed(map(whole, document.sections))
+    def about(block: Block) -> Snippet:
+        return Snippet(url=url, title=title(block.headings), text="", retrieved_at=0)
+
+    return numbered(_pieces(document, about))
 
 
-def placed(parts: Iterable[Snippet]) -> list[Snippet]:
-    """One document's parts, cut into snippets that can be joined again."""
-    snippets: list[Snippet] = []
-    for part in parts:
-        whole, end = encodable(part["text"]), 0
-        for text in cut(whole):
-            start = whole.index(text, end)
-            snippets.append({**part, "text": text, "place": len(snippets)})
-            if end and not _BREAK.search(whole, end, start):
-                snippets[-1]["joint"] = whole[end:start]
-            end = start + len(text)
-    return snippets
+def pieces_of(page: Snippet) -> Iterator[Snippet]:
+    """A longer text, such as a web page's, cut into snippets."""
+    return _pieces(document_in({**page, "text": encodable(page["text"])}), lambda _: page)
+
+
+def numbered(snippets: Iterable[Snippet]) -> list[Snippet]:
+    """One document's, so that they can be joined again."""
+    return [{**snippet, "place": place} for place, snippet in enumerate(snippets)]
+
+
+def part_of(snippet: S, span: Span) -> S:
+    return holding(snippet, document_in(snippet).excerpt(span))
+
+
+def joined(snippets: Sequence[S]) -> S:
+    """Neighbours as one, with the last one's place."""
+    if len(snippets) == 1:
+        return snippets[0]
+    text, blocks = "", list[Block]()
+    for snippet in snippets:
+        text += str(snippet.get("joint", "\n\n")) if text else ""
+        blocks += (block.moved(len(text)) for block in document_in(snippet).blocks)
+        text += snippet["text"]
+    return holding(snippets[-1], Document(text, blocks))
+
+
+def holding(snippet: S, document: Document) -> S:
+    """With this text and its layout in place of its own."""
+    made = snippet.copy()
+    made["text"] = document.text
+    if "layout" in made:
+        del made["layout"]
+    if layout := layout_of(document):
+        made["layout"] = layout
+    if document.published:
+        made["published"] = document.published.isoformat()
+    return made
+
+
+def _pieces(document: Document, about: Callable[[Block], Snippet]) -> Iterator[Snippet]:
+    end = 0
+    for block, span in stoppably(_ranges(document)):
+        snippet = holding(about(block), document.excerpt(span))
+        if block.page:
+            snippet["page"] = block.page
+        joint = document.text[end : span.start]
+        if end and not joint.strip() and joint.count("\n") < 2:
+            snippet["joint"] = joint
+        end = span.end
+        yield snippet
+
+
+def _ranges(document: Document) -> Iterator[tuple[Block, Span]]:
+    """A row is a snippet, with any header or group above it. A heading is in its snippets' titles,
+    but one that was only told by its print may be mistaken, and so can be quoted too."""
+    start = None
+    for block, following in zip_longest(document.blocks, document.blocks[1:]):
+        start = block.span.start if start is None else start
+        size = block.span.end - start
+        leads = block.kind in ("header", "group") and following and following.table is block.table
+        if leads and size < _MOST_BYTES:
+            continue
+        if block.kind not in PROSE and size < _LONGEST_ROW:
+            yield block, Span(start, block.span.end)
+        elif block.kind != "heading" or block.words:
+            spans = _sentence_groups(document.text[start : block.span.end])
+            yield from ((block, span.moved(start)) for span in spans)
+        start = None
 
 
 def with_file_name(title: str, name: str) -> str:
@@ -128,15 +189,19 @@ def joined_title(names: list[str]) -> str:
 
 def cut(text: str) -> Iterator[str]:
     """Two or three sentences at a time. No snippet spans two paragraphs or two excerpts."""
-    for paragraph in _BREAK.split(encodable(text)):
-        if not any(map(str.isalnum, paragraph)):
-            continue
-        scale = len(paragraph) / len(paragraph.encode())
-        starts = _starts(paragraph, int(_USUAL_BYTES * scale), int(_MOST_BYTES * scale))
-        if len(starts) > 1 and len(paragraph) - starts[-1] < _LEAST_BYTES * scale:
-            starts.pop()  # A short last sentence means little alone.
-        for start, end in pairwise([*starts, len(paragraph)]):
-            yield paragraph[start:end].strip()
+    page = Snippet(url="", title="", text=text, retrieved_at=0)
+    return (piece["text"] for piece in pieces_of(page))
+
+
+def _sentence_groups(paragraph: str) -> Iterator[Span]:
+    if not any(map(str.isalnum, paragraph)):
+        return
+    scale = len(paragraph) / len(paragraph.encode())
+    starts = _starts(paragraph, int(_USUAL_BYTES * scale), int(_MOST_BYTES * scale))
+    if len(starts) > 1 and len(paragraph) - starts[-1] < _LEAST_BYTES * scale:
+        starts.pop()  # A short last sentence means little alone.
+    for start, end in pairwise([*starts, len(paragraph)]):
+        yield Span(start, end).stripped(paragraph)
 
 
 def _starts(paragraph: str, usual: int, most: int) -> list[int]:

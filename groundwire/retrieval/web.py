@@ -20,7 +20,7 @@ from groundwire.retrieval.pages import (
     may_pass,
     with_retries,
 )
-from groundwire.retrieval.snippets import cut, tidy_title
+from groundwire.retrieval.snippets import cut, joined, tidy_title
 from groundwire.runtime.clients import Clients
 from groundwire.runtime.loop import on_shared_loop
 from groundwire.schemas.evidence import Freshness
@@ -141,16 +141,18 @@ class WebSearch(PageSearch):
 def _page(found: Mapping[str, Any]) -> Page:
     url, title = encodable(str(found["url"])), tidy_title(str(found.get("title") or ""))
     excerpt = Page(url=url, title=title, text=str(found.get("content") or ""), retrieved_at=0)
-    return with_text(excerpt, str(found.get("raw_content") or ""))
+    return with_whole(excerpt, {**excerpt, "text": str(found.get("raw_content") or "")})
 
 
-def with_text(page: Page, whole: str) -> Page:
-    """What the excerpt has and the text lacks is kept: a site may show us less than it showed."""
-    if not whole:
-        return page
-    read = " ".join(whole[:MAX_PAGE_CHARACTERS].split())
-    extra = (text for text in cut(page["text"]) if " ".join(text.strip(".… ").split()) not in read)
-    return {**page, "text": "\n\n".join([*extra, whole])}
+def with_whole(excerpt: Page, whole: Page) -> Page:
+    """What the excerpt has and the page lacks is kept: a site may show us less than it showed."""
+    if not whole["text"]:
+        return excerpt
+    read = " ".join(whole["text"][:MAX_PAGE_CHARACTERS].split())
+    extra = [e for e in cut(excerpt["text"]) if " ".join(e.strip(".… ").split()) not in read]
+    if "layout" not in whole:
+        return {**whole, "text": "\n\n".join([*extra, whole["text"]])}
+    return joined([*(excerpt | {"text": text} for text in extra), whole])
 
 
 @cache

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from groundwire.schemas.places import Box, Label
+
 
 class Citation(BaseModel):
     """`quote` is `sources[source].text[start:end]`, and backs the output at the pointer `path`."""
@@ -18,6 +20,14 @@ class Citation(BaseModel):
     page: int | None = None
     published: datetime | None = None
     """The source's own date. None if it is unknown."""
+    box: Box | None = None
+    """Around the quote, in a PDF or a picture."""
+    boxes: list[Box] = []
+    """One for each of its lines."""
+    headers: list[Label] = []
+    """A cell's row and column headers, or a value's label. For several cells, their columns'."""
+    notes: list[Label] = []
+    """What stands above a cell's table, and may give it a scale or a unit."""
 
 
 class Rival(BaseModel):

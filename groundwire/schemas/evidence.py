@@ -19,7 +19,7 @@ LIFETIME: dict[Freshness, timedelta] = {
 
 
 class Snippet(TypedDict):
-    """A few whole sentences of one page. `retrieved_at` is in seconds since the epoch."""
+    """A few whole sentences of one page, or a row. `retrieved_at` is in seconds since the epoch."""
 
     url: str
     title: str
@@ -31,7 +31,11 @@ class Snippet(TypedDict):
     place: NotRequired[int]
     """Its number in a document that is held whole."""
     joint: NotRequired[str]
-    """The spaces before it, if it goes on with a paragraph."""
+    """The spaces before it, if it goes on with a paragraph or a table."""
+    layout: NotRequired[str]
+    """Its blocks, cells and boxes as JSON, for `document_in`. It holds only for this very text."""
+    published: NotRequired[str]
+    """In ISO 8601, if the document says when it was written."""
     ranks: NotRequired[dict[str, int]]
     """Where a search served a schema: how well it ranked for each thing to be found."""
 

@@ -39,7 +39,7 @@ def keep_shared_answers(progress: Progress, work: Work, settings: Settings) -> N
         texts = [each.page_content for each in given if not isinstance(each, Path)]
         for file in files_in(settings.docs):
             with suppress(InputError), withholding():
-                texts.append(read_document(file, settings.encoding).text)
+                texts += read_document(file, settings.encoding).statements()
         return " ".join(" ".join(texts).split())
 
     for request in work.requests if progress.version < 3 and progress.job.get("docs") else ():

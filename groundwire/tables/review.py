@@ -74,7 +74,10 @@ def _claims(filling: Filling, place: int, column: str) -> list[Data]:
             "part": filling.part(claim),
             "value": _exact(claim.value),
             "mark": filling.mark(claim),
-            "quotes": [{"source": c.source, "span": (c.start, c.end)} for c in claim.citations],
+            "quotes": [
+                {"source": c.source, "span": (c.start, c.end), "boxes": c.boxes}
+                for c in claim.citations
+            ],
         }
 
     return list(map(shown, filling.claims[place].get(column, ())))
@@ -126,8 +129,8 @@ def _drawn(pages: Mapping[tuple[Path, int], list[tuple[Data, str]]]) -> Iterable
         except InputError as error:
             warn(f"{error} Its quotes are shown in the text.")
             continue
-        for quote, text in quotes:
-            boxes = picture.boxes(text, *quote["span"])
+        for quote, _ in quotes:
+            boxes = picture.shown(quote["boxes"])
             quote |= {"picture": drawn, "boxes": [[round(n, 4) for n in box] for box in boxes]}
         room, drawn = room - len(picture.image), drawn + 1
         url = f"data:image/webp;base64,{b64encode(picture.image).decode()}"

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from groundwire.documents.reading import find_documents, read_document
 from groundwire.errors import InputError
-from groundwire.retrieval.snippets import cut, snippets_of, tidy_title, with_file_name
+from groundwire.retrieval.snippets import cut, snippets_of, stated, tidy_title, with_file_name
 from groundwire.retrieval.snippets import passage as as_served
 from groundwire.runtime.events import warn
 from groundwire.schemas.evidence import Snippet
@@ -167,6 +167,6 @@ def _from_files(folder: Path, files: list[Path]) -> Iterator[Passage]:
         for warning in document.warnings:
             warn(warning)
         for snippet in snippets_of(document, name):
-            text = " ".join(snippet["text"].split())
+            text = " ".join(stated(snippet).split())
             title = with_file_name(snippet["title"], name)
             yield Passage(text, name, name, name.split("/")[0], title)

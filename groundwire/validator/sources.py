@@ -56,7 +56,7 @@ class Quote(NamedTuple):
 
 def _fold(character: str) -> str:
     """Accents come apart, so that a quote can be read letter by letter however it spells them."""
-    if character.isspace() or character == BORDER:
+    if character.isspace() or character in (BORDER, "|"):  # Bars part a table's cells, as tabs do.
         return " "
     if unicodedata.category(character) in ("Cc", "Cf", "Cs") or _UNSEEN.match(character):
         return ""

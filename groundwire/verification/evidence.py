@@ -8,12 +8,16 @@ from functools import cached_property
 from itertools import groupby
 from math import log
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from groundwire.documents.excerpts import document_in
+from groundwire.documents.labelled import LONGEST_VALUE
+from groundwire.documents.model import PROSE, Block, Cell, Document
+from groundwire.generation.citing import citation
 from groundwire.language.dates import Date, dates_in, years_in
 from groundwire.language.numbers import Number, numbers_in, scales_stated
 from groundwire.language.sentences import sentence_spans
@@ -22,10 +26,11 @@ from groundwire.retrieval.snippets import MAX_TITLE_CHARACTERS
 from groundwire.runtime.threads import checkpoint, stoppably
 from groundwire.schemas.claims import Citation
 from groundwire.schemas.drafts import Located
+from groundwire.schemas.places import Span
 from groundwire.verification.cutting import Assertion
 
 Sources = Sequence[Mapping[str, Any]]
-"""Each has `url`, `title` and `text`, and perhaps `page`."""
+"""Each has `url`, `title` and `text`, and perhaps `page`, `layout` and `published`."""
 
 Place = tuple[int, int]
 Indices = NDArray[np.intp]
@@ -39,7 +44,6 @@ _PIECE = regex.compile(
 )
 # A contract's full lines run on even where the next starts with a capital: "New", "Jersey".
 _RUN_ON = regex.compile(r"(?<=[^\n:;|]{70}\p{L})\n(?=\p{Lu}(?:[^\n:|]{70}|[^\n:|]{0,70}\.\s))")
-_RULE = regex.compile(r"[\s|:=-]+")
 # A word counts for this much where it stands only in the title or the line before.
 _NEARBY = 0.6
 _TWINS_SHARE = 0.7
@@ -60,6 +64,14 @@ class Line:
     scales: tuple[float, ...] = ()
     years: tuple[int, ...] = ()
     """Those that its source names. A day that is given without one may lie in any of them."""
+    cells: tuple[Cell, ...] = ()
+    """Its table cells or labelled values. Their spans are in the source's text."""
+    places: tuple[Span, ...] = ()
+    """Where each of those stands in `text`."""
+
+    def cell_at(self, offset: int) -> Cell | None:
+        held = zip(self.cells, self.places, strict=True)
+        return next((cell for cell, (start, end) in held if start <= offset < end), None)
 
     @cached_property
     def words(self) -> list[Word]:
@@ -76,6 +88,13 @@ class Line:
     @cached_property
     def dates(self) -> list[Date]:
         return dates_in(self.text, self.years)
+
+
+class _Stretch(NamedTuple):
+    span: Span
+    text: str
+    cells: tuple[Cell, ...]
+    places: tuple[Span, ...]
 
 
 class Passage:
@@ -99,14 +118,15 @@ class Passage:
 class Evidence:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
+        self.documents = [document_in(source) for source in stoppably(sources)]
         self.lines: list[Line] = []
         for number, source in enumerate(sources):
             title = tidy(source["title"])[:MAX_TITLE_CHARACTERS]
             whole = f"{title}\n{source['text']}"
             stated = scales_stated(whole), years_in(whole)
-            for start, end, text in _lines_of(source["text"]):
-                checkpoint()
-                self.lines.append(Line(len(self.lines), number, start, end, text, title, *stated))
+            for span, text, cells, places in stoppably(_lines_of(self.documents[number])):
+                line = Line(len(self.lines), number, *span, text, title, *stated, cells, places)
+                self.lines.append(line)
         self._holding: dict[str, list[Line]] = defaultdict(list)
         for line in stoppably(self.lines):
             for key in line.keys:
@@ -126,7 +146,7 @@ class Evidence:
     def titles(self) -> list[Line]:
         """As lines in which a value can be sought, though they cannot be cited."""
         titles = {line.title: line for line in self.lines if line.title}
-        return [replace(line, text=title) for title, line in titles.items()]
+        return [replace(line, text=title, cells=(), places=()) for title, line in titles.items()]
 
     def holding(self, key: str) -> Sequence[Line]:
         return self._holding.get(key, ())
@@ -194,7 +214,11 @@ class Evidence:
             return self._under(assertion.located) if assertion.quote else []
         quote = tidy(assertion.quote)
         lines = (self.lines[index] for index in self._contenders(keys_of(quote)).tolist())
-        return [each for each in lines if quote in each.text or each.text in quote]
+
+        def spellings(line: Line) -> tuple[str, str]:
+            return line.text, tidy(self._sources[line.source]["text"][line.start : line.end])
+
+        return [e for e in lines if any(quote in own or own in quote for own in spellings(e))]
 
     def _under(self, quotes: Iterable[Located]) -> list[Line]:
         def lines(quote: Located) -> list[Line]:
@@ -205,20 +229,17 @@ class Evidence:
 
         return [line for quote in quotes for line in lines(quote)]
 
-    def cite(self, line: Line, assertion: Assertion) -> Citation:
-        """Of sources that share a clause, the writer's quote shows which was meant."""
+    def cite(self, line: Line, assertion: Assertion, cell: Cell | None = None) -> Citation:
+        """Of a row, only the value's cell is quoted, if it is given or it is plain which it is."""
         quoted = self._under(assertion.located)
-        if line not in quoted:
+        if line not in quoted and not cell:  # Of sources that share a clause, the writer's own.
             line = next((each for each in quoted if each.text == line.text), line)
-        source = self._sources[line.source]
-        return Citation(
-            path=assertion.path,
-            url=source["url"],
-            source=line.source,
-            start=line.start,
-            end=line.end,
-            quote=source["text"][line.start : line.end],
-            page=source.get("page"),
+        alike = [each for each in line.cells if _squeezed(each.text) == _squeezed(assertion.value)]
+        if not cell and len(alike) == 1 and alike[0].column_headers:
+            cell = alike[0]
+        span = cell.span if cell else Span(line.start, line.end)
+        return citation(
+            assertion.path, self._sources, line.source, span, self.documents[line.source]
         )
 
     def _reach(self, key: str) -> tuple[Indices, Scores]:
@@ -275,27 +296,58 @@ def without_twins(lines: Iterable[Line]) -> Iterator[Line]:
             yield line
 
 
-def _lines_of(text: str) -> Iterator[tuple[int, int, str]]:
-    """A Markdown table's row gets its columns' names, as the rows of other formats have them."""
-    header: list[str] = []
-    done = 0
-    for start, end in sentence_spans(_RUN_ON.sub(" ", text)):
-        if start < done:
-            continue
-        if text[start] == "|" and (
-            row := regex.match(r"[^\n]{1,2000}\|(?= *\r?(?:\n|\Z))", text, pos=start)
-        ):
-            done, cells = row.end(), [tidy(cell) for cell in row[0][1:-1].split("|")]
-            if _RULE.fullmatch(row[0]):
-                continue
-            named = zip(
-                header if len(header) == len(cells) else [""] * len(cells), cells, strict=True
-            )
-            facts = [f"{name}: {cell}" if name else cell for name, cell in named if cell]
-            header = header or cells
-            yield start, done, "; ".join(facts)
-            continue
-        header = []
-        for piece in _PIECE.finditer(text, start, end):
-            if regex.search(r"\w", words := tidy(piece[0])):
-                yield *piece.span(), words
+def _lines_of(document: Document) -> Iterator[_Stretch]:
+    for is_prose, run in groupby(document.blocks, lambda block: block.kind in PROSE):
+        blocks = list(run)
+        if is_prose:
+            yield from _sentences(document, Span(blocks[0].span.start, blocks[-1].span.end))
+        else:
+            yield from (stretch for block in blocks for stretch in _row(document, block))
+
+
+def _row(document: Document, block: Block) -> Iterator[_Stretch]:
+    """Too long a row is read cell by cell, and too long a cell sentence by sentence."""
+    parts = [block]
+    if len(block.span.of(document.text)) > _LONGEST_LINE:
+        wholes = [cell.span for cell in block.cells] or [block.span]
+        pieces = (piece for whole in wholes for piece in _pieces(document, whole))
+        parts = [block.clipped(piece, document.text) for piece in pieces]
+    for part in parts:
+        yield from _stretch(
+            part.span.stripped(document.text), *part.stated(document.text), part.cells
+        )
+
+
+def _sentences(document: Document, whole: Span) -> Iterator[_Stretch]:
+    for span in _pieces(document, whole):
+        cells = [cell for cell in document.cells_in(span) if cell.span.within(span) == cell.span]
+        places = [cell.span.moved(-span.start) for cell in cells]
+        yield from _stretch(span, span.of(document.text), places, cells)
+
+
+def _pieces(document: Document, whole: Span) -> Iterator[Span]:
+    """Sentences, of which none ends within a short value, such as "Acme Inc. Europe"."""
+    start = None
+    for sentence in sentence_spans(_RUN_ON.sub(" ", f"{whole.of(document.text)}\n")):
+        span = Span(*sentence).moved(whole.start)
+        start = span.start if start is None else start
+        cut = (cell for cell in document.cells_in(Span(span.end - 1, span.end)))
+        if not any(cell.span.end > span.end and len(cell.text) <= LONGEST_VALUE for cell in cut):
+            yield from (Span(*e.span()) for e in _PIECE.finditer(document.text, start, span.end))
+            start = None
+
+
+def _stretch(
+    span: Span, text: str, places: list[Span], cells: Sequence[Cell]
+) -> Iterator[_Stretch]:
+    if regex.search(r"\w", tidied := tidy(text)):
+        if tidied != text:
+            ends = [len(tidy(text[: place.end])) for place in places]
+            places = [
+                Span(end - len(tidy(e.of(text))), end) for e, end in zip(places, ends, strict=True)
+            ]
+        yield _Stretch(span, tidied, tuple(cells), tuple(places))
+
+
+def _squeezed(value: object) -> str:
+    return regex.sub(r"\W|\.0+$", "", str(value)).casefold()

@@ -8,12 +8,14 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from groundwire.generation.citing import citation
 from groundwire.generation.job import Job
 from groundwire.generation.spelling import parse, spell
 from groundwire.language.sentences import sentence_spans
 from groundwire.runtime.threads import checkpoint, in_thread, stoppably
 from groundwire.schemas.claims import Citation, Claim
 from groundwire.schemas.drafts import Draft, Located
+from groundwire.schemas.places import Span
 from groundwire.validator import Violation
 from groundwire.verification.cutting import Assertion, cut, cut_prose
 from groundwire.verification.withholding import Remains, ancestry, withhold
@@ -55,10 +57,8 @@ def backed_path(quote_path: str) -> str:
 
 
 def citation_of(quote: Located, sources: Sequence[Any]) -> Citation:
-    source = sources[quote["source"]]
-    place = {**quote, "path": backed_path(quote["path"]), "page": source.get("page")}
-    words = source["text"][quote["start"] : quote["end"]]
-    return Citation.model_validate({**place, "url": source["url"], "quote": words})
+    span = Span(quote["start"], quote["end"])
+    return citation(backed_path(quote["path"]), sources, quote["source"], span)
 
 
 def revise(draft: Draft, claims: Sequence[Claim], job: Job) -> tuple[Draft | None, list[Claim]]:
@@ -156,11 +156,11 @@ def _further(claims: Sequence[Claim], quotes: Sequence[Located]) -> list[Located
     """The verifier's words for each value that none of the writer's quotes backs."""
     backing = _by_backed_path(quotes)
     return [
-        _located(_ANSWER + claim.path, citation)
+        _located(_ANSWER + claim.path, cited)
         for claim in stoppably(claims)
         if not claim.withheld and _is_cited(claim)
         if not any(_may_rest_on(claim, q) for path in ancestry(claim.path) for q in backing[path])
-        for citation in claim.citations
+        for cited in claim.citations
     ]
 
 
@@ -171,8 +171,8 @@ def _by_backed_path(quotes: Sequence[Located]) -> dict[str, list[Located]]:
     return backing
 
 
-def _located(path: str, citation: Citation) -> Located:
-    return Located(path=path, source=citation.source, start=citation.start, end=citation.end)
+def _located(path: str, cited: Citation) -> Located:
+    return Located(path=path, source=cited.source, start=cited.start, end=cited.end)
 
 
 def _put(data: Any, path: str, value: Any) -> None:

@@ -122,6 +122,7 @@ def _source(given: Any) -> dict[str, Any]:
         )
     page = given.get("page")
     return {
+        "layout": given["layout"] if isinstance(given.get("layout"), str) else None,
         "text": given["text"],
         "title": str(given.get("title") or ""),
         "url": str(given.get("url") or ""),

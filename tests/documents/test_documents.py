@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from groundwire.documents import parts, rows
+from groundwire.documents import grids, parts
 from groundwire.documents.reading import find_documents, read_document
 from groundwire.documents.web_page import read_web_page
 from groundwire.errors import InputError
+from tests.documents.views import sections, stated
 
 SAMPLES = Path(__file__).parent / "samples"
 MARKDOWN = """\
@@ -43,7 +44,7 @@ def read(tmp_path, name, content):
 def test_markdown_reads_as_it_renders(tmp_path, encoding, newline):
     document = read(tmp_path, "guide.MD", MARKDOWN.replace("\n", newline).encode(encoding))
     assert document.title == "Café guide"
-    assert [section[:2] for section in document.sections] == [
+    assert [section[:2] for section in sections(document)] == [
         (("Café guide",), ["The terrace opens at nine and closes at dusk."]),
         (
             ("Café guide", "Prices"),
@@ -57,7 +58,7 @@ def test_markdown_reads_as_it_renders(tmp_path, encoding, newline):
 
 def test_front_matter_gives_the_title_and_no_text(tmp_path):
     document = read(tmp_path, "a.md", '---\ntitle: "Hours"\ndraft: true\n---\nOpen daily.')
-    assert (document.title, document.text) == ("Hours", "Open daily.")
+    assert (document.title, stated(document)) == ("Hours", "Open daily.")
 
 
 def test_html_keeps_only_what_a_reader_sees(tmp_path):
@@ -66,14 +67,14 @@ def test_html_keeps_only_what_a_reader_sees(tmp_path):
         tall.<script>track()</script><!-- draft --></p><div hidden>Old</div><div>Open</div>"""
     document = read(tmp_path, "a.html", page)
     assert document.title == "Tower & park"
-    assert [section[:2] for section in document.sections] == [
+    assert [section[:2] for section in sections(document)] == [
         (("Size",), ["It is 634 m tall.", "Open"])
     ]
 
 
 def test_a_heading_with_nothing_under_it_is_text(tmp_path):
     document = read(tmp_path, "a.md", "# Notice\n## Shut on Friday\n## Parking\nFree.\n## Bye")
-    assert [section[:2] for section in document.sections] == [
+    assert [section[:2] for section in sections(document)] == [
         (("Notice",), ["Shut on Friday"]),
         (("Notice", "Parking"), ["Free."]),
         (("Notice",), ["Bye"]),
@@ -110,17 +111,18 @@ def test_the_first_of_several_top_headings_is_no_title(tmp_path):
     ],
 )
 def test_markup_never_changes_a_number(tmp_path, name, markup, text):
-    assert read(tmp_path, name, markup).text == text
+    assert stated(read(tmp_path, name, markup)) == text
 
 
 def test_a_markdown_footnote_keeps_its_mark(tmp_path):
     assert (
-        read(tmp_path, "a.md", "950[^a]\n\n[^a]: Before tax.").text == "950[1]\n\n[1] Before tax."
+        stated(read(tmp_path, "a.md", "950[^a]\n\n[^a]: Before tax."))
+        == "950[1]\n\n[1] Before tax."
     )
 
 
 def test_markdown_steps_are_numbered_and_struck_text_is_dropped(tmp_path):
-    assert read(tmp_path, "a.md", "1. Stop\n1. Pay ~~50~~ 30").text == "1. Stop\n2. Pay 30"
+    assert stated(read(tmp_path, "a.md", "1. Stop\n1. Pay ~~50~~ 30")) == "1. Stop\n2. Pay 30"
 
 
 @pytest.mark.parametrize(
@@ -136,8 +138,8 @@ def test_markdown_steps_are_numbered_and_struck_text_is_dropped(tmp_path):
 )
 def test_a_bare_tag_in_markdown_is_a_word(tmp_path, prose):
     document = read(tmp_path, "a.md", f"{prose}\n\n## Refunds\n\nUse `</script>` in *14* days.")
-    assert document.text == f"{prose}\n\nUse </script> in 14 days."
-    assert document.sections[-1].headings == ("Refunds",)
+    assert stated(document) == f"{prose}\n\nUse </script> in 14 days."
+    assert sections(document)[-1][0] == ("Refunds",)
 
 
 def test_real_html_in_markdown_is_still_markup(tmp_path):
@@ -145,7 +147,7 @@ def test_real_html_in_markdown_is_still_markup(tmp_path):
         '<div align="center">\n\n<script>\na()\n\nb()\n</script>\n\n<!-- draft -->\n\n'
         "Press <kbd>Esc</kbd><br>or <Icon /> [go](<a b.md>) to \\<x>.\n\n```\nList<T>\n```"
     )
-    assert read(tmp_path, "a.md", markdown).text == "Press Esc\nor go to <x>.\n\nList<T>"
+    assert stated(read(tmp_path, "a.md", markdown)) == "Press Esc\nor go to <x>.\n\nList<T>"
 
 
 @pytest.mark.parametrize(
@@ -157,7 +159,7 @@ def test_a_file_without_text_is_named(tmp_path, name, content):
 
 
 def test_deep_nesting_is_read_up_to_a_limit(tmp_path):
-    assert read(tmp_path, "a.html", "<div>" * 3000 + "Deep.").text == "Deep."
+    assert stated(read(tmp_path, "a.html", "<div>" * 3000 + "Deep.")) == "Deep."
     with pytest.raises(InputError, match="nests over"):
         read(tmp_path, "a.html", "<div>" * 100_000)
 
@@ -166,13 +168,13 @@ def test_plain_text_is_unwrapped_but_keeps_its_lists(tmp_path):
     text = "Hours\nThe terrace opens at nine in the morning and\ncloses at dusk.\n- No dogs\n\nBye"
     document = read(tmp_path, "notes.txt", text)
     assert document.title == "notes"
-    assert document.text == text.replace("and\n", "and ")
+    assert stated(document) == text.replace("and\n", "and ")
 
 
 def test_wrapped_chinese_gains_no_spaces(tmp_path):
     line = "这座跨江大桥经过九年的建设终于正式通车"
     for name in ("a.txt", "a.md"):
-        assert read(tmp_path, name, f"{line}\n{line}。").text == f"{line}{line}。"
+        assert stated(read(tmp_path, name, f"{line}\n{line}。")) == f"{line}{line}。"
 
 
 def test_a_number_is_no_title(tmp_path):
@@ -227,19 +229,19 @@ def test_files_folders_and_globs_can_be_mixed(tmp_path, monkeypatch):
         ("<tr><th>A<th>B<tr><td rowspan=2>1<td>2<tr><td>3", ["A: 1; B: 2", "A: 1; B: 3"]),
         ("<tr><th>A<th>B<tr><td>1<td rowspan=0>2<tr><td>3", ["A: 1; B: 2", "A: 3; B: 2"]),
         ("<tr><th>A<th>B<th>C<tr><td>1<td colspan=2>2", ["A: 1; B / C: 2"]),
-        ("<tr><th>A<th>B<tr><td colspan=2>Teas<tr><td>1<td>2", ["Teas", "A: 1; B: 2"]),
+        ("<tr><th>A<th>B<tr><td colspan=2>Teas<tr><td>1<td>2", ["Teas", "Teas: A: 1; B: 2"]),
         (
             "<tr><th rowspan=2>Tea<th colspan=2>Price<tr><th>S<th>L<tr><td>Mint<td>3<td>4",
             ["Tea: Mint; Price S: 3; Price L: 4"],
         ),
         ("<tr><td><td colspan=2>2024<tr><td>Sales<td>$<td>12", ["Sales; 2024: $12"]),
         ("<tr><th>Name<td>Ann<tr><th>Age<td>30", ["Name: Ann", "Age: 30"]),
-        ("<tr><th>A<th>B<tr><td>1<td>", ["A; B", "A: 1"]),
+        ("<tr><th>A<th>B<tr><td>1<td>", ["A: 1"]),
         ("<tr><td>Menu<td><table><tr><th>A<th>B<tr><td>1<td>2</table>", ["Menu", "A: 1; B: 2"]),
     ],
 )
 def test_each_value_has_its_own_columns_name(tmp_path, table, texts):
-    assert read(tmp_path, "a.html", f"<table>{table}</table>").text.split("\n\n") == texts
+    assert stated(read(tmp_path, "a.html", f"<table>{table}</table>")).split("\n\n") == texts
 
 
 def test_a_named_link_keeps_its_own_name(tmp_path):
@@ -250,11 +252,11 @@ def test_a_named_link_keeps_its_own_name(tmp_path):
 
 def test_a_tables_caption_and_units_are_headings(tmp_path):
     page = "<p>(In millions)<table><caption>Sales</caption><tr><th>A<th>B<tr><td>1<td>2</table>"
-    assert read(tmp_path, "a.html", page).sections[1].headings == ("Sales", "(In millions)")
+    assert sections(read(tmp_path, "a.html", page))[1][0] == ("Sales", "(In millions)")
 
 
 def test_merged_cells_cannot_make_a_small_file_huge(tmp_path, monkeypatch):
-    monkeypatch.setattr(rows, "MAX_PLACES", 10_000)
+    monkeypatch.setattr(grids, "MAX_PLACES", 10_000)
     with pytest.raises(InputError, match="too large"):
         read(tmp_path, "a.html", "<table><tr><td>a<td colspan=999 rowspan=0>b" + "<tr>" * 99)
 
@@ -273,20 +275,20 @@ def test_merged_cells_cannot_make_a_small_file_huge(tmp_path, monkeypatch):
 )
 def test_a_guessed_encoding_is_named(tmp_path, text, encoding):
     document = read(tmp_path, "a.txt", text.encode(encoding))
-    assert document.text == text and "set encoding" in document.warnings[0]
+    assert stated(document) == text and "set encoding" in document.warnings[0]
 
 
 def test_a_given_encoding_confines_a_stray_byte_to_its_place(tmp_path):
     assert read(tmp_path, "a.txt", "Café, 50 µg".encode() + b"\x92.").warnings
     document = read_document(tmp_path / "a.txt", "utf-8")
-    assert document.text == "Café, 50 µg\ufffd." and "not utf-8" in document.warnings[0]
+    assert stated(document) == "Café, 50 µg\ufffd." and "not utf-8" in document.warnings[0]
 
 
 @pytest.mark.parametrize("saved", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
 def test_a_given_encoding_leaves_the_unicode_files_beside_it_alone(tmp_path, saved):
     (tmp_path / "a.txt").write_text("Price: £5", saved)
     document = read_document(tmp_path / "a.txt", "cp1252")
-    assert (document.text, document.warnings) == ("Price: £5", ())
+    assert (stated(document), document.warnings) == ("Price: £5", ())
 
 
 @pytest.mark.parametrize(
@@ -307,28 +309,28 @@ def test_a_declared_encoding_is_read_as_its_writer_meant_it(tmp_path, label, sav
         read(tmp_path, "a.html", f'<meta charset="{label}">'.encode() + body),
         read_web_page(body, kind, "a page"),
     ):
-        assert (document.text, document.warnings) == (text, ())
+        assert (stated(document), document.warnings) == (text, ())
 
 
 @pytest.mark.parametrize("separator", ",;\t")
 def test_csv_keeps_its_title_and_names_its_values(tmp_path, separator):
     content = "Menu,\n\nDrink,Price\nTea,03\n".replace(",", separator)
-    assert read(tmp_path, "a.csv", content).text == "Menu\n\nDrink: Tea; Price: 03"
+    assert stated(read(tmp_path, "a.csv", content)) == "Menu\n\nDrink: Tea; Price: 03"
 
 
 def test_notes_above_a_header_are_not_taken_for_it(tmp_path):
     content = "Exported,3 May\nDrink,Size,Price\nTe\u0301,S,3\n"
-    assert read(tmp_path, "a.csv", content).text.endswith("May\n\nDrink: Té; Size: S; Price: 3")
+    assert stated(read(tmp_path, "a.csv", content)).endswith("May\n\nDrink: Té; Size: S; Price: 3")
 
 
 def test_json_records_are_whole_and_numbers_are_as_written(tmp_path):
     content = '{"id": "A", "to": {"city": "Ayr"}, "lines": [{"n": 1.10, "tags": ["x", null]}]}'
-    assert read(tmp_path, "a.json", content).sections == [
+    assert sections(read(tmp_path, "a.json", content)) == [
         ((), ["id: A; to > city: Ayr"], None),
         (("lines (id: A)",), ["n: 1.10; tags: [x, null]"], None),
     ]
-    assert read(tmp_path, "a.jsonl", '{"a": 1}\n{"a": true}').text == "a: 1\n\na: true"
-    assert read(tmp_path, "a.json", json.dumps("half \ud83d")).text == "half ?"
+    assert stated(read(tmp_path, "a.jsonl", '{"a": 1}\n{"a": true}')) == "a: 1\n\na: true"
+    assert stated(read(tmp_path, "a.json", json.dumps("half \ud83d"))) == "half ?"
     for content, cause in ('{\n"a": }', "Line 2"), ("[" * 100_000, "too deep"):
         with pytest.raises(InputError, match=cause):
             read(tmp_path, "a.json", content)
@@ -341,13 +343,13 @@ def test_an_email_gives_its_headers_and_one_body(tmp_path):
     message.add_alternative("10<sup>6</sup> µg", subtype="html", charset="cp1252", cte="base64")
     message.add_attachment(b"%PDF", "application", "pdf", filename="bill.pdf")
     document = read(tmp_path, "a.eml", bytes(message))
-    assert document.text == "From: Zoë <zoe@example.org>\nSubject: Café\n\n10^6 µg"
+    assert stated(document) == "From: Zoë <zoe@example.org>\nSubject: Café\n\n10^6 µg"
     assert document.title == "Café" and "bill.pdf" in document.warnings[0]
 
 
 def test_a_line_that_a_mailer_wrapped_within_a_word_is_joined(tmp_path):
     mail = "Content-Type: text/plain; format=flowed; delsp=yes\n\nA reim \nbursement is  \ndue."
-    assert read(tmp_path, "a.eml", mail).text == "A reimbursement is due."
+    assert stated(read(tmp_path, "a.eml", mail)) == "A reimbursement is due."
 
 
 def test_a_forwarded_email_has_its_own_subject(tmp_path):
@@ -356,7 +358,7 @@ def test_a_forwarded_email_has_its_own_subject(tmp_path):
     inner.set_content("It is 5.")
     message.add_attachment(inner)
     message.add_attachment("Pay in May.", filename="note.txt")
-    assert [each[:2] for each in read(tmp_path, "a.eml", bytes(message)).sections[1:]] == [
+    assert [each[:2] for each in sections(read(tmp_path, "a.eml", bytes(message)))[1:]] == [
         (("Fwd", "Attachment note.txt"), ["Pay in May."]),
         (("Rent",), ["Subject: Rent", "It is 5."]),
     ]
@@ -377,7 +379,7 @@ def test_an_attachment_is_read_under_its_name_with_its_own_pages(tmp_path, signe
         message.add_attachment(b"", "application", "pkcs7-signature", filename="smime.p7s")
     message["Subject"] = "Deal"
     document = read(tmp_path, "a.eml", bytes(message))
-    places = {text: (s.headings, s.page) for s in document.sections for text in s.paragraphs}
+    places = {text: (s[0], s[2]) for s in sections(document) for text in s[1]}
     assert places["See the terms."] == (("Deal",), None)
     rye = ("Deal", "Attachment agreement.pdf", "Prices", "(in thousands of euros)")
     assert places["Item: Rye; 2023: 75; 2024: 80"] == (rye, 2)
@@ -392,6 +394,6 @@ def test_a_web_page_gives_its_main_text(wrapper):
         <div id="cookie-banner">Accept?</div><{wrapper}><p>It weighs 10<sup>6</sup> µg, by the
         makers' own account.</p><div class="share">Post</div></{wrapper.split()[0]}>"""
     document = read_web_page(page.encode("cp1252"), "text/html; charset=windows-1252", "a page")
-    assert document.text == "It weighs 10^6 µg, by the makers' own account."
+    assert stated(document) == "It weighs 10^6 µg, by the makers' own account."
     with pytest.raises(InputError, match="image/png"):
         read_web_page(b"", "image/png", "a page")

@@ -10,22 +10,23 @@ from docx.oxml.ns import nsdecls
 from groundwire.documents import office
 from groundwire.documents.reading import read_document
 from groundwire.errors import InputError
+from tests.documents.views import sections, stated
 
 SAMPLES = Path(__file__).parent / "samples"
 
 
 def test_word():
-    terms, _, prices, carriage, margins = read_document(SAMPLES / "agreement.docx").sections
-    assert terms.headings == ("Terms",) and terms.paragraphs == [
+    terms, _, prices, carriage, margins = sections(read_document(SAMPLES / "agreement.docx"))
+    assert terms[0] == ("Terms",) and terms[1] == [
         "A batch holds 10^6 cells in H2O, at 10^-3 g from the 1st day.",
         "The fee is 950[1] euros.",
         "[1] Before tax.",
         "Notice is thirty days.",
         *("4. Delivery.", "(a) By road.", "(b) By rail.", "5. Payment."),
     ]
-    assert prices.headings == ("Prices", "(in thousands of euros)")
-    assert prices.paragraphs[0] == "Item: Flour; 2023: 1,200; 2024: 1,350"
-    assert "reimbursement" in carriage.paragraphs[0]
+    assert prices[0] == ("Prices", "(in thousands of euros)")
+    assert prices[1][0] == "Item: Flour; 2023: 1,200; 2024: 1,350"
+    assert "reimbursement" in carriage[1][0]
     assert margins == (("Header and footer",), ["Lorne Mills supply terms"], None)
 
 
@@ -63,7 +64,7 @@ def test_word_shows_what_a_reader_sees(tmp_path, inside, text):
     document = docx.Document()
     document.element.body.insert(0, parse_xml(f"<w:p {nsdecls('w')}>{inside}</w:p>"))
     document.save(tmp_path / "a.docx")
-    assert read_document(tmp_path / "a.docx").text == text
+    assert stated(read_document(tmp_path / "a.docx")) == text
 
 
 def test_words_merged_cells_and_numbers_from_styles(tmp_path):
@@ -77,7 +78,7 @@ def test_words_merged_cells_and_numbers_from_styles(tmp_path):
         cell.text = text
     table.cell(1, 0).merge(table.cell(2, 0))
     document.save(tmp_path / "a.docx")
-    assert read_document(tmp_path / "a.docx").sections[0].paragraphs == [
+    assert sections(read_document(tmp_path / "a.docx"))[0][1] == [
         *("1. Stop", "2. Drain"),
         *("Grain: Rye; Size: S; Price: 1", "Grain: Rye; Size: L; Price: 2"),
     ]
@@ -90,7 +91,7 @@ def test_slides():
         "Drawn first, read last.",
         "Notes: Thank the growers.",
     ]
-    assert read_document(SAMPLES / "deck.pptx").sections == [
+    assert sections(read_document(SAMPLES / "deck.pptx")) == [
         (("Slide 1: Harvest",), first, 1),
         (
             ("Slide 2",),
@@ -102,10 +103,10 @@ def test_slides():
 
 def test_sheets():
     document = read_document(SAMPLES / "budget.xlsx")
-    sales, dates, marks = document.sections
-    assert marks.paragraphs == ["10^6 sacks: 400"]
-    assert sales.headings == ("Sales", "Amounts in thousands")
-    assert sales.paragraphs[1] == "Region: North; 2024 Spring: £12.5; 2024 Autumn: £25; Growth: 7%"
+    sales, dates, marks = sections(document)
+    assert marks[1] == ["10^6 sacks: 400"]
+    assert sales[0] == ("Sales", "Amounts in thousands")
+    assert sales[1][1] == "Region: North; 2024 Spring: £12.5; 2024 Autumn: £25; Growth: 7%"
     assert dates == (("Dates",), ["Opened: 2012-05-22"], None)
     (warning,) = document.warnings
     assert "hidden" in warning and "Draft" not in warning
@@ -128,7 +129,7 @@ def test_a_number_keeps_what_its_format_says(tmp_path, value, form, shown):
     book = openpyxl.Workbook()
     book.active.cell(1, 1, value).number_format = form
     book.save(tmp_path / "a.xlsx")
-    assert read_document(tmp_path / "a.xlsx").text == shown
+    assert stated(read_document(tmp_path / "a.xlsx")) == shown
 
 
 def test_an_empty_row_parts_two_tables_but_not_one(tmp_path):
@@ -138,7 +139,7 @@ def test_an_empty_row_parts_two_tables_but_not_one(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "a.xlsx")
     document = read_document(tmp_path / "a.xlsx")
-    rows = document.sections[0].paragraphs
+    rows = sections(document)[0][1]
     assert rows[1:3] == ["Grain: Oats; Size: L; Price: 2", "Staff"]
     assert rows[-1] == "Name: Ann; Town: Ayr" and "formulas with no values" in document.warnings[0]
 

@@ -10,6 +10,7 @@ from pypdf.generic import DictionaryObject, NameObject, StreamObject
 from groundwire.documents import pdf
 from groundwire.documents.reading import read_document
 from groundwire.errors import InputError
+from tests.documents.views import sections, stated
 
 SAMPLES = Path(__file__).parent / "samples"
 LEFT = [
@@ -69,7 +70,7 @@ def read(tmp_path):
 
 
 def by_page(document):
-    return [(each.page, text) for each in document.sections for text in each.paragraphs]
+    return [(each[2], text) for each in sections(document) for text in each[1]]
 
 
 def test_a_word_processors_pdf_says_what_its_source_says():
@@ -91,17 +92,16 @@ def test_a_word_processors_pdf_says_what_its_source_says():
         (3, "Carriage"),
     ]
     assert (
-        last_page == 3
-        and columns == read_document(SAMPLES / "agreement.docx").sections[3].paragraphs[0]
+        last_page == 3 and columns == sections(read_document(SAMPLES / "agreement.docx"))[3][1][0]
     )
-    assert document.sections[-2].headings == ("Prices", "(in thousands of euros)")
+    assert sections(document)[-2][0] == ("Prices", "(in thousands of euros)")
     assert (document.title, document.name) == ("agreement", "agreement.pdf")
     (warning,) = document.warnings
     assert "struck-out text" in warning
 
 
 def test_a_forms_values_stand_beside_their_labels():
-    assert read_document(SAMPLES / "form.pdf").text.split("\n\n") == [
+    assert stated(read_document(SAMPLES / "form.pdf")).split("\n\n") == [
         "Claimant: Zoë Lorne",
         "Insured: ☒ Yes; ☐ No",
         "Remarks: Paid 120 euros",
@@ -119,7 +119,7 @@ def test_a_forms_values_stand_beside_their_labels():
     ids=["smaller", "same size", "drawn last"],
 )
 def test_a_raised_digit_never_joins_its_number(read, drawn):
-    assert read(drawn).text.startswith("Over 10^6 cells")
+    assert stated(read(drawn)).startswith("Over 10^6 cells")
 
 
 @pytest.mark.parametrize(
@@ -142,10 +142,10 @@ def test_a_hyphen_at_a_lines_end_stays_only_if_it_is_the_words_own(
 ):
     wrapped = f"The buyer and the seller have both agreed on the {start}", f"{end} terms."
     whole = f"The buyer and the seller have both agreed on the {word} terms."
-    assert read(lines(*wrapped)).text == whole
+    assert stated(read(lines(*wrapped))) == whole
     for name in ("a.txt", "a.md", "a.html"):
         (tmp_path / name).write_text("\n".join(wrapped), "utf-8")
-        assert read_document(tmp_path / name).text == whole
+        assert stated(read_document(tmp_path / name)) == whole
 
 
 def test_a_word_cut_by_a_page_stays_on_the_first(read):
@@ -156,17 +156,17 @@ def test_a_word_cut_by_a_page_stays_on_the_first(read):
 @pytest.mark.parametrize("order", [range(8), [4, 5, 6, 7, 0, 1, 2, 3], [0, 4, 1, 5, 2, 6, 3, 7]])
 def test_columns_are_read_in_turn_however_they_were_drawn(read, order):
     drawn = lines(*LEFT) + lines(*RIGHT, x=270)
-    assert read([drawn[n] for n in order]).text == " ".join(LEFT + RIGHT).replace("- ", "")
+    assert stated(read([drawn[n] for n in order])) == " ".join(LEFT + RIGHT).replace("- ", "")
 
 
 def test_short_columns_above_a_table(read):
     drawn = [*lines(*LEFT), *lines(*RIGHT, x=270), *table(*[("Rye", "1", "2")] * 30, top=560)]
-    assert read(drawn).text.startswith(" ".join(LEFT + RIGHT).replace("- ", "") + "\n\nRye; 1")
+    assert stated(read(drawn)).startswith(" ".join(LEFT + RIGHT).replace("- ", "") + "\n\nRye; 1")
 
 
 def test_a_page_on_its_side_is_read_along_its_lines(read):
     turned = ["q 0 1 -1 0 700 0 cm ", *lines(*RIGHT), "Q ", at(50, 20, "Draft")]
-    assert read(turned).text == " ".join(RIGHT) + "\n\nDraft"
+    assert stated(read(turned)) == " ".join(RIGHT) + "\n\nDraft"
 
 
 @pytest.mark.parametrize("by_column", [False, True])
@@ -189,7 +189,9 @@ def test_a_table_keeps_its_header_on_the_next_page(read, by_column):
 )
 def test_a_table_under_another_has_its_own_header(read, first):
     above = ("Grain", "Mill", "Sold", "Left")[: len(first)], first, first
-    text = read(table(*above, ("Then:",), ("Drink", "Net", "Gross"), *[("Tea", "3", "4")] * 2)).text
+    text = stated(
+        read(table(*above, ("Then:",), ("Drink", "Net", "Gross"), *[("Tea", "3", "4")] * 2))
+    )
     assert text.endswith("\n\nThen:" + "\n\nDrink: Tea; Net: 3; Gross: 4" * 2)
 
 
@@ -202,23 +204,23 @@ def test_a_group_of_rows_starts_no_new_table(read, first):
         first,
         ("Corn", "5", "6"),
     )
-    assert read(table(*rows)).text.endswith("Grain: Corn; Net: 5; Gross: 6")
+    assert stated(read(table(*rows))).endswith("Grain: Corn; Net: 5; Gross: 6")
 
 
 def test_three_narrow_columns_are_no_table(read):
     texts = textwrap.wrap(" ".join(RIGHT[1:] * 5), 22)[:27]
     drawn = [each for n in range(3) for each in lines(*texts[n * 9 :][:9], x=50 + 130 * n)]
-    assert read(drawn).text.split() == " ".join(texts).split()
+    assert stated(read(drawn)).split() == " ".join(texts).split()
 
 
 def test_a_header_over_two_columns_names_both(read):
     rows = table(("", "2023", "2024", "2023", "2024"), ("Rye", "1", "2", "3", "4"))
-    text = read([at(205, 664, "Spring"), at(425, 664, "Autumn"), *rows]).text
+    text = stated(read([at(205, 664, "Spring"), at(425, 664, "Autumn"), *rows]))
     assert text == "Rye; Spring 2023: 1; Spring 2024: 2; Autumn 2023: 3; Autumn 2024: 4"
 
 
 def test_labels_and_values_are_not_taken_for_a_header(read):
-    text = read(table(("Customer", "Acme"), ("Net", "400"), ("Total", "450"))).text
+    text = stated(read(table(("Customer", "Acme"), ("Net", "400"), ("Total", "450"))))
     assert text == "Customer: Acme\n\nNet: 400\n\nTotal: 450"
 
 
@@ -271,7 +273,7 @@ def test_a_scanned_page_is_read_with_the_extra(half_scanned):
 
 def test_threads_can_read_at_once():
     with ThreadPoolExecutor(4) as pool:
-        texts = {each.text for each in pool.map(read_document, [SAMPLES / "agreement.pdf"] * 8)}
+        texts = {stated(each) for each in pool.map(read_document, [SAMPLES / "agreement.pdf"] * 8)}
     assert len(texts) == 1
 
 

@@ -7,20 +7,19 @@ from pypdf import PdfWriter
 from groundwire.documents.pdf.pictures import Picture
 from groundwire.documents.reading import read_document
 from groundwire.errors import InputError
+from groundwire.schemas.places import Span
 from tests.documents.test_pdf import LEFT, RIGHT, SAMPLES, at, lines, write_pdf
 
 
 def boxes(path, number, quote, after=""):
     """Of the quote in the text as it was read, in points from the bottom left of the page."""
-    sections = [each for each in read_document(path).sections if each.page == number]
-    text = "\n".join(paragraph for each in sections for paragraph in each.paragraphs)
-    start = text.index(quote, text.index(after))
+    document = read_document(path)
+    page = next(block for block in document.blocks if block.page == number).span.start
+    start = document.text.index(quote, document.text.index(after, page))
     width, height = pypdfium2.PdfDocument(path)[number - 1].get_size()
-    picture = Picture(path, number)
-    margin, width = picture.sides[0] * width, picture.width / picture.height * height
     return [
-        (margin + left * width, (1 - bottom) * height, margin + right * width, (1 - top) * height)
-        for left, top, right, bottom in picture.boxes(text, start, start + len(quote))
+        (left * width, (1 - bottom) * height, right * width, (1 - top) * height)
+        for left, top, right, bottom in document.boxes(Span(start, start + len(quote)))
     ]
 
 
@@ -75,8 +74,9 @@ def test_a_scan_is_marked_by_ocr():
     assert corners(boxes(Path("scan.pdf"), 1, LEFT[1])) == [(50, 637)]
 
 
-def test_other_words_are_not_marked_and_a_missing_page_is_an_error():
-    path = write_pdf(Path("a.pdf"), lines(*LEFT, *RIGHT))
-    assert Picture(path, 1).boxes("The price of the barley is high.", 0, 32) == []
+def test_a_picture_marks_a_box_within_its_crop_and_a_missing_page_is_an_error():
+    path = write_pdf(Path("a.pdf"), lines(*LEFT, *RIGHT, x=100))
+    (box,) = Picture(path, 1).shown(read_document(path).boxes(Span(0, 3)))
+    assert 0 < box.left < 0.05
     with pytest.raises(InputError, match="Page 2"):
         Picture(path, 2)

@@ -19,6 +19,7 @@ from groundwire.documents.reading import read_document
 from groundwire.spreadsheets import read_table
 from tests.documents.test_office import SAMPLES, run
 from tests.documents.test_unseen_office import paragraph, word
+from tests.documents.views import sections, stated
 
 SYMBOL = '<w:rFonts w:ascii="Symbol" w:hAnsi="Symbol"/>'
 
@@ -53,12 +54,12 @@ def add_greek_styles(document):
 )
 def test_a_symbol_font_is_read_as_it_shows(runs, text):
     document = word(f"<w:p>{runs}</w:p>", change=add_greek_styles)
-    assert (document.text, document.warnings) == (text, ())
+    assert (stated(document), document.warnings) == (text, ())
 
 
 def test_a_symbol_that_is_not_known_is_warned_of():
     document = word(f"<w:p>{run('A')}{sym('Webdings', 'F021')}</w:p>")
-    assert document.text == "A\ufffd" and "Webdings" in document.warnings[0]
+    assert stated(document) == "A\ufffd" and "Webdings" in document.warnings[0]
 
 
 def test_symbols_are_read_in_slides_sheets_and_html_too():
@@ -70,7 +71,9 @@ def test_symbols_are_read_in_slides_sheets_and_html_too():
     book.active.cell(1, 1, "10 W").font = Font(name="Symbol")
     book.save("a.xlsx")
     Path("a.html").write_text('10 <span style="font-family: Symbol">W</span>')
-    assert {read_document(Path(f"a.{kind}")).text for kind in ("pptx", "xlsx", "html")} == {"10 Ω"}
+    assert {stated(read_document(Path(f"a.{kind}"))) for kind in ("pptx", "xlsx", "html")} == {
+        "10 Ω"
+    }
 
 
 def with_chunk(kind, content):
@@ -104,7 +107,7 @@ def inner_document():
 )
 def test_an_embedded_part_is_read_in_its_place(kind, content):
     document = with_chunk(kind, content)
-    assert (document.text, document.title) == ("Before.\n\nWithin.\n\nAfter.", "a")
+    assert (stated(document), document.title) == ("Before.\n\nWithin.\n\nAfter.", "a")
 
 
 def test_an_embedded_part_that_cannot_be_read_is_named():
@@ -140,7 +143,7 @@ def test_a_number_takes_the_section_of_its_format_that_fits(value, form, shown):
     book = openpyxl.Workbook()
     book.active.cell(1, 1, value).number_format = form
     book.save("a.xlsx")
-    assert read_document(Path("a.xlsx")).text == shown
+    assert stated(read_document(Path("a.xlsx"))) == shown
 
 
 def rewritten(source, change):
@@ -161,7 +164,7 @@ def test_the_built_in_dates_of_east_asia_are_dates(number, value, shown):
     book.active.cell(2, 1, value).number_format = "0.00"
     book.save("a.xlsx")
     path = rewritten("a.xlsx", lambda xml: xml.replace(b'numFmtId="2"', b'numFmtId="%d"' % number))
-    assert read_document(path).text.endswith(shown)
+    assert stated(read_document(path)).endswith(shown)
     assert str(read_table(path).rows[0]["Due"]) == shown
 
 
@@ -170,7 +173,7 @@ def test_a_file_may_redefine_such_a_format():
     book.active.cell(1, 1, 45366).number_format = '0" kg"'
     book.save("a.xlsx")
     path = rewritten("a.xlsx", lambda xml: xml.replace(b'numFmtId="164"', b'numFmtId="31"'))
-    assert read_document(path).text == "45366 kg"
+    assert stated(read_document(path)) == "45366 kg"
 
 
 @pytest.mark.parametrize("name", ["agreement.docx", "deck.pptx", "budget.xlsx"])
@@ -179,7 +182,7 @@ def test_strict_open_xml_reads_the_same(name):
     path = rewritten(
         SAMPLES / name, lambda xml: re.sub(usual, rb"http://purl.oclc.org/ooxml/\1/", xml)
     )
-    assert read_document(path).sections == read_document(SAMPLES / name).sections
+    assert sections(read_document(path)) == sections(read_document(SAMPLES / name))
     if name.endswith("xlsx"):
         assert read_table(path).rows == read_table(SAMPLES / name).rows
 
@@ -209,4 +212,4 @@ def test_strict_open_xml_reads_the_same(name):
 )
 def test_a_mails_headers_keep_their_words(header, text):
     Path("a.eml").write_bytes(header + b"\n\nBody.")
-    assert read_document(Path("a.eml")).text == f"{text}\n\nBody."
+    assert stated(read_document(Path("a.eml"))) == f"{text}\n\nBody."

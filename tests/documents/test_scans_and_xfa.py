@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from groundwire.documents.pdf.pictures import Picture
 from groundwire.documents.reading import read_document
 from groundwire.errors import InputError
 from tests.documents.test_pdf import at, table
 from tests.documents.test_unseen_pdf import note, read, scan_of
+from tests.documents.views import stated
 
 DATA = "<xfa:datasets><xfa:data><rent>1450</rent></xfa:data></xfa:datasets>"
 XFA = "/AcroForm << /Fields [] /XFA [(datasets) 9 0 R] >>"
@@ -32,13 +32,15 @@ def test_a_static_xfa_form_is_read_from_its_fields_or_else_warned_of(caplog):
 def test_a_scan_is_turned_upright_before_it_is_read(degrees):
     drawn = at(50, 700, "The mill sold these goods in May.") + "".join(table(*ROWS))
     scan_of(drawn).rotate(degrees, expand=True).save("a.pdf")
-    text = read_document(Path("a.pdf")).text
-    assert text.split("\n\n") == [
+    document = read_document(Path("a.pdf"))
+    assert stated(document).split("\n\n") == [
         "The mill sold these goods in May.",
         "Item: Flour; Count: 40; Price: 12.50",
         "Item: Barley; Count: 15; Price: 8.20",
     ]
-    assert Picture(Path("a.pdf"), 1).boxes(text, 0, 13)[0].top == pytest.approx(0.115, abs=0.01)
+    left, top, right, bottom = document.blocks[0].box
+    from_the_head = {0: top, 90: left, 180: 1 - bottom, 270: 1 - right}[degrees % 360]
+    assert from_the_head == pytest.approx(0.115, abs=0.01)
 
 
 def write_scan(*lines):
@@ -69,5 +71,5 @@ def test_a_scan_in_a_script_that_the_model_lacks_is_unread(lines):
 def test_a_scan_that_is_partly_illegible_says_so():
     english = "The tenant pays the rent on the first day of each month."
     document = read_document(write_scan(english, english, "Плата составляет 1450 рублей."))
-    assert "1450" not in document.text and english in document.text
+    assert "1450" not in stated(document) and english in stated(document)
     assert "not read, on page 1" in document.warnings[1]

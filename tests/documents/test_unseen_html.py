@@ -6,6 +6,7 @@ import pytest
 from groundwire.documents.reading import read_document
 from groundwire.documents.web_page import read_web_page
 from groundwire.errors import InputError
+from tests.documents.views import stated
 
 TRUE, FALSE = "The rent is 1450.", "The rent is 9875."
 
@@ -37,7 +38,7 @@ def ruled(css):
 
 def assert_left_out(document):
     (warning,) = document.warnings
-    assert document.text == TRUE and "hidden" in warning and "9875" not in warning
+    assert stated(document) == TRUE and "hidden" in warning and "9875" not in warning
 
 
 @pytest.mark.parametrize(
@@ -175,7 +176,7 @@ def test_a_saved_pages_own_style_sheets_apply():
 )
 def test_unusual_text_that_shows_is_read(markup):
     document = read(markup)
-    assert (document.text, document.warnings) == (FALSE, ())
+    assert (stated(document), document.warnings) == (FALSE, ())
 
 
 def test_selectors_that_would_backtrack_without_end_are_matched():
@@ -185,7 +186,7 @@ def test_selectors_that_would_backtrack_without_end_are_matched():
 
 def test_a_hidden_cell_that_keeps_its_place_keeps_its_column():
     table = '<table><tr><th>A<th>B<th>C<tr><td>1<td style="visibility: hidden">2<td>3</table>'
-    assert read(table).text.endswith("A: 1; C: 3")
+    assert stated(read(table)).endswith("A: 1; C: 3")
 
 
 @pytest.mark.parametrize(
@@ -230,4 +231,4 @@ def test_other_pages_that_would_stall_the_parser_are_refused(markup, cause):
     ],
 )
 def test_tags_that_need_no_end_are_not_counted_as_open(start, tags):
-    assert read(start + "".join(map(tags.format, range(6000)))).text.count("x") >= 6000
+    assert stated(read(start + "".join(map(tags.format, range(6000))))).count("x") >= 6000

@@ -21,6 +21,7 @@ from groundwire.runtime.events import withholding
 from groundwire.spreadsheets import read_table
 from tests.documents.test_office import run
 from tests.documents.test_unseen_html import FALSE, TRUE, assert_left_out
+from tests.documents.views import stated
 
 WHITE = '<w:color w:val="FFFFFF"/>'
 NAVY = '<w:shd w:val="clear" w:fill="000080"/>'
@@ -104,7 +105,7 @@ def test_a_header_that_is_switched_off_is_left_out():
 )
 def test_word_reads_unusual_text_that_shows(block):
     document = word(block, change=add_styles)
-    assert (document.text, document.warnings) == (TRUE, ())
+    assert (stated(document), document.warnings) == (TRUE, ())
 
 
 def slides(change):
@@ -162,7 +163,7 @@ def test_slides_leave_out_hidden_text(change):
 )
 def test_white_on_a_dark_slide_is_read(ground):
     document = slides(lambda slide, box, font: (paint(font.fill, "FFFFFF"), ground(slide, box)))
-    assert (document.text, document.warnings) == (f"{TRUE}\n\n{FALSE}", ())
+    assert (stated(document), document.warnings) == (f"{TRUE}\n\n{FALSE}", ())
 
 
 def workbook(change):
@@ -222,7 +223,7 @@ def styled_cell(value=9875, **style):
 )
 def test_a_workbook_leaves_out_what_is_hidden_as_a_document_and_as_a_table(change):
     document = read_document(path := workbook(change))
-    assert document.text == "Flat: A; Town: Ayr; Rent: 1450"
+    assert stated(document) == "Flat: A; Town: Ayr; Rent: 1450"
     with withholding() as events:
         assert read_table(path).rows == [{"Flat": "A", "Town": "Ayr", "Rent": 1450}]
     warning = "a.xlsx has hidden or struck-out text, which is left out."
@@ -245,4 +246,4 @@ def test_a_white_cell_on_a_dark_ground_is_read(ground):
         lambda sheet: (setattr(sheet["C2"], "font", Font(color="FFFFFF")), ground(sheet))
     )
     document = read_document(path)
-    assert (document.text, document.warnings) == ("Flat: A; Town: Ayr; Rent: 1450", ())
+    assert (stated(document), document.warnings) == ("Flat: A; Town: Ayr; Rent: 1450", ())

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from groundwire.documents.html.looks import remove_unseen
 from groundwire.documents.html.nesting import check_nesting
 from groundwire.documents.numbering import numeral
-from groundwire.documents.parts import Cell, File, Heading, Part, Table, Title, lowered, raised
+from groundwire.documents.parts import File, Grid, GridCell, Heading, Part, Title, lowered, raised
 from groundwire.documents.text import declared
 from groundwire.documents.unseen import warn_of_unseen
 from groundwire.documents.wrapping import unwrap
@@ -135,7 +135,7 @@ def _integer(node: LexborNode, attribute: str, default: int) -> int:
     return int(value) if re.fullmatch(r"-?\d{1,9}", value) else default
 
 
-def _pieces(body: LexborNode) -> Iterator[str | Heading | Table | None]:
+def _pieces(body: LexborNode) -> Iterator[str | Heading | Grid | None]:
     """In reading order, with None between paragraphs."""
     waiting: list[LexborNode | str | None] = [None, body]  # Pages nest too deep to recurse.
     while waiting:
@@ -156,11 +156,11 @@ def _pieces(body: LexborNode) -> Iterator[str | Heading | Table | None]:
             waiting += [edge, *reversed(list(node.iter(include_text=True))), edge]
 
 
-def _table(table: LexborNode) -> Table | None:
+def _table(table: LexborNode) -> Grid | None:
     groups = sorted(table.iter(), key=lambda group: group.tag == "tfoot")
     if any(group.css_first(_LAYOUT) for group in groups):
         return None
-    rows: list[list[Cell]] = []
+    rows: list[list[GridCell]] = []
     for group in groups:
         lines = [row for row in group.iter() if row.tag == "tr"]
         rows += (
@@ -174,18 +174,18 @@ def _table(table: LexborNode) -> Table | None:
     caption = " ".join(_words(group) for group in groups if group.tag == "caption")
     if not rows or max(map(len, rows)) < 2:
         return None
-    return Table(rows, caption)
+    return Grid(rows, caption)
 
 
-def _cell(cell: LexborNode, in_head: bool, near_top: bool, rows_left: int) -> Cell:
+def _cell(cell: LexborNode, in_head: bool, near_top: bool, rows_left: int) -> GridCell:
     checkpoint()
     text = _words(cell)
     heads = in_head or cell.tag == "th"
     heads = heads or (near_top and text == _words(cell.css_first("b, strong")))
     if not cell.attributes:
-        return Cell(text, heads)
+        return GridCell(text, heads)
     across = min(max(_integer(cell, "colspan", 1), 1), _MOST_COLUMNS)
-    return Cell(text, heads, across, min(_integer(cell, "rowspan", 1) or rows_left, rows_left))
+    return GridCell(text, heads, across, min(_integer(cell, "rowspan", 1) or rows_left, rows_left))
 
 
 def _words(node: LexborNode | None) -> str:

@@ -9,20 +9,21 @@ from typing import Any
 from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils.cell import range_boundaries
 
+from groundwire.documents.grids import MAX_PLACES
+from groundwire.documents.headers import is_figure
 from groundwire.documents.office import package
 from groundwire.documents.office.number_formats import formatted
 from groundwire.documents.office.sheet_looks import SheetLooks, open_workbook
 from groundwire.documents.parts import (
-    Cell,
     File,
+    Grid,
+    GridCell,
     Heading,
     Part,
-    Table,
     Title,
     joined_runs,
     stopping,
 )
-from groundwire.documents.rows import MAX_PLACES, is_figure
 from groundwire.documents.unseen import warn_of_unseen
 from groundwire.runtime.events import warn
 from groundwire.runtime.threads import checkpoint
@@ -49,14 +50,14 @@ def read(file: File) -> Iterator[Part]:
                 warn_of_unseen(file.place)
 
 
-def _rows(sheet: Any, looks: SheetLooks) -> Iterator[list[Cell]]:
+def _rows(sheet: Any, looks: SheetLooks) -> Iterator[list[GridCell]]:
     """Every row has its merged cells in place, so that a table can start at any row."""
     sheet.reset_dimensions()  # Some programs declare a size that cuts off their own rows.
     starting: dict[int, list[tuple[int, int, int]]] = {}
     merged: list[Any] = [range_boundaries(ref.decode()) for ref in _MERGED.findall(looks.source)]
     for left, top, right, bottom in merged:
         starting.setdefault(top, []).append((left - 1, right, bottom))
-    held: list[tuple[int, int, int, Cell]] = []
+    held: list[tuple[int, int, int, GridCell]] = []
     scanned = 0
     for number, cells in enumerate(sheet.iter_rows(), 1):
         checkpoint()
@@ -77,10 +78,10 @@ def _rows(sheet: Any, looks: SheetLooks) -> Iterator[list[Cell]]:
             yield seen
 
 
-def _tables(rows: Iterator[list[Cell]]) -> Iterator[Table]:
+def _tables(rows: Iterator[list[GridCell]]) -> Iterator[Grid]:
     """After an empty row, a new table starts only with a row that looks like a header."""
-    table: list[list[Cell]] = []
-    lone: list[list[Cell]] = []  # Lines of one cell since the gap: a title, or a note.
+    table: list[list[GridCell]] = []
+    lone: list[list[GridCell]] = []  # Lines of one cell since the gap: a title, or a note.
     gap = False
     for row in rows:
         filled = {id(cell): cell for cell in row if cell.text}.values()
@@ -100,20 +101,20 @@ def _tables(rows: Iterator[list[Cell]]) -> Iterator[Table]:
         yield _table(table + lone)
 
 
-def _table(rows: list[list[Cell]]) -> Table:
+def _table(rows: list[list[GridCell]]) -> Grid:
     used = sorted({column for row in rows for column, cell in enumerate(row) if cell.text})
-    return Table([[row[n] for n in used if n < len(row)] for row in stopping(rows)])
+    return Grid([[row[n] for n in used if n < len(row)] for row in stopping(rows)])
 
 
-_BLANK = Cell("")
+_BLANK = GridCell("")
 
 
-def _cell(cell: Any, looks: SheetLooks) -> Cell:
+def _cell(cell: Any, looks: SheetLooks) -> GridCell:
     if cell.value is None or not looks.shows(cell):
         return _BLANK
     is_text = isinstance(cell.value, str | CellRichText)
     value = joined_runs(looks.runs(cell)) if is_text else cell.value
-    return Cell(_shown(value, cell.number_format or "General"), bool(cell.font.b))
+    return GridCell(_shown(value, cell.number_format or "General"), bool(cell.font.b))
 
 
 def _shown(value: Any, form: str) -> str:

@@ -15,12 +15,12 @@ from pptx.shapes.group import GroupShape
 from groundwire.documents.office import package
 from groundwire.documents.office.slide_looks import remove_unseen
 from groundwire.documents.parts import (
-    Cell,
     File,
+    Grid,
+    GridCell,
     Heading,
     Page,
     Part,
-    Table,
     Title,
     joined_runs,
     stopping,
@@ -114,11 +114,11 @@ def _runs(paragraph: Any) -> Iterator[tuple[str, int]]:
             yield run.findtext(qn("a:t")) or "", (shift > 0) - (shift < 0)
 
 
-def _table(table: Any) -> Table:
-    return Table(
+def _table(table: Any) -> Grid:
+    return Grid(
         [
             [
-                Cell(
+                GridCell(
                     " ".join(_lines(cell._tc)),
                     table.first_row and number == 0,
                     min(cell.span_width, len(table.columns)),
@@ -132,7 +132,7 @@ def _table(table: Any) -> Table:
     )
 
 
-def _chart(chart: Any) -> Iterator[Table]:
+def _chart(chart: Any) -> Iterator[Grid]:
     caption = " ".join(_lines(chart.chart_title.element)) if chart.has_title else ""
     for plot in chart.plots:
         columns = [
@@ -142,6 +142,6 @@ def _chart(chart: Any) -> Iterator[Table]:
                 for each in plot.series
             ),
         ]
-        yield Table(
-            [list(map(Cell, row)) for row in zip_longest(*columns, fillvalue="")], caption, 1
+        yield Grid(
+            [list(map(GridCell, row)) for row in zip_longest(*columns, fillvalue="")], caption, 1
         )

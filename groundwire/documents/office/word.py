@@ -14,11 +14,11 @@ from groundwire.documents.office.theme import theme_colours
 from groundwire.documents.office.word_looks import WordLooks
 from groundwire.documents.office.word_styles import OFF, Element, Numbering, Styles, W, value
 from groundwire.documents.parts import (
-    Cell,
     File,
+    Grid,
+    GridCell,
     Heading,
     Part,
-    Table,
     Title,
     joined_runs,
     stopping,
@@ -224,11 +224,11 @@ class _Reader:
         if holds_blocks or max(map(len, cells), default=0) < 2:
             yield from (part for row in cells for cell in row for part in self.parts(cell))
             return
-        grid: list[list[Cell]] = []
-        above: dict[int, tuple[list[Cell], int]] = {}
+        grid: list[list[GridCell]] = []
+        above: dict[int, tuple[list[GridCell], int]] = {}
         for row, row_cells in zip(rows, cells, strict=True):
             column = min(int(value(row, "trPr", "gridBefore") or 0), 63)
-            grid.append(made := [Cell("")] * column)
+            grid.append(made := [GridCell("")] * column)
             for cell in row_cells:
                 across = min(max(int(value(cell, "tcPr", "gridSpan") or 1), 1), 63)
                 if value(cell, "tcPr", "vMerge") in ("1", "continue") and column in above:
@@ -237,9 +237,9 @@ class _Reader:
                 else:
                     heads = value(row, "trPr", "tblHeader") in ("1", "true") or self._bold(cell)
                     above[column] = made, len(made)
-                    made.append(Cell(self.text(cell), heads, across))
+                    made.append(GridCell(self.text(cell), heads, across))
                 column += across
-        yield Table(grid)
+        yield Grid(grid)
 
     def _bold(self, cell: Element) -> bool:
         return all(

@@ -10,9 +10,10 @@ from typing import Any
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from groundwire.documents.parts import File, Page, Part, Title
+from groundwire.documents.parts import File, Page, Paragraph, Part, Title
 from groundwire.documents.pdf.forms import entries
-from groundwire.documents.pdf.layout import Layout, run_on
+from groundwire.documents.pdf.frames import boxed, page_frame, picture_frame
+from groundwire.documents.pdf.layout import Layout, paragraph_of, run_on
 from groundwire.documents.pdf.looks import OUTLINES
 from groundwire.documents.pdf.margins import Margins, Sheet
 from groundwire.documents.pdf.ocr import recognised
@@ -71,10 +72,11 @@ def _pages(pdf: "_Pdf") -> Iterator[tuple[int, list[Part]]]:
 
 def _move_broken_word(page: list[Part], following: list[Part]) -> None:
     """A word that is cut at the foot of a page belongs to the page where it starts."""
-    if page and following and isinstance(following[0], str) and str(page[-1]).endswith("-"):
-        end, _, rest = following[0].partition(" ")
-        if whole := run_on(page[-1], end):
-            page[-1], following[0] = whole, rest
+    match page[-1:], following[:1]:
+        case [Paragraph(cut) as last], [Paragraph(text, words)] if cut.endswith("-"):
+            end, _, rest = text.partition(" ")
+            if whole := run_on(last, Paragraph(end)):
+                page[-1], following[0] = whole, Paragraph(rest, words[1:])
 
 
 def _named(pages: list[int]) -> str:
@@ -118,7 +120,7 @@ class _Pdf:
         with PDFIUM.turn(stoppable=False):
             self._pdf.close()
 
-    def page(self, number: int) -> tuple[Sheet, list[str]]:
+    def page(self, number: int) -> tuple[Sheet, list[Paragraph]]:
         """Its lines, and apart from them the text that runs in other directions."""
         checkpoint()
         picture = None
@@ -127,8 +129,10 @@ class _Pdf:
             closing(self._pdf[number - 1]) as page,
             closing(Sight(page)) as sight,
         ):
-            words, *turned = words_by_direction(sight.layers) or [[]]
-            filled, unseen_entries = entries(page, self._pdf.formenv)
+            directions = words_by_direction(sight.layers) or [(0, [])]
+            words, *turned = (boxed(some, page_frame(page, way)) for way, some in directions)
+            values, unseen_entries = entries(page, self._pdf.formenv)
+            filled = boxed(_labelled(values, words), page_frame(page, 0))
             self.has_entries |= bool(filled)
             self.left_out |= sight.left_out or unseen_entries
             _, bottom, _, top = page.get_bbox()
@@ -147,11 +151,11 @@ class _Pdf:
             self.unread += [] if whole and seen else [number]
             if seen:
                 self.recognised.append(number)
-                words, turned, filled = seen, [], []
-                top, bottom = 0, -picture.shape[turns % 2] / scale
-        spans = spans_of([*words, *_labelled(filled, words)])
-        asides = [" ".join(span.text for span in spans_of(each)) for each in turned]
-        return Sheet(number, lines_of(spans), -top, -bottom), asides
+                height, width = (picture.shape[(turns + n) % 2] / scale for n in range(2))
+                words, turned, filled = boxed(seen, picture_frame(width, height, turns)), [], []
+                top, bottom = 0, -height
+        asides = [paragraph_of(spans_of(each), " ") for each in turned if each]
+        return Sheet(number, lines_of(spans_of([*words, *filled])), -top, -bottom), asides
 
 
 def _title(pdf: Any) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from operator import attrgetter
 
+from groundwire.documents.headers import is_figure
 from groundwire.documents.pdf.spans import Line, Span, lines_of
-from groundwire.documents.rows import is_figure
 
 _FEWEST_LINES = 2
 _DEEPEST = 8

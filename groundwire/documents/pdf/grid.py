@@ -3,15 +3,14 @@
 import re
 from dataclasses import replace
 
-from groundwire.documents.parts import Cell, Table
+from groundwire.documents.headers import is_figure
+from groundwire.documents.parts import Grid, GridCell
 from groundwire.documents.pdf.spans import Line, Span
-from groundwire.documents.rows import is_figure
 from groundwire.documents.wrapping import unwrap
 
 Column = tuple[float, float]
 
 _MOST_HEADER_LINES = 6
-_GROUP = re.compile(r".{1,80}(?::|\b(?:19|20)\d\d)")
 _RANK = re.compile(r"\d{1,3}(?:[./]\d*)*")
 _YEAR = re.compile(r"\b(?:19|20)\d\d$")
 _NIL = re.compile(r"[$€£ ]*[—–-]+ ?%?")
@@ -109,22 +108,23 @@ class Tables:
     """A table that goes on at the top of the next page keeps the header that it had."""
 
     def __init__(self) -> None:
-        self._header: list[Cell] = []
+        self._width = 0
+        self._names: list[str] = []
 
-    def of(self, lines: list[Line], continues: bool) -> Table | None:
+    def of(self, lines: list[Line], continues: bool) -> Grid | None:
         count = _header_lines(lines)
         body = lines[count:]
         # A header with more cells than any row shows columns that the rows alone would not.
-        names = [line for line in lines[:count] if len(line) > max(map(len, body), default=0)]
-        columns = _columns([line for line in (*names, *body) if len(line) > 1])
+        wide = [line for line in lines[:count] if len(line) > max(map(len, body), default=0)]
+        columns = _columns([line for line in (*wide, *body) if len(line) > 1])
         if len(columns) < 2:
             return None
         rows = _rows(body, columns)
-        if count:
-            self._header = _header(lines[:count], columns.copy())
-        elif not continues or len(self._header) != len(columns):
-            self._header = []
-        return Table([self._header, *rows], header_rows=int(bool(self._header)))
+        header = _header(lines[:count], columns.copy()) if count else []
+        names = [cell.text for row in header for cell in row]
+        continues &= len(columns) == self._width and names in ([], self._names)
+        self._width, self._names = len(columns), self._names if continues else names
+        return Grid([*header, *rows], header_rows=len(header), continues=continues)
 
 
 def _header_lines(lines: list[Line]) -> int:
@@ -178,7 +178,7 @@ def _nearest(span: Span, columns: list[Column]) -> int:
     return gaps.index(min(gaps))
 
 
-def _rows(lines: list[Line], columns: list[Column]) -> list[list[Cell]]:
+def _rows(lines: list[Line], columns: list[Column]) -> list[list[GridCell]]:
     rows: list[dict[int, Span]] = []
     firsts = [line[0].order for line in lines if line[0].left < columns[0][1]]
     others = [span.order for line in lines for span in line[1:]]
@@ -195,11 +195,13 @@ def _rows(lines: list[Line], columns: list[Column]) -> list[list[Cell]]:
             rows.append({})
         for column, span in placed:
             if held := rows[-1].get(column):
-                span = replace(held, text=f"{held.text}\n{span.text}", order=span.order)
+                words = held.words + span.words
+                span = replace(
+                    held, text=f"{held.text}\n{span.text}", order=span.order, words=words
+                )
             rows[-1][column] = span
-    _name_groups(rows)
     places = range(len(columns))
-    return [[Cell(unwrap(row[n].text) if n in row else "") for n in places] for row in rows]
+    return [[_cell(row.get(n)) for n in places] for row in rows]
 
 
 def _same_row(
@@ -225,36 +227,23 @@ def _same_row(
     return wrapped or (gap < 0.75 and len(placed) == 1)
 
 
-def _name_groups(rows: list[dict[int, Span]]) -> None:
-    """A row such as "Basic" means little without the line above: "Earnings per share:"."""
-    group, indent = None, 0.0
-    for row in (row for row in rows if 0 in row):
-        label = row[0]
-        if len(row) == 1:
-            group, indent = label if _GROUP.fullmatch(label.text) else None, 0.0
-            continue
-        indent = indent or label.left
-        if (
-            group
-            and abs(label.left - indent) < 1
-            and (indent > group.left + 1 or group.text[-1] != ":")
-        ):
-            row[0] = replace(label, text=f"{group.text.rstrip(':')}: {label.text}")
-        else:
-            group = None
+def _cell(span: Span | None) -> GridCell:
+    return GridCell(unwrap(span.text), span.bold, words=span.words) if span else GridCell("")
 
 
-def _header(lines: list[Line], columns: list[Column]) -> list[Cell]:
-    names = [""] * len(columns)
+def _header(lines: list[Line], columns: list[Column]) -> list[list[GridCell]]:
+    names, rows = [""] * len(columns), []
     for line in reversed(lines):
-        lowest = not any(names)
+        lowest, row = not any(names), [GridCell("")] * len(columns)
         for span, covered in zip(line, _covered(line, columns, names, lowest), strict=True):
+            cell = _cell(span)
             for column in covered:
-                names[column] = f"{span.text}\n{names[column]}"
+                names[column], row[column] = f"{span.text}\n{names[column]}", cell
             if len(covered) == 1:  # A name is often wider than its values.
                 left, right = columns[covered[0]]
                 columns[covered[0]] = min(left, span.left), max(right, span.right)
-    return [Cell(unwrap(name).strip()) for name in names]
+        rows.append(row)
+    return rows[::-1]
 
 
 def _covered(line: Line, columns: list[Column], below: list[str], lowest: bool) -> list[list[int]]:

@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median_low
 
-from groundwire.documents.parts import Heading, Part, stopping
+from groundwire.documents.headers import is_figure
+from groundwire.documents.parts import Heading, Paragraph, Part, stopping
 from groundwire.documents.pdf.columns import blocks
 from groundwire.documents.pdf.grid import Tables, extent
 from groundwire.documents.pdf.spans import NARROW_GAP, Line, Span
-from groundwire.documents.rows import is_figure
 from groundwire.documents.wrapping import unwrap
 from groundwire.runtime.threads import checkpoint
 
@@ -48,7 +48,7 @@ class Layout:
                     parts[-1] = whole
                 else:
                     parts.append(part)
-        self._ended_in_table = any(not isinstance(part, str | Heading) for part in parts[-2:])
+        self._ended_in_table = any(not isinstance(part, Paragraph | Heading) for part in parts[-2:])
         return parts
 
     def _block(self, lines: list[Line], opens_page: bool) -> Iterator[Part]:
@@ -75,18 +75,17 @@ class Layout:
         for paragraph in _paragraphs(
             [_joined(line) for line in lines], max(line[-1].right for line in block)
         ):
-            text, first = _text(paragraph), paragraph[0]
+            (text, words), first = paragraph_of(paragraph), paragraph[0]
             large = first.size > 1.2 * size
             stands_out = large or (
                 first.size > 0.9 * size and not bold and all(span.bold for span in paragraph)
             )
             if stands_out and _could_head(text):
-                # It is a guess, so the words stay in the text too, where they can be quoted.
                 level = min(level + 1, 3) if level else 1 if large or text.isupper() else 2
-                yield Heading(level, text)
+                yield Heading(level, text, words)
             else:
                 level = 0
-            yield text
+                yield Paragraph(text, words)
 
 
 def _could_head(text: str) -> bool:
@@ -97,14 +96,15 @@ def _could_head(text: str) -> bool:
     return not sentence and bool(re.search(r"[^\W\d]{2}", text))
 
 
-def run_on(before: Part, after: Part) -> str | None:
+def run_on(before: Part, after: Part) -> Paragraph | None:
     """The whole paragraph, if it was cut at the foot of a column."""
-    if not isinstance(before, str) or not isinstance(after, str):
+    if not isinstance(before, Paragraph) or not isinstance(after, Paragraph):
         return None
-    if _ENDS.search(before[-2:]) or not after[:1].islower():
+    start, end = before.text, after.text
+    if _ENDS.search(start[-2:]) or not end[:1].islower():
         return None
-    cut = len(before) - 2
-    return before[:cut] + unwrap(f"{before[cut:]}\n{after[0]}") + after[1:]
+    text = start[:-2] + unwrap(f"{start[-2:]}\n{end[0]}") + end[1:]
+    return Paragraph(text, (*before.words, *after.words))
 
 
 def _cells(line: Line, around: list[Line]) -> Line:
@@ -159,7 +159,9 @@ def _joined(line: Line, between_numbers: str = "; ") -> Span:
         numbers = last.text[-1].isdigit() and span.text[0].isdigit()
         text += (between_numbers if numbers else " ") + span.text
     main = max(line, key=lambda span: len(span.text))
-    return replace(main, text=text, left=line[0].left, right=line[-1].right, order=line[0].order)
+    words = tuple(word for span in line for word in span.words)
+    left, right = line[0].left, line[-1].right
+    return replace(main, text=text, left=left, right=right, order=line[0].order, words=words)
 
 
 def _paragraphs(lines: list[Span], right: float) -> Iterator[list[Span]]:
@@ -189,7 +191,7 @@ def _had_room(last: Span, line: Span, right: float) -> bool:
     return last.right + word < right or last.right - last.left < 14 * last.size
 
 
-def _text(paragraph: list[Span]) -> str:
+def paragraph_of(lines: list[Span], joint: str = "\n") -> Paragraph:
     """A carriage return marks a line that ended on purpose."""
-    meant = "\n".join(span.text for span in paragraph).split("\r\n")
-    return "\n".join(map(unwrap, meant))
+    meant = joint.join(span.text for span in lines).split("\r\n")
+    return Paragraph("\n".join(map(unwrap, meant)), [word for e in lines for word in e.words])

@@ -1,5 +1,6 @@
 """Words that stand side by side on a page, and the lines that they make."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,7 +8,8 @@ from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
-from groundwire.documents.parts import joined_runs
+from groundwire.documents.parts import Printed, joined_runs
+from groundwire.schemas.places import Box
 
 # Distances are in heights of the text at hand, so that they hold for any size of type.
 _WIDE_GAP = 0.8
@@ -27,6 +29,7 @@ class Word(NamedTuple):
     bold: bool = False
     spaced: bool | None = None  # Whether a space comes before it. None leaves that to the gap.
     parted: bool = False  # By a gap with no space in it, on a page whose words have spaces.
+    box: Box = Box(0, 0, 0, 0)  # On the page as it is shown.
 
 
 @dataclass(slots=True)
@@ -39,6 +42,7 @@ class Span:
     bold: bool
     order: int  # Its place among the spans as they were drawn.
     parted: bool = False
+    words: tuple[Printed, ...] = ()
 
 
 Line = list[Span]
@@ -104,7 +108,22 @@ def _span(words: list[Word], order: int) -> Span:
     text = joined_runs(runs) if len(bases) > 1 else "".join(text for text, _ in runs)
     size = median(word.size for word in words) if len(bases) == 1 else main.size
     bold = all(word.bold for word in words)
-    return Span(text, words[0].left, words[-1].right, main.base, size, bold, order, words[0].parted)
+    printed = tuple(each for word in words for each in _printed(word))
+    first = words[0]
+    return Span(
+        text, first.left, words[-1].right, main.base, size, bold, order, first.parted, printed
+    )
+
+
+def _printed(word: Word) -> list[Printed]:
+    """Of a scan's line or a field's value only the ends are known, so letters count alike."""
+    if " " not in word.text:
+        return [Printed(word.text, word.box)]
+    left, top, right, bottom = word.box
+    letter = (right - left) / len(word.text)
+    edges = [round(left + letter * place, 4) for place in range(len(word.text) + 1)]
+    found = re.finditer(r"\S+", word.text)
+    return [Printed(e[0], Box(edges[e.start()], top, edges[e.end()], bottom)) for e in found]
 
 
 def _shift(word: Word, main: Word) -> int:

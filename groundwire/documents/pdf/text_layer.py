@@ -28,12 +28,12 @@ _DIGIT = re.compile(r"\d")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx", re.IGNORECASE)
 
 
-def words_by_direction(layers: list[tuple[Any, str]]) -> list[list[Word]]:
-    """The commonest direction first. A stamp up the margin is thus kept out of the lines."""
+def words_by_direction(layers: list[tuple[Any, str]]) -> list[tuple[int, list[Word]]]:
+    """By degrees, the commonest first. A stamp up the margin is thus kept out of the lines."""
     directions: dict[int, list[Word]] = {}
     for text_page, text in layers:
         _add_words(_Layer(text_page.raw), text, directions)
-    return sorted(directions.values(), key=lambda words: -sum(len(w.text) + 1 for w in words))
+    return sorted(directions.items(), key=lambda each: -sum(len(w.text) + 1 for w in each[1]))
 
 
 def _add_words(layer: "_Layer", text: str, directions: dict[int, list[Word]]) -> None:
@@ -46,8 +46,8 @@ def _add_words(layer: "_Layer", text: str, directions: dict[int, list[Word]]) ->
             last = words[-1] if number and words else None
             # A tight table's cells stand no further apart than words, but no space was typed there.
             leaps = last and has_spaces and layer.is_generated(found.start() - 1)
-            if last and not leaps and (longer := layer.extended(last, found)):
-                words[-1] = longer
+            if last and not leaps and (following := layer.following(last, found)):
+                words.append(following)
                 continue
             pieces = layer.words(found[0], found.start(), True)
             for piece in (piece for piece in pieces if piece.text):
@@ -91,8 +91,8 @@ class _Layer:
     def is_generated(self, place: int) -> bool:
         return bool(pdfium.FPDFText_IsGenerated(self._handle, place) == 1)
 
-    def extended(self, last: Word, found: re.Match[str]) -> Word | None:
-        """The last word and this one together, if it merely goes on along the line, as most do."""
+    def following(self, last: Word, found: re.Match[str]) -> Word | None:
+        """A word that merely goes on along the line, as most do, is taken to be like the last."""
         if last.bold or self._sin or self._cos < 0 or found[0] == "$":
             return None
         handle, x, y = self._handle, self._x, self._y
@@ -104,8 +104,12 @@ class _Layer:
         if not -last.size < x.value - last.right < NARROW_GAP * last.size:
             return None
         pdfium.FPDFText_GetLooseCharBox(handle, end - 1, self._box)
-        text = f"{last.text} {found[0].translate(_SPELLINGS)}"
-        return Word(text, last.left, self._box.right, *last[3:])
+        text = found[0].translate(_SPELLINGS)
+        return (
+            Word(text, x.value, self._box.right, last.base, last.size, spaced=True)
+            if text
+            else None
+        )
 
     def words(self, text: str, start: int, spaced: bool | None) -> Iterator[Word]:
         """A word is cut where it leaves its baseline or leaps a gap."""
