@@ -211,7 +211,7 @@ class Evidence:
     def quoted(self, assertion: Assertion) -> list[Line]:
         """The lines of the value's own quote. Only one from outside has to be searched for."""
         if assertion.located or not assertion.quote:
-            return self._under(assertion.located) if assertion.quote else []
+            return self.under(assertion.located) if assertion.quote else []
         quote = tidy(assertion.quote)
         lines = (self.lines[index] for index in self._contenders(keys_of(quote)).tolist())
 
@@ -220,7 +220,7 @@ class Evidence:
 
         return [e for e in lines if any(quote in own or own in quote for own in spellings(e))]
 
-    def _under(self, quotes: Iterable[Located]) -> list[Line]:
+    def under(self, quotes: Iterable[Located]) -> list[Line]:
         def lines(quote: Located) -> list[Line]:
             source = quote["source"]
             first = bisect(self.lines, (source, quote["start"]), key=attrgetter("source", "end"))
@@ -231,7 +231,7 @@ class Evidence:
 
     def cite(self, line: Line, assertion: Assertion, cell: Cell | None = None) -> Citation:
         """Of a row, only the value's cell is quoted, if it is given or it is plain which it is."""
-        quoted = self._under(assertion.located)
+        quoted = self.under(assertion.located)
         if line not in quoted and not cell:  # Of sources that share a clause, the writer's own.
             line = next((each for each in quoted if each.text == line.text), line)
         alike = [each for each in line.cells if _squeezed(each.text) == _squeezed(assertion.value)]
