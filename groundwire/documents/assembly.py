@@ -9,8 +9,8 @@ from itertools import accumulate, groupby
 
 from groundwire.documents.blocks import TableBlocks, TableRow, labelled_cells, paragraph_block
 from groundwire.documents.grids import Shape, shaped
-from groundwire.documents.model import Block, Document, Table, Word
-from groundwire.documents.notes import LINES_ABOVE, captions_of, notes_of
+from groundwire.documents.model import Block, Document, Gap, Table, Word
+from groundwire.documents.notes import LINES_ABOVE, captions_of, notes_of, standing_units
 from groundwire.documents.parts import (
     Grid,
     GridCell,
@@ -25,7 +25,7 @@ from groundwire.documents.parts import (
     stopping,
 )
 from groundwire.documents.wrapping import BREAK, Hyphens
-from groundwire.schemas.places import Span
+from groundwire.schemas.places import Label, Span
 from groundwire.text import encodable
 
 MAX_READ_CHARACTERS = 50_000_000
@@ -54,6 +54,8 @@ class _Assembly:
         self._page: int | None = None
         self._title = ""
         self._published: datetime | None = None
+        self._gaps: list[Gap] = []
+        self._standing: Label | None = None
         self._table: TableBlocks | None = None
         self._tables = self._numbered(grids)
 
@@ -73,15 +75,19 @@ class _Assembly:
                 self._published = self._published or date
             case Page(number):
                 self._page = number
+            case Gap(reason, pages):
+                self._gaps.append(Gap(encodable(reason), pages))
 
     def document(self) -> Document:
-        return Document("".join(self._pieces), self._blocks, self._title, published=self._published)
+        text, gaps = "".join(self._pieces), tuple(self._gaps)
+        return Document(text, self._blocks, self._title, published=self._published, gaps=gaps)
 
     def _paragraph(self, text: str, words: Sequence[Printed]) -> None:
         if text:
             span = self._write(text)
             placed = self._placed(text, span, words)
             self._keep(paragraph_block(text, span, self._page, placed), text)
+            self._standing = standing_units(self._blocks[-1], text) or self._standing
 
     def _heading(self, heading: Heading) -> None:
         last = self._blocks[-1] if self._blocks else None
@@ -123,7 +129,7 @@ class _Assembly:
     def _grid(self, shape: Shape, number: int, rows: int) -> None:
         before = self._table if self._table and self._table.table.number == number else None
         above = zip(self._blocks[-LINES_ABOVE:], self._texts_above, strict=True)
-        notes = notes_of(shape, list(above), self._page)
+        notes = notes_of(shape, list(above), self._page, self._standing)
         self._paragraph(shape.caption, ())
         table = self._table = TableBlocks(shape, Table(number, (), notes, rows), self._page, before)
         captions = list(captions_of(shape, table.table.notes))

@@ -13,7 +13,15 @@ from groundwire.documents.parts import GridCell, stopping
 from groundwire.schemas.places import Box, Label, Span, around
 
 _INDENT = 0.003  # Of the page's width.
-_TOTAL = re.compile(r"(?:sub-?)?total|summe|gesamt|.*[合总小]计", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(?:sub|sous|grand|net)?[ -]?total\b|(?:zwischen|end)?summe\b|(?:ins)?gesamt|.*[合总小]计",
+    re.IGNORECASE,
+)
+
+
+def is_total(row: Block) -> bool:
+    """Whether a table's row is named as the sum of others."""
+    return any(_TOTAL.match(cell.text) for cell in row.cells[:2])
 
 
 def paragraph_block(own: str, span: Span, page: int | None, words: tuple[Word, ...] = ()) -> Block:
@@ -74,8 +82,8 @@ class _Group(NamedTuple):
     indents: bool = False
     """Whether its rows stand further in than it does."""
 
-    def is_left_at(self, indent: float, is_total: bool) -> bool:
-        level = self.indents and not is_total
+    def is_left_at(self, indent: float, sums: bool) -> bool:
+        level = self.indents and not sums
         return indent < self.indent + (_INDENT if level else -_INDENT)
 
 
@@ -136,11 +144,11 @@ class TableBlocks:
         """A group ends where its rows' indentation does, or else with its total."""
         if not self._groups:
             return ()
-        is_total = not first.text or bool(_TOTAL.match(first.text))
-        while first.text and self._groups and self._groups[-1].is_left_at(first.indent, is_total):
+        sums = not first.text or bool(_TOTAL.match(first.text))
+        while first.text and self._groups and self._groups[-1].is_left_at(first.indent, sums):
             self._groups.pop()
         labels = tuple(group.label for group in self._groups)
-        if self._groups and is_total:
+        if self._groups and sums:
             self._groups.pop()
         elif self._groups and first.indent > self._groups[-1].indent + _INDENT:
             self._groups[-1] = self._groups[-1]._replace(indents=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from groundwire.documents.parts import GridCell, stopping
+from groundwire.language.numbers import scales_stated
 
 Row = list[GridCell]
 """A merged cell stands, as the same object, in each place that it covers."""
@@ -12,11 +13,8 @@ Row = list[GridCell]
 _MOST_HEADER_ROWS = 6
 _MOST_PREAMBLE_ROWS = 12
 _LONGEST_NAME = 120
-_UNITS = re.compile(
-    r"\([^()]{0,60}\b(?:thousands|millions|billions|000s?)\b[^()]{0,100}\)"
-    r"|^[^.(]{0,60}\bin (?:\S+ )?(?:thousands|millions|billions)\b[^.]{0,80}",
-    re.IGNORECASE,
-)
+_LONGEST_UNITS = 160
+_BRACKETED = re.compile(r"[(（][^()（）]{1,160}[)）]")
 _FIGURE = re.compile(
     r"(?:[A-Z]{2,3} ?)?[-−–+($€£¥ ]*\.?\d[\d.,:' ]*[)%$€£¥ ]*(?:[A-Za-z]{1,3}|-)?(?:\^.*)?"
 )
@@ -33,12 +31,15 @@ def is_figure(text: str) -> bool:
 
 def units_in(text: str) -> str:
     """Such as "(in thousands of euros)"."""
-    found = _UNITS.search(text)
-    return found[0] if found else ""
+    if not scales_stated(text):
+        return ""
+    if bracketed := next(filter(scales_stated, _BRACKETED.findall(text)), ""):
+        return str(bracketed)
+    return text if len(text) <= _LONGEST_UNITS else ""
 
 
 def is_units(cell: GridCell) -> bool:
-    return bool(_UNITS.fullmatch(cell.text))
+    return bool(cell.text) and units_in(cell.text) == cell.text and not _YEAR.search(cell.text)
 
 
 def filled(cells: Sequence[GridCell]) -> list[GridCell]:

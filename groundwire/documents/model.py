@@ -25,6 +25,13 @@ class Word(NamedTuple):
     box: Box
 
 
+class Gap(NamedTuple):
+    """A part of a document that could not be read."""
+
+    reason: str
+    pages: tuple[int, ...] = ()
+
+
 class Table(NamedTuple):
     """What every part of a table knows of the whole."""
 
@@ -141,6 +148,8 @@ class Document:
     name: str = ""
     published: datetime | None = None
     warnings: tuple[str, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    """Their reasons are among the warnings."""
 
     @cached_property
     def language(self) -> str | None:

@@ -13,10 +13,18 @@ LINES_ABOVE = 4
 
 _LONGEST_NOTE = 300
 _CAPTION = re.compile(r"(?:Table|Tabelle|Tableau|Tabla|表) ?[\dIVX]+\b.{0,200}$", re.IGNORECASE)
+_OF_ALL_TABLES = re.compile(
+    r"\b(?:tabular|tables|otherwise|nicht anders|sauf (?:indication|mention)|salvo)\b"
+    r"|除(?:特别|另有)",
+    re.IGNORECASE,
+)
 
 
 def notes_of(
-    shape: Shape, above: Sequence[tuple[Block, str]], page: int | None
+    shape: Shape,
+    above: Sequence[tuple[Block, str]],
+    page: int | None,
+    standing: Label | None = None,
 ) -> tuple[Label, ...]:
     """`above` has blocks with their texts. What is beyond another table is that table's."""
     notes = [cell.label(page) for cell in shape.notes] + [Label(shape.caption, page)]
@@ -24,7 +32,16 @@ def notes_of(
         if block.table or not text:
             break
         notes.append(_last_words(block, text))
+    if standing and not any(units_in(note.text) for note in notes):
+        notes.append(standing)
     return tuple(dict.fromkeys(note for note in notes if note.text))
+
+
+def standing_units(block: Block, text: str) -> Label | None:
+    """A line such as "Tabular dollars in millions", which holds for the tables from there on."""
+    if len(text) > _LONGEST_NOTE or not _OF_ALL_TABLES.search(text) or not units_in(text):
+        return None
+    return Label(" ".join(text.split()), block.page, block.box)
 
 
 def captions_of(shape: Shape, notes: Sequence[Label]) -> Iterator[str]:

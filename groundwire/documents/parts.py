@@ -8,6 +8,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from groundwire.documents.model import Gap
 from groundwire.documents.text import decode
 from groundwire.errors import InputError
 from groundwire.runtime.threads import checkpoint
@@ -115,7 +116,7 @@ class Labelled(NamedTuple):
     """Labels and their values, in turn."""
 
 
-Part = str | Paragraph | Heading | Grid | Labelled | Title | Published | Page
+Part = str | Paragraph | Heading | Grid | Labelled | Title | Published | Page | Gap
 
 
 def stopping(items: Iterable[T]) -> Iterator[T]:

@@ -12,11 +12,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from groundwire.documents.assembly import assembled
-from groundwire.documents.model import Document
+from groundwire.documents.model import Document, Gap
 from groundwire.documents.parts import File, Heading, Page, Part, Published, Title
 from groundwire.documents.text import read_bytes
 from groundwire.errors import GroundwireError, InputError
-from groundwire.runtime.events import warn, withholding
+from groundwire.runtime.events import withholding
 from groundwire.text import encodable
 
 # Each is a module of this package with a function `read`, imported when it is first needed.
@@ -43,7 +43,7 @@ Place = str | os.PathLike[str]
 
 def reading_version() -> str:
     """For the key of whatever stores documents. Raise it with any change to how they are read."""
-    return "4-ocr" if find_spec("rapidocr") else "4"
+    return "5-ocr" if find_spec("rapidocr") else "5"
 
 
 def read_document(path: Path, encoding: str | None = None) -> Document:
@@ -76,7 +76,7 @@ def _with_attachments(file: File, parts: Iterable[Part | File]) -> Iterator[Part
                 inner = list(_with_attachments(attached, read(attached)))
             document_of(attached, inner)  # One that is empty or too large is refused here.
         except InputError as error:
-            warn(f"An attachment is left out. {error}")
+            yield Gap(f"An attachment is left out. {error}")
             continue
         yield Heading(1, f"Attachment {part.place}")
         for each in inner:
@@ -90,6 +90,7 @@ def document_of(file: File, parts: Iterable[Part]) -> Document:
     with withholding() as events, _explained(file):
         document = assembled(parts)
     warnings = [encodable(event["message"]) for event in events if event["type"] == "warning"]
+    warnings += (gap.reason for gap in document.gaps)
     if not document.blocks:
         cure = " ".join(warnings) or "Remove it, or save it again with its text."
         raise InputError(f"{file.place} holds no text. {cure}")
@@ -119,7 +120,8 @@ class Found:
     """`stamps` has each document's absolute path, with a value that changes when the file does."""
 
     stamps: dict[str, str] = field(default_factory=dict)
-    passed_over: Counter[str] = field(default_factory=Counter)  # By suffix.
+    passed_over: dict[str, str] = field(default_factory=dict)
+    """Files of other kinds and folders that cannot be listed, each with the reason."""
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -133,18 +135,20 @@ def find_documents(places: Place | Iterable[Place]) -> Found:
     files: set[str] = set()
     for place in [places] if isinstance(places, str | os.PathLike) else places:
         for path in _matches(place, found.warnings):
-            files.update(_walk(path, found.warnings) if Path(path).is_dir() else [path])
+            files.update(_walk(path, found) if Path(path).is_dir() else [path])
+    others: Counter[str] = Counter()
     for path in sorted(files):
         _, dot, ending = path.rpartition(os.sep)[2].rpartition(".")
         suffix = f".{ending.lower()}" if dot else "no suffix"
         if suffix in _READERS:
             found.stamps[path] = _stamp(path)
         else:
-            found.passed_over[suffix] += 1
-    if found.passed_over:
-        kinds = ", ".join(f"{count} {kind}" for kind, count in found.passed_over.most_common(12))
+            others[suffix] += 1
+            found.passed_over[path] = f"Files of its kind ({encodable(suffix)}) cannot be read."
+    if others:
+        kinds = ", ".join(f"{count} {kind}" for kind, count in others.most_common(12))
         found.warnings.append(
-            f"Files of kinds that cannot be read are passed over: {found.passed_over.total()} "
+            f"Files of kinds that cannot be read are passed over: {others.total()} "
             f"({encodable(kinds)}). Save any that matter as PDF, docx, xlsx or text."
         )
     return found
@@ -173,9 +177,10 @@ def _matches(place: Place, warnings: list[str]) -> list[str]:
     return [str(folders[each.parent] / each.name) for each in matches if _shown(each.name)]
 
 
-def _walk(folder: str, warnings: list[str]) -> Iterable[str]:
+def _walk(folder: str, found: Found) -> Iterable[str]:
     def unlisted(error: OSError) -> None:
-        warnings.append(f"{error.filename} cannot be read: {error.strerror}.")
+        found.passed_over[error.filename] = f"{error.filename} cannot be read: {error.strerror}."
+        found.warnings.append(found.passed_over[error.filename])
 
     for parent, folders, names in os.walk(folder, onerror=unlisted):
         folders[:] = filter(_shown, folders)

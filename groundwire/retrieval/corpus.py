@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
@@ -36,6 +36,9 @@ class Record(NamedTuple):
     snippets: int = 0
     size: int = 0
     warnings: tuple[str, ...] = ()
+    unread: str = ""
+    """Why all of it, or a part, could not be read."""
+    unread_pages: Sequence[int] = ()
 
 
 class Corpus:
@@ -126,13 +129,17 @@ def _update(
             writer.remove(records.pop(key).url)
         for key in progress("Reading documents", [key for key in stamps if key not in records]):
             checkpoint()
-            url, name, snippets, warnings = read(key)
+            url, name, snippets, warnings, gaps = read(key)
             records[key] = Record(url)  # So that, if this is cut short, it is removed next time.
             if snippets:
                 writer.add(url, name, snippets)
             content = digest([(each["title"], each["text"], each.get("page")) for each in snippets])
             size = sum(len(each["text"].encode()) for each in snippets)
-            records[key] = Record(url, stamps[key], content, len(snippets), size, tuple(warnings))
+            unread = " ".join([gap.reason for gap in gaps] if snippets else warnings)
+            pages = [page for gap in gaps for page in gap.pages]
+            records[key] = Record(
+                url, stamps[key], content, len(snippets), size, tuple(warnings), unread, pages
+            )
 
 
 def _prune(indexes: Path) -> None:

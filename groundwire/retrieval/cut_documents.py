@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
+from groundwire.documents.model import Gap
 from groundwire.documents.reading import read_document
 from groundwire.errors import InputError
 from groundwire.retrieval.snippets import numbered, pieces_of, snippets_of, tidy_title
@@ -26,6 +27,7 @@ class CutDocument(NamedTuple):
     name: str
     snippets: list[Snippet]
     warnings: Sequence[str] = ()
+    gaps: Sequence[Gap] = ()
 
 
 def read_file(path: Path, encoding: str | None) -> CutDocument:
@@ -36,9 +38,8 @@ def read_file(path: Path, encoding: str | None) -> CutDocument:
         return CutDocument(url, "", [], [encodable(str(error))])
     # A file that is only numbered is not what a year in a question means.
     stem = encodable(path.stem) if any(map(str.isalpha, path.stem)) else ""
-    return CutDocument(
-        url, f"{document.title} {stem}", snippets_of(document, url), document.warnings
-    )
+    name, snippets = f"{document.title} {stem}", snippets_of(document, url)
+    return CutDocument(url, name, snippets, document.warnings, document.gaps)
 
 
 def read_texts(documents: Iterable[Any]) -> list[CutDocument]:

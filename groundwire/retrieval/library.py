@@ -27,11 +27,23 @@ _MOST_WARNINGS = 20
 class Holdings:
     """The documents at one time: those of folders and globs, and the loose ones in memory."""
 
-    def __init__(self, stored: CorpusVectors | None, loose: CorpusVectors | None) -> None:
-        self.stored, self.loose = stored, loose
+    def __init__(
+        self,
+        stored: CorpusVectors | None,
+        loose: CorpusVectors | None,
+        passed_over: Mapping[str, str],
+    ) -> None:
+        self.stored, self.loose, self.passed_over = stored, loose, passed_over
         self.vectors = [each for each in (stored, loose) if each]
         self.corpora = [each.corpus for each in self.vectors]
         self.records = {url: one for corpus in self.corpora for url, one in corpus.readable.items()}
+
+    @cached_property
+    def unread(self) -> dict[str, str]:
+        """By URL, why a file was not read whole. Those that were read in part are in `records`."""
+        records = (one for corpus in self.corpora for one in corpus.records.values())
+        others = {Path(path).as_uri(): reason for path, reason in self.passed_over.items()}
+        return {one.url: one.unread for one in records if one.unread} | others
 
     @cached_property
     def file_names(self) -> dict[str, str]:
@@ -113,9 +125,10 @@ class Library:
             names = ", ".join(map(str, paths))
             raise SettingsError(" ".join([f"There is no document to read in {names}.", *notes]))
         others = {path: stamp for path, stamp in loose.stamps.items() if path not in stored.stamps}
-        parts = self._on_disk([paths[f] for f in folders], stored.stamps), self._in_memory(others)
+        on_disk = self._on_disk([paths[f] for f in folders], stored.stamps)
+        parts = on_disk, self._in_memory(others), stored.passed_over | loose.passed_over
         holdings = self._holdings
-        if holdings is None or (holdings.stored, holdings.loose) != parts:
+        if holdings is None or (holdings.stored, holdings.loose, holdings.passed_over) != parts:
             holdings = self._holdings = Holdings(*parts)
         problems = [warning for corpus in holdings.corpora for warning in corpus.warnings]
         if not holdings.records:

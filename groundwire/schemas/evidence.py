@@ -35,7 +35,9 @@ class Snippet(TypedDict):
     layout: NotRequired[str]
     """Its blocks, cells and boxes as JSON, for `document_in`. It holds only for this very text."""
     published: NotRequired[str]
-    """In ISO 8601, if the document says when it was written."""
+    """In ISO 8601 with a time zone, if it is known when the source was written."""
+    work: NotRequired[dict[str, Any]]
+    """A paper's `Work`."""
     ranks: NotRequired[dict[str, int]]
     """Where a search served a schema: how well it ranked for each thing to be found."""
 

@@ -195,15 +195,15 @@ def test_the_walk_finds_nested_documents_and_skips_the_rest(tmp_path):
         "._a.txt",
         "node_modules/g.md",
         "~$i.docx",
-        "h.png",
-        "j.PNG",
+        "h.mp3",
+        "j.MP3",
     ]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
     found = find_documents(tmp_path)
     assert found.paths == [tmp_path / name for name in wanted]
-    assert found.passed_over == {".png": 2} and "2 .png" in found.warnings[0]
+    assert len(found.passed_over) == 2 and "2 .mp3" in found.warnings[0]
 
 
 def test_files_folders_and_globs_can_be_mixed(tmp_path, monkeypatch):

@@ -10,7 +10,9 @@ from langchain_core.documents import Document
 from groundwire import ask
 from groundwire.cli import main
 from groundwire.errors import SettingsError
+from groundwire.retrieval.documents import DocumentSearch
 from groundwire.runtime.folders import data_folder
+from groundwire.schemas.settings import Settings
 from tests.standins.world import NULL
 
 NOTE = Document("The note is about rent.", metadata={"source": "mail/note.txt", "page": 4})
@@ -93,3 +95,22 @@ def test_the_flag_may_repeat(world, sources):
     docs = ["--docs", "a/deed.md", "--docs", "b/one, two.txt"]
     CliRunner().invoke(main, ["ask", "What rent?", *docs, *flags], catch_exceptions=False)
     assert all(name in world.calls()[0].prompt for name in ("deed.md", "one, two.txt"))
+
+
+def test_each_file_that_is_not_read_whole_has_its_reason(topics):
+    folder = Path("deeds").absolute()
+    folder.mkdir()
+    (folder / "whole.txt").write_text("The rent is due in May.")
+    (folder / "damaged.docx").write_text("not a Word file")
+    (folder / "call.mp3").touch()
+    (folder / "part.eml").write_text(
+        "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nSee the deed.\n--b\n"
+        'Content-Disposition: attachment; filename="deed.pdf"\n\nnot a PDF\n--b--\n'
+    )
+    for _ in ("read", "from the index"):
+        holdings = DocumentSearch(Settings(docs=folder, embedder=topics)).library.holdings
+        reasons = {Path(url).name: reason for url, reason in holdings.unread.items()}
+        assert reasons.keys() == {"damaged.docx", "call.mp3", "part.eml"}
+        assert "deed.pdf" in reasons["part.eml"] and ".mp3" in reasons["call.mp3"]
+        assert {Path(url).name for url in holdings.records} == {"whole.txt", "part.eml"}
+        del holdings

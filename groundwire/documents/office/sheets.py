@@ -11,6 +11,7 @@ from openpyxl.utils.cell import range_boundaries
 
 from groundwire.documents.grids import MAX_PLACES
 from groundwire.documents.headers import is_figure
+from groundwire.documents.model import Gap
 from groundwire.documents.office import package
 from groundwire.documents.office.number_formats import formatted
 from groundwire.documents.office.sheet_looks import SheetLooks, open_workbook
@@ -25,7 +26,6 @@ from groundwire.documents.parts import (
     stopping,
 )
 from groundwire.documents.unseen import warn_of_unseen
-from groundwire.runtime.events import warn
 from groundwire.runtime.threads import checkpoint
 
 # The streaming reader, which alone keeps memory small, passes over both of these.
@@ -42,7 +42,9 @@ def read(file: File) -> Iterator[Part]:
                 continue
             looks = SheetLooks(sheet, file.place)
             if _UNCALCULATED.search(looks.source):
-                warn(f"{file.place} has formulas with no values. Open it in Excel and save it.")
+                yield Gap(
+                    f"{file.place} has formulas with no values. Open it in Excel and save it."
+                )
             if tables := list(_tables(_rows(sheet, looks))):
                 yield Heading(1, sheet.title)
                 yield from tables

@@ -12,6 +12,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import qn
 from pptx.shapes.group import GroupShape
 
+from groundwire.documents.model import Gap
 from groundwire.documents.office import package
 from groundwire.documents.office.slide_looks import remove_unseen
 from groundwire.documents.parts import (
@@ -27,7 +28,6 @@ from groundwire.documents.parts import (
 )
 from groundwire.documents.symbols import as_shown, is_symbol_font
 from groundwire.documents.unseen import warn_of_unseen
-from groundwire.runtime.events import warn
 
 _RUNNING = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
 _WIDEST = 51_206_400  # That a slide can be, in its own units.
@@ -58,7 +58,7 @@ def read(file: File) -> Iterator[Part]:
         elif slide.element.xpath(".//p:pic"):
             unread.append(str(number))
     if unread:
-        warn(f"These slides of {file.place} hold only pictures: {', '.join(unread)}.")
+        yield Gap(f"These slides of {file.place} hold only pictures: {', '.join(unread)}.")
 
 
 def _spell_symbols(slide: Any, file: File) -> None:

@@ -9,6 +9,7 @@ from docx.oxml.parser import parse_xml
 from docx.package import Package
 
 from groundwire.documents import html, mail, plain
+from groundwire.documents.model import Gap
 from groundwire.documents.office import SHIFTS, package
 from groundwire.documents.office.theme import theme_colours
 from groundwire.documents.office.word_looks import WordLooks
@@ -25,7 +26,6 @@ from groundwire.documents.parts import (
 )
 from groundwire.documents.symbols import as_shown
 from groundwire.documents.unseen import warn_of_unseen
-from groundwire.runtime.events import warn
 from groundwire.runtime.threads import checkpoint
 
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -127,7 +127,7 @@ class _Reader:
         elif inner.content.startswith(b"PK") and not self._within_another:
             parts = read(inner, within_another=True)
         else:
-            warn(
+            yield Gap(
                 f"{self._file.place} has an embedded part (altChunk, {kind[:80]}) that is not "
                 "read. Open it in Word and save it."
             )

@@ -10,6 +10,7 @@ from typing import Any
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from groundwire.documents.model import Gap
 from groundwire.documents.parts import File, Page, Paragraph, Part, Title
 from groundwire.documents.pdf.forms import entries
 from groundwire.documents.pdf.frames import boxed, page_frame, picture_frame
@@ -48,14 +49,15 @@ def read(file: File, ocr: bool = True) -> Iterator[Part]:
             held = [Page(number), *parts]
         yield from held
     if pdf.has_xfa and not pdf.has_entries:
-        warn(f"Any values in {file.place} are not read. It {_XFA}")
+        yield Gap(f"Any values in {file.place} are not read. It {_XFA}")
     if pdf.left_out:
         warn_of_unseen(file.place)
     if pdf.recognised:
         warn(f"OCR read {_named(pdf.recognised)} of {file.place}, and may have made mistakes.")
     if pdf.unread:
         cure = _OTHER_OCR if find_spec("rapidocr") else "Install groundwire[ocr]"
-        warn(f"A scan or a picture is not read, on {_named(pdf.unread)} of {file.place}. {cure}.")
+        place = f"{_named(pdf.unread)} of {file.place}"
+        yield Gap(f"A scan or a picture is not read, on {place}. {cure}.", tuple(pdf.unread))
 
 
 def _pages(pdf: "_Pdf") -> Iterator[tuple[int, list[Part]]]:

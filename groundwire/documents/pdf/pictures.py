@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pypdfium2
 
+from groundwire.documents.pdf.sight import Sight
 from groundwire.documents.pdf.turns import PDFIUM
 from groundwire.errors import InputError
 from groundwire.runtime.threads import checkpoint
@@ -51,6 +52,7 @@ def _drawn(path: Path, number: int) -> Any:
         pdf.init_forms()
         with (
             closing(pdf[number - 1]) as page,
+            closing(Sight(page)),  # It switches hidden text off.
             closing(page.render(_PIXELS / max(page.get_size()))) as bitmap,
         ):
             return bitmap.to_pil().copy()
