@@ -8,8 +8,9 @@ from itertools import pairwise
 import regex
 
 from groundwire.cache.words import fold, relative_days, words
+from groundwire.language.identify import language_of
+from groundwire.language.lexicon import ENGLISH
 from groundwire.language.terms import terms
-from groundwire.models.judge.language import is_english
 
 _TENSES = {
     **dict.fromkeys(["am", "is", "are", "do", "does"], "present"),
@@ -67,7 +68,7 @@ def read(question: str) -> ParsedQuestion:
         **{f"role of {w}": role for role, w in pairwise(folded) if w in names and role in _ROLES},
     }
     return ParsedQuestion(
-        english=is_english(question) or not _TENSES.keys().isdisjoint(folded[:1]),
+        english=language_of(question) == ENGLISH or not _TENSES.keys().isdisjoint(folded[:1]),
         stems=[stems[word] for word in folded],
         content={stems[word] for word in content},
         placed=[stems[word] for word in folded if word in placed],

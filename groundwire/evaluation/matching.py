@@ -8,27 +8,33 @@ from typing import Any
 import regex
 from text_to_num import alpha2digit
 
+from groundwire.language.conventions import Conventions
+from groundwire.language.lexicon import plain
+from groundwire.language.numbers import numbers_in
+from groundwire.language.words import words_in
+
 CLOSE = 0.5
 """The F1 from which an answer is near enough."""
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_NUMBER = r"(?:(?<![\w.,%)])-)?\d+(?:\.\d+)*"
-_WORD = regex.compile(rf"{_NUMBER}|[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+", regex.V1)
-_NOISE = regex.compile(
-    r"(?<=\p{Latin})\p{Mn}+"  # accents
-    r"|(?<=\d),(?=\d{3}(?!\d))"  # thousands separators
-    r"|(?<=\d)\.0+(?![\d.]\d|\d)"  # 12.0
-    r"|(?<=\b\p{L})\.(?=\p{L}\b)"  # U.S.
-)
+_AS_IN_ENGLISH = Conventions("en", ".")
 _ARTICLES = ("a", "an", "the")
 _SHORT_FORMS = {"incorporated": "inc", "corporation": "corp", "limited": "ltd", "&": " and "}
 _VERDICTS = ("yes", "no", "maybe")
 
 
 def _words(text: str) -> list[str]:
-    """Where a script has no spaces, each character counts as a word."""
-    plain = unicodedata.normalize("NFKD", text).casefold().replace("−", "-")
-    return _WORD.findall(_NOISE.sub("", plain))
+    """Without case or accents. A number in digits is one word, however it is grouped."""
+    text = unicodedata.normalize("NFKC", text)
+    found = {}
+    for word in words_in(text):
+        if spelling := plain(text[word.start : word.end]).replace(".", "").strip("%$€£¥"):
+            found[word.start] = spelling
+    for figure in numbers_in(text, _AS_IN_ENGLISH):
+        if digits := regex.match(r"[-−]?\d(?:[\d.,]*\d)?", text[figure.start : figure.end]):
+            for place in range(figure.start, figure.start + digits.end()):
+                found.pop(place, None)
+            found[figure.start] = f"{figure.readings[0]:.15g}"
+    return [found[place] for place in sorted(found)]
 
 
 def holds(text: str, answers: Sequence[str]) -> bool:

@@ -18,7 +18,7 @@ from groundwire.extraction.reader.proposing import propose
 from groundwire.extraction.reader.windows import Windows, read
 from groundwire.generation.job import Job
 from groundwire.generation.prompting import instructions
-from groundwire.language.words import is_english
+from groundwire.language.identify import may_be_english
 from groundwire.models.chat.integrations import mention_unused_key
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
@@ -44,7 +44,9 @@ class ReaderWriter:
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
         await in_thread(mention_unused_key)
         texts = [state["asked"], " ".join(each["text"][:500] for each in state["sources"][:5])]
-        readable = all(map(is_english, texts)) and not instructions(state["messages"], job.settings)
+        readable = all(map(may_be_english, texts)) and not instructions(
+            state["messages"], job.settings
+        )
         # After a fault, such as a broken pattern, it takes the model to mend the value.
         if readable and not failed:
             if job.target:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import regex
 
-_ABBREVIATION = (
-    r"\b(?:\p{Lu}|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Gen|Col|Lt|Capt|Sgt|Rev|Sen|Rep|Gov|Hon|No|Fig"
-    r"|Art|Sec|Vol|Co|Bros|vs?|cf|e\.g|i\.e)"
-)
+from groundwire.language.lexicon import listed
+
+_ABBREVIATION = rf"\b(?:\p{{Lu}}|{'|'.join(map(regex.escape, listed('abbreviations')))})"
+_ORDINAL = rf"(?<=\b\d\d?\.) (?:{'|'.join(listed('after_ordinals'))})\b"
 _ITEM_NUMBER = r"^[ \t]{0,8}[\d.]{1,8}"
 _CLOSING = r"""(?:["'\p{Pe}\p{Pf}]|\[\w{1,4}\]|\^\d{1,3}){0,4}+"""  # Footnotes' marks too.
 _OPENING = r"""["'\p{Ps}\p{Pi}¿¡]{0,2}[\p{Lu}\p{Lo}]"""
@@ -17,7 +17,8 @@ _WRAP = (
     r"|(?:(?<=[^\n]{40})\n|\n(?=[^\n]*[.!?](?!\S)))(?![\w ]{1,30}:)[ \t]*\p{Ll}"
 )
 _END = regex.compile(
-    rf"(?:\.(?<!(?:{_ABBREVIATION}|{_ITEM_NUMBER})\.)|[!?؟।]){_CLOSING}(?=\s++{_OPENING})"
+    rf"(?:\.(?<!(?:{_ABBREVIATION}|{_ITEM_NUMBER})\.)(?!{_ORDINAL})|[!?؟।])"
+    rf"{_CLOSING}(?=\s++{_OPENING})"
     rf"|[。！？]++{_CLOSING}|(?=\n)(?!{_WRAP})\n|\Z",
     regex.MULTILINE,
 )

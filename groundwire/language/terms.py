@@ -7,9 +7,9 @@ from operator import itemgetter
 import regex
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
-_UNSPACED = regex.compile(
-    r"([\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+)"
-)
+from groundwire.language.lexicon import UNSPACED
+
+_UNSPACED = regex.compile(f"([{UNSPACED}]+)")
 _WORDS = (
     TextAnalyzerBuilder(Tokenizer.simple())
     .filter(Filter.remove_long(80))

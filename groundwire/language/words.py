@@ -1,4 +1,4 @@
-"""The words of a claim or a source, in the form in which they are compared."""
+"""The one splitter of words, and the form in which they are compared."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -7,39 +7,21 @@ from typing import NamedTuple
 
 import regex
 
-from groundwire.language.numbers import unit_named
+from groundwire.language.lexicon import ENGLISH, languages, listed
 from groundwire.language.terms import terms
+from groundwire.language.units import MONEY, unit_named, vocabulary
 from groundwire.text import encodable
 
-_FUNCTION_WORDS = """a an the and or but of in on at to by for from with as into than that this
-these those it its he she his her him they their them we our you your i my me is are was were be
-been being am has have had do does did will would shall should can could may might must s what
-which who whom whose when where why how many much there also such any each both so if then per
-about"""
-_ENGLISH = regex.compile(
-    r"\b(?:the|and|of|to|is|was|for|with|that|by|from|are|it|at|has|this|be|what|which|how)\b"
-)
-# The commonest words of the other large languages in Latin script, less those that English has.
-_FOREIGN = regex.compile(
-    r"\b(?:der|das|und|ist|ein|eine|nicht|mit|von|wie|wurde|hat|den|dem|im|für|le|les|des|est|et|une"
-    r"|du|dans|pour|sur|el|los|las|es|y|una|que|por|con|para|la|de|en|il|di|è|della|che|um|uma|não"
-    r"|em|é|het|een|van|och|är|att|på|og|er|jest|się|nie|w|na|je|se|ve|bir|yang|dan|của|là|ja|az)\b"
-)
 # The letter of "Series A" or "seat 17A" is no function word.
 _WORD = regex.compile(
     r"(?:\p{Lu}\.){2,}|(?P<letter>(?<=\d|\p{L}[ -])[AIS]\b|A(?=-?\d))"
-    r"|\p{Han}|[\p{L}\p{M}]+|\d+|[\p{Sc}%]"
+    r"|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+    r"|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+|\d+|[\p{Sc}%]",
+    regex.V1,
 )
-_PIECE = regex.compile(r"\p{L}+|\d+")
-_CURRENCIES = "dollar $ usd, euro € eur, pound £ gbp sterling, yen ¥ jpy, rupee ₹ inr"
-_SHORTENED = """corporation corp, incorporated inc, limited ltd, company co, university univ,
-department dept, international intl, avenue ave, road rd, mount mt, doctor dr,
-quantity qty, number num, amount amt, phone tel"""
-_ALIASES = {
-    name: names.split()[0]
-    for names in f"{_CURRENCIES}, {_SHORTENED}".split(",")
-    for name in names.split()
-}
+_PIECE = regex.compile(r"\p{Han}|[^\P{L}\p{Han}]+|\d+")
+_SAME = {word: words.split()[0] for words in listed("same") for word in words.split()}
+_LIKELIEST_CURRENCY = {"$": "USD", "¥": "JPY"}
 
 
 class Word(NamedTuple):
@@ -56,17 +38,29 @@ def tidy(text: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _key(word: str) -> str:
+    """That of a unit has a space in it."""
     word = word.replace(".", "").lower()
+    word = _SAME.get(word, word)
     if unit := unit_named(word):
-        return f"{unit.kind} {unit.size:g}"
-    return " ".join(terms(_ALIASES.get(word, word))) or word
+        currency = _LIKELIEST_CURRENCY.get(unit.currency, unit.currency)
+        return f"{unit.kind} {currency or format(unit.size, 'g')}"
+    return " ".join(terms(word)) or word
 
 
-_EMPTY = frozenset(map(_key, _FUNCTION_WORDS.split()))
-CURRENCIES = frozenset(map(_key, _CURRENCIES.replace(",", "").split()))
+# Another language's are words in English: die, son, war.
+_EMPTY = frozenset(
+    _key(word)
+    for code, language in languages().items()
+    if code == ENGLISH or language.entry("script")
+    for word in language.words("function_words")
+)
+CURRENCIES = frozenset(
+    _key(word) for word, unit in vocabulary(ENGLISH).units.items() if unit.kind == MONEY
+)
 
 
 def words_in(text: str) -> list[Word]:
+    """Where a script has no spaces, each character is a word."""
     found = _WORD.finditer(text)
     return [Word(*each.span(), each["letter"] or _key(each[0])) for each in found]
 
@@ -80,6 +74,12 @@ def keys_among(words: Iterable[Word]) -> frozenset[str]:
     return frozenset(word.key for word in words) - _EMPTY
 
 
+@lru_cache
+def keys_listed(name: str) -> frozenset[str]:
+    """Of the single words that the languages' files have under a name."""
+    return frozenset(_key(word) for word in listed(name) if len(words_in(word)) == 1)
+
+
 def pieces_of(text: str) -> list[str]:
     """Its runs of letters and of digits, without case or accents, and with digits as 0 to 9."""
     if not text.isascii():
@@ -91,12 +91,3 @@ def pieces_of(text: str) -> list[str]:
 def names_in(text: str) -> frozenset[str]:
     """The keys of words with a capital, but for the first, which has one in any case."""
     return keys_of(" ".join(regex.findall(r"(?<=\S\s+\S*)\b\p{Ll}?\p{Lu}[\p{L}.]*", text)))
-
-
-def is_english(text: str) -> bool:
-    """A table or a list of names passes: it takes another script, or another language's words."""
-    letters = len(regex.findall(r"\p{L}", text))
-    if len(regex.findall(r"[^\P{L}\p{Latin}]", text)) > 0.3 * letters:
-        return False
-    foreign = _FOREIGN.findall(text)
-    return len(set(foreign)) < 2 or len(foreign) <= len(_ENGLISH.findall(text))

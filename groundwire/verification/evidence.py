@@ -18,8 +18,10 @@ from groundwire.documents.excerpts import document_in
 from groundwire.documents.labelled import LONGEST_VALUE
 from groundwire.documents.model import PROSE, Block, Cell, Document
 from groundwire.generation.citing import citation
-from groundwire.language.dates import Date, dates_in, years_in
-from groundwire.language.numbers import Number, numbers_in, scales_stated
+from groundwire.language.conventions import UNKNOWN, Conventions, conventions_of
+from groundwire.language.dates import Date, dates_in
+from groundwire.language.figures import Figure
+from groundwire.language.numbers import numbers_in
 from groundwire.language.sentences import sentence_spans
 from groundwire.language.words import Word, keys_of, tidy, words_in
 from groundwire.retrieval.snippets import MAX_TITLE_CHARACTERS
@@ -61,9 +63,7 @@ class Line:
     end: int
     text: str
     title: str
-    scales: tuple[float, ...] = ()
-    years: tuple[int, ...] = ()
-    """Those that its source names. A day that is given without one may lie in any of them."""
+    conventions: Conventions = UNKNOWN
     cells: tuple[Cell, ...] = ()
     """Its table cells or labelled values. Their spans are in the source's text."""
     places: tuple[Span, ...] = ()
@@ -82,12 +82,12 @@ class Line:
         return keys_of(self.text)
 
     @cached_property
-    def numbers(self) -> list[Number]:
-        return numbers_in(self.text, self.scales)
+    def numbers(self) -> list[Figure]:
+        return numbers_in(self.text, self.conventions)
 
     @cached_property
     def dates(self) -> list[Date]:
-        return dates_in(self.text, self.years)
+        return dates_in(self.text, self.conventions)
 
 
 class _Stretch(NamedTuple):
@@ -120,12 +120,13 @@ class Evidence:
         self._sources = sources
         self.documents = [document_in(source) for source in stoppably(sources)]
         self.lines: list[Line] = []
+        self.urls = {source["url"] for source in sources}
+        conventions = _conventions(sources)
         for number, source in enumerate(sources):
             title = tidy(source["title"])[:MAX_TITLE_CHARACTERS]
-            whole = f"{title}\n{source['text']}"
-            stated = scales_stated(whole), years_in(whole)
+            stated = conventions[source["url"] or number]
             for span, text, cells, places in stoppably(_lines_of(self.documents[number])):
-                line = Line(len(self.lines), number, *span, text, title, *stated, cells, places)
+                line = Line(len(self.lines), number, *span, text, title, stated, cells, places)
                 self.lines.append(line)
         self._holding: dict[str, list[Line]] = defaultdict(list)
         for line in stoppably(self.lines):
@@ -263,6 +264,15 @@ class Evidence:
 
     def _in_order(self, keys: frozenset[str], among: Indices, most: int | None = None) -> Indices:
         return among[np.argsort(-self.matches(keys, among).round(9), kind="stable")[:most]]
+
+
+def _conventions(sources: Sources) -> dict[str | int, Conventions]:
+    """The parts of a document settle one another's spellings."""
+    texts = defaultdict(list)
+    for number, source in enumerate(sources):
+        texts[source["url"] or number] += [source["title"], source["text"]]
+    whole = ((url, "\n".join(dict.fromkeys(parts))) for url, parts in texts.items())
+    return {url: conventions_of(text) for url, text in stoppably(whole)}
 
 
 def indices_of(lines: Iterable[Line]) -> Indices:

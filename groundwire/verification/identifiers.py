@@ -10,6 +10,11 @@ from groundwire.verification.evidence import Line
 from groundwire.verification.index import Index
 
 _ADDRESS = regex.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+")
+_URL = regex.compile(
+    r"(?:https?://|\bwww\.)[^\s<>\"]*[\w/]"
+    r"|^[a-z\d-]+(?:\.[a-z\d-]+)*\.(?:com|org|gov|edu|example)(?:/\S*)?$",
+    regex.IGNORECASE,
+)
 _IBAN = regex.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?\b")
 _SMALL_IBAN = regex.compile(_IBAN.pattern, regex.IGNORECASE)
 # A word of small letters is no part of a code, unless it is hexadecimal.
@@ -41,10 +46,14 @@ def identifiers_in(text: str) -> list[str]:
     if is_identifier(text.upper() if _SMALL_IBAN.fullmatch(text) else text):
         return [text]
     accounts = [each for each in _IBAN.findall(text) if len(regex.findall(r"\d", each)) > 9]
-    return [*_ADDRESS.findall(text), *accounts]
+    return [*_ADDRESS.findall(text), *_URL.findall(text), *accounts]
 
 
 def is_written(identifier: str, index: Index) -> bool:
+    if _URL.fullmatch(identifier):
+        bare = regex.sub(r"(?i)^(?:https?://)?(?:www\.)?|/$", "", identifier)
+        own = regex.compile(rf"(?i)[/.]{regex.escape(bare)}(?![\w.-])")
+        return bool(index.spelling(bare)) or any(map(own.search, index.evidence.urls))
     if "@" in identifier:
         return _has_address(identifier, index)
     if index.spelling(identifier):

@@ -6,17 +6,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from itertools import accumulate, islice
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import regex
 
 from groundwire.language.dates import Date
-from groundwire.language.numbers import WIDEST_TOLERANCE, Number
+from groundwire.language.figures import WIDEST_TOLERANCE, Figure
+from groundwire.language.units import MONEY
 from groundwire.language.words import CURRENCIES, pieces_of
 from groundwire.runtime.threads import checkpoint, holding, stoppably
 from groundwire.verification.evidence import Evidence, Indices, Line, indices_of, those_in
-from groundwire.verification.mentions import Figure, Mention, Sought
+from groundwire.verification.mentions import Mention, Quantity, Sought
 
 T = TypeVar("T")
 
@@ -71,8 +72,8 @@ class Index:
             self._by_key[key] = indices_of(self.evidence.holding(key))
         return self._by_key[key]
 
-    def _near(self, figure: Figure) -> Indices:
-        if isinstance(figure, Number):
+    def _near(self, figure: Quantity) -> Indices:
+        if isinstance(figure, Figure):
             return self._numbers().near(figure)
         found = _NONE
         for reading in figure.readings:
@@ -94,43 +95,34 @@ class _Once(Generic[T]):
 
 
 class _Numbers:
-    """Every reading of every number in order of size: as it stands, and by its kind of unit."""
+    """Every size that a number may be compared by, in order."""
 
     def __init__(self, lines: Sequence[Line]) -> None:
-        found: dict[str, list[tuple[float, int]]] = defaultdict(list)
-        for line in stoppably(lines):
-            for number in line.numbers:
-                for reading in number.readings:
-                    found[""].append((reading, line.index))
-                    if number.unit:
-                        found[number.unit.kind].append((reading * number.unit.size, line.index))
-        self._tables = {}
-        for kind, pairs in found.items():
-            table = np.array(pairs)
-            table = table[np.argsort(table[:, 0])]
-            self._tables[kind] = table[:, 0].copy(), table[:, 1].astype(np.intp)
-        self._found: dict[Any, Indices] = {}
+        pairs = [(s, e.index) for e in stoppably(lines) for n in e.numbers for s in _sizes(n)]
+        table = np.array(sorted(pairs)).reshape(-1, 2)
+        self._sizes, self._lines = table[:, 0].copy(), table[:, 1].astype(np.intp)
+        self._found: dict[Figure, Indices] = {}
 
-    def near(self, number: Number) -> Indices:
-        key = number.readings, number.unit, number.leeway
-        if key not in self._found:
-            # A share may be given as a plain fraction.
-            kind, size = number.unit or ("share", 1)
-            tolerance = 2 * WIDEST_TOLERANCE if number.unit else 1e-9
+    def near(self, number: Figure) -> Indices:
+        if number not in self._found:
+            unit = number.unit.size if number.unit and number.unit.kind != MONEY else 0
             found = [_NONE]
-            for each in number.readings:
-                found.append(self._within("", each, number.leeway + abs(each) * 1e-9))
-                spread = (number.leeway + abs(each) * tolerance) * size
-                found.append(self._within(kind, each * size, spread))
-            self._found[key] = np.unique(np.concatenate(found))
-        return self._found[key]
+            for size in _sizes(number):
+                spread = number.leeway * max(unit, 1) + size * (
+                    2 * WIDEST_TOLERANCE if unit else 1e-9
+                )
+                start = np.searchsorted(self._sizes, size - spread)
+                found.append(
+                    self._lines[start : np.searchsorted(self._sizes, size + spread, "right")]
+                )
+            self._found[number] = np.unique(np.concatenate(found))
+        return self._found[number]
 
-    def _within(self, kind: str, value: float, spread: float) -> Indices:
-        if kind not in self._tables:
-            return _NONE
-        values, lines = self._tables[kind]
-        start = np.searchsorted(values, value - spread)
-        return lines[start : np.searchsorted(values, value + spread, "right")]
+
+def _sizes(number: Figure) -> set[float]:
+    """In full, as it is shown, and in the base of its unit. The sign is compared later."""
+    based = (value * number.unit.size for value in number.values if number.unit)
+    return set(map(abs, (*number.values, *number.readings, *based)))
 
 
 class _Joined:

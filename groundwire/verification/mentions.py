@@ -2,21 +2,24 @@
 for the models to tell."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import regex
 
 from groundwire.language.dates import Date, dates_in
-from groundwire.language.numbers import MOST_DIGITS, Number, number_in_field, numbers_in
-from groundwire.language.words import CURRENCIES, Word, keys_among, keys_of, words_in
+from groundwire.language.figures import MOST_DIGITS, Figure, figure_of
+from groundwire.language.lexicon import pattern_of
+from groundwire.language.numbers import numbers_in
+from groundwire.language.units import MONEY
+from groundwire.language.words import CURRENCIES, Word, keys_among, keys_listed, keys_of, words_in
 from groundwire.runtime.threads import stoppably
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Line
-from groundwire.verification.wording import spelt
+from groundwire.verification.wording import is_an_outflow, measure_of, spelt
 
-Figure = Number | Date
+Quantity = Figure | Date
 
 _MIDNIGHT = regex.compile(r"(?<=\d)T00:00(?::00)?\S*|(?<=T[\d:]{5,8})[.Z+-]\S*")
 _GLUE = ("T", "st", "nd", "rd", "th")
@@ -38,28 +41,33 @@ class Sought:
     """A value as its figures, which code compares, and the words beside them."""
 
     text: str
-    figures: Sequence[Figure]
+    figures: Sequence[Quantity]
     keys: frozenset[str]
     sequence: Sequence[str]
+    is_outflow: bool = False
+    """Whether it is asked for as a cost or a loss, which may be written with either sign."""
 
     @classmethod
     def of(cls, assertion: Assertion) -> "Sought":
         value = assertion.value
         if isinstance(value, int | float) and abs(value) < 10**MOST_DIGITS:
-            wording = " ".join([assertion.description, *assertion.fields[-1:]])
-            return cls(spelt(value), [number_in_field(value, wording)], frozenset(), ())
-        return cls.in_text(_MIDNIGHT.sub("", spelt(value)))
+            sought = cls(spelt(value), [figure_of(value, measure_of(assertion))], frozenset(), ())
+        else:
+            sought = cls.in_text(_MIDNIGHT.sub("", spelt(value)))
+        return replace(sought, is_outflow=bool(sought.figures) and is_an_outflow(assertion))
 
     @classmethod
     def in_text(cls, text: str) -> "Sought":
         dates = dates_in(text)
         numbers = [each for each in numbers_in(text) if not overlaps(each, dates)]
-        figures: list[Figure] = sorted([*dates, *numbers], key=lambda figure: figure.start)
+        figures: list[Quantity] = sorted([*dates, *numbers], key=lambda figure: figure.start)
         words = words_in(text)
         rest = (each for each in words if not overlaps(each, figures))
         keys = keys_among(e for e in rest if text[e.start : e.end] not in _GLUE) - _ROUGHLY
         # A converted figure is stated in another unit, and that has been compared with it.
-        measured = any(map(_has_unit, numbers))
+        measured = any(number.unit for number in numbers)
+        units = [Word(*number.whole, "") for number in numbers]
+        keys -= {word.key for word in words if overlaps(word, units)}
         keys = frozenset(key for key in keys if not (measured and " " in key))
         return cls(text, figures, keys, [word.key for word in words])
 
@@ -75,7 +83,7 @@ class Sought:
     def _in_line(self, line: Line) -> Iterator[Mention]:
         if not self.keys - CURRENCIES <= line.keys:
             return
-        stated = [stating(figure, line) for figure in self.figures]
+        stated = [stating(each, line) or self._opposite(each, line) for each in self.figures]
         if not all(stated):
             return
         keys, size = [word.key for word in line.words], len(self.sequence)
@@ -89,7 +97,7 @@ class Sought:
         found = [[w for w in line.words if w.key == key] for key in sorted(self.keys - implied)]
         if not all(found):
             return
-        parts: list[Sequence[Date | Number | Word]] = [*stated, *found]
+        parts: list[Sequence[Date | Figure | Word]] = [*stated, *found]
         if len(stated) == 1:
             yield from (Mention(line, figure.start, figure.end) for figure in stated[0])
         elif parts:
@@ -100,6 +108,23 @@ class Sought:
             between = {key for key in keys_of(line.text[start:end]) - self.keys if key.isalpha()}
             if len(between) <= 1 + len(self.keys) // 3 + len(self.figures):
                 yield Mention(line, start, end)
+
+    def _opposite(self, figure: Quantity, line: Line) -> list[Quantity]:
+        """Words may stand for a sign: "a loss of 97" is -97, and the cost "(97)" is 97."""
+        if isinstance(figure, Date):
+            return []
+        same = [other for other in line.numbers if figure.is_stated_by(other, signed=False)]
+        if not same or self.is_outflow:
+            return [*same]
+        said = regex.sub(r"\(\D*\)", "", line.text)  # "Net income (loss)" may be either.
+        is_outflow, is_loss = (
+            keys_of(said) & keys_listed("outflows"),
+            pattern_of("losses").search(said),
+        )
+        if figure.value < 0:
+            return [*same] if is_outflow or is_loss else []
+        bracketed = [each for each in same if "(" in line.text[each.whole[0] : each.start]]
+        return [*bracketed] if is_outflow and not is_loss else []
 
     @property
     def has_other_spelling(self) -> bool:
@@ -127,15 +152,15 @@ class Sought:
         return r"\.?".join(initials) if len(initials) > 1 and not self.figures else None
 
 
-def _has_unit(figure: Figure) -> bool:
-    return isinstance(figure, Number) and figure.unit is not None
+def _has_unit(figure: Quantity) -> bool:
+    return isinstance(figure, Figure) and figure.unit is not None and figure.unit.kind != MONEY
 
 
-def stating(figure: Figure, line: Line) -> list[Figure]:
+def stating(figure: Quantity, line: Line) -> list[Quantity]:
     if isinstance(figure, Date):
         return [other for other in line.dates if figure.is_stated_by(other)]
     return [other for other in line.numbers if figure.is_stated_by(other)]
 
 
-def overlaps(part: Word | Figure, figures: Sequence[Figure]) -> bool:
+def overlaps(part: Word | Quantity, figures: Sequence[Word | Quantity]) -> bool:
     return any(figure.start < part.end and part.start < figure.end for figure in figures)

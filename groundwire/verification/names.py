@@ -5,7 +5,8 @@ from itertools import chain
 
 import regex
 
-from groundwire.language.words import is_english, keys_of, pieces_of
+from groundwire.language.identify import may_be_english
+from groundwire.language.words import keys_of, pieces_of
 from groundwire.runtime.threads import stoppably
 from groundwire.verification import wording
 from groundwire.verification.cutting import Assertion
@@ -56,6 +57,10 @@ _NEIGHBOURS = 2
 
 def is_name(assertion: Assertion, text: str, passage: str) -> bool:
     """Whether it would have to be a copy from a source that is written as the passage is."""
+    label, question = wording.label_of(assertion), assertion.question or ""
+    if text.islower():  # Only its field tells such a name from a description.
+        is_plain = len(keys_of(text)) == len(text.split()) and not label.endswith("by")
+        text = text.title() if is_plain and _NAMING.search(label) else text
     bare = _MARK.sub("", text)
     # A firm may have digits in its name, but only its legal form tells it from "Net 30".
     shape = regex.sub(r"\b\d+", "N", bare) if bare != text else bare
@@ -65,7 +70,6 @@ def is_name(assertion: Assertion, text: str, passage: str) -> bool:
         return False
     if bare != text:
         return True
-    label, question = wording.label_of(assertion), assertion.question or ""
     path = " ".join(assertion.fields[-2:]) if label.endswith("name") else label
     about = f"{path or question} {assertion.description}"
     if label:
@@ -75,7 +79,7 @@ def is_name(assertion: Assertion, text: str, passage: str) -> bool:
     if not named and (_DESCRIBING.search(about) or wording.is_classification(assertion)):
         return False
     named = named or label.endswith("name")
-    if not (is_english(passage) and is_english(question)):
+    if not (may_be_english(passage) and may_be_english(question)):
         return named and not _TRANSLATED.search(text)
     # One word with a capital is as likely to be "Monthly".
     return named or " " in text
@@ -102,13 +106,35 @@ def is_named(name: str, cited: Sequence[Line], index: Index) -> bool:
     return len(words) > 1 and any(acronym.search(e.text) for e in index.spelling(initials))
 
 
+def are_one_name(short: str, full: str) -> bool:
+    """Whether the first is the second, or is short for it. "York" is not for "New York"."""
+    few, many = (regex.findall(r"[\p{L}\p{M}]+", _MARK.sub("", each)) for each in (short, full))
+    few, many = (
+        [word for word in words if keys_of(word) or word.isupper()] for words in (few, many)
+    )
+    if sorted(map(_plain, few)) == sorted(map(_plain, many)) or keys_of(short) == keys_of(full):
+        return bool(few)
+    if "".join(few).isupper() and "".join(few) == "".join(word[0] for word in many):
+        return len(many) > 1
+    if len(few) == 2 < len(many):  # Without a middle name.
+        many = [many[0], many[-1]]
+    pairs = list(zip(few, many, strict=False))
+    same = [_plain(one) == _plain(other) for one, other in pairs]
+    shortened = (
+        len(a) < len(b) and _is_short(a, b)
+        for (a, b), whole in zip(pairs, same, strict=True)
+        if not whole
+    )
+    return len(few) == len(many) and any(same) and all(shortened)
+
+
 def _has_words(text: str, words: Sequence[str]) -> bool:
     keys, pieces = keys_of(text), {_plain(piece) for piece in pieces_of(text)}
     whole = [word for word in words if keys_of(word) <= keys or _plain(word) in pieces]
     if len(whole) == len(words):
         return not _are_of_other_names(text, words)
     capitalised = regex.findall(r"\b\p{Lu}\p{L}*\.?", text)
-    if not is_english(text):  # There a name may be declined.
+    if not may_be_english(text):  # There a name may be declined.
         whole += [w for w in words if any(_is_declined(each, w) for each in capitalised)]
     # Only a word beside the rest of the name can be short for one of its words.
     runs = (run for run in _RUN.findall(text) if keys_of(run) & keys_of(" ".join(whole)))

@@ -6,8 +6,8 @@ The grammar is rough. The models mind which words there are much more than their
 import regex
 
 from groundwire.fields import in_words
-from groundwire.language.numbers import unit_named
-from groundwire.language.words import keys_of, names_in, tidy
+from groundwire.language.units import Measure, measure_asked, unit_named
+from groundwire.language.words import keys_listed, keys_of, names_in, tidy
 from groundwire.verification.cutting import Assertion
 
 SECOND_QUESTION = regex.compile(
@@ -47,10 +47,9 @@ _SORTING = regex.compile(
 )
 # Such a field says nothing of what it holds: its parent or the question does.
 _BLANK = regex.compile(r"answers?|values?|results?|items?|data|text|output|response|root|names?")
-_MEASURE = regex.compile(r"(?:^| )(?:units?|currency)(?: code)?$")
+_MEASURE = regex.compile(r"(?:^| )(?:units?|currency|scale|multiplier)(?: code)?$")
 _NAME = regex.compile(r"(?<=\S )(?!I\b)(?:\p{Ll}?\p{Lu}[\w&-]*+ ?)+")
 _EVENT = regex.compile(r"(?:\p{L}{3,}ed|born|built)(?: (?:year|date|on|at|in))?")
-_MONEY = ("usd", "eur", "gbp", "thousands", "millions", "billions")
 _LONGEST = 300
 
 
@@ -82,6 +81,19 @@ def is_prose(assertion: Assertion) -> bool:
 def is_measure(assertion: Assertion) -> bool:
     """Whether it is only the unit of another field."""
     return bool(assertion.fields and _MEASURE.search(assertion.fields[-1]))
+
+
+def measure_of(assertion: Assertion) -> Measure:
+    """The scale and the unit that its field, or else its question, asks for."""
+    asked = assertion.question if answers_the_question(assertion) else ""
+    return measure_asked(label_of(assertion), assertion.description or asked or "")
+
+
+def is_an_outflow(assertion: Assertion) -> bool:
+    """Whether it asks for a cost or a loss. "Net income (loss)" asks for a figure with its sign."""
+    asked = regex.sub(r"\(.*?\)", "", label_of(assertion) or assertion.question or "")
+    keys = keys_of(asked)
+    return bool(keys & keys_listed("outflows")) and not keys & keys_listed("gains")
 
 
 def is_classification(assertion: Assertion) -> bool:
@@ -217,7 +229,7 @@ def _topic(assertion: Assertion) -> str:
     label, subject = label_of(assertion) or "answer", subject_of(assertion)
     *named, last = label.split()
     # Code converts units. Asked for months, the reader finds no answer in "two years".
-    if named and (unit_named(last) or last in _MONEY):
+    if named and measure_asked(f"of {last}") != Measure():
         label = " ".join(named).removesuffix(" in")
     # A description's first clause says what it is. The rest is on how to write it.
     clause = regex.split(r"[.,;:(]", tidy(assertion.description))[0].strip()

@@ -2,7 +2,6 @@
 
 import pytest
 
-from groundwire.language.words import is_english
 from groundwire.verification.cutting import cut
 from groundwire.verification.evidence import Evidence
 from groundwire.verification.local.figures import compare_figures
@@ -131,18 +130,3 @@ def test_a_statements_figures_are_compared_by_code(statement, respelt, absent, b
         absent,
         broken,
     )
-
-
-@pytest.mark.parametrize(
-    ("text", "english"),
-    [
-        ("Revenue; 2024: 1,200", True),
-        ("Rio de Janeiro and La Paz are cities.", True),
-        ("The Tokyo Skytree (東京スカイツリー) is a tower in Sumida.", True),
-        ("东京晴空塔高634米。", False),
-        ("Der Turm ist 634 Meter hoch und steht in Tokio.", False),
-        ("La torre mide 634 metros y está en Tokio.", False),
-    ],
-)
-def test_other_languages_are_told_from_english(text, english):
-    assert is_english(text) == english

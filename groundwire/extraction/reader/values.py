@@ -7,9 +7,10 @@ from typing import Any
 import regex
 
 from groundwire.extraction.reader.blanks import Blank
-from groundwire.language.numbers import Number, number_in_field
+from groundwire.language.figures import Figure
 from groundwire.verification.evidence import Line
-from groundwire.verification.mentions import Figure, Mention
+from groundwire.verification.mentions import Mention, Quantity
+from groundwire.verification.wording import measure_of
 
 _AMOUNT = regex.compile(r"How (?:long|many|much|old|far|tall|high|wide|deep|large|heavy)\b")
 _UNIT = regex.compile(r"(?: \(\d+\))?\)?[ -]?\p{L}*")
@@ -59,7 +60,7 @@ def value_at(blank: Blank, mention: Mention) -> tuple[Any, Mention] | None:
     line, (start, end) = mention.line, _EDGES.match(mention.text).span(1)  # type: ignore[union-attr]
     mention = Mention(line, mention.start + start, mention.start + end)
 
-    def touched(figure: Figure) -> bool:
+    def touched(figure: Quantity) -> bool:
         return figure.start < mention.end and mention.start < figure.end
 
     if blank.kind == "string" and not _is_amount(blank):
@@ -94,14 +95,6 @@ def _is_amount(blank: Blank) -> bool:
     return blank.kind == "string" and bool(_AMOUNT.match(blank.about.description))
 
 
-def _in_the_fields_unit(blank: Blank, number: Number) -> float | None:
+def _in_the_fields_unit(blank: Blank, number: Figure) -> float | None:
     """Two years are 24 for `term_months`, and 3 million is 3 for `revenue_millions`."""
-    one = number_in_field(1, " ".join([blank.about.description, *blank.about.fields[-1:]]))
-    amount = float(number.readings[0])
-    if amount >= one.readings[-1]:
-        amount /= one.readings[-1]
-    if one.unit and number.unit:
-        if one.unit.kind != number.unit.kind:
-            return None
-        amount *= number.unit.size / one.unit.size
-    return float(f"{amount:.12g}")
+    return number.converted(measure_of(blank.about))

@@ -11,6 +11,7 @@ from functools import lru_cache
 
 import regex
 
+from groundwire.language.numbers import numbers_in
 from groundwire.language.sentences import sentences_of
 from groundwire.validator.sources import long_enough
 
@@ -22,8 +23,6 @@ _VALUE = rf"{_SCALAR}|\[(?:{_SCALAR}[, ]*+)++\]"
 _IN_A_QUOTE = re.compile(rf'\{{ ?"value": ?({_VALUE}), ?"quote": ?"({_TEXT}\\?)\Z'.encode())
 # Not \w, since Chinese puts no space between a value and the words around it.
 _IN_A_WORD = r"[\p{Cased}\d]"
-_NUMBER = regex.compile(rf"(?<!{_IN_A_WORD})-?\d+(?:,\d{{3}})*(?:\.\d+)?")
-_SPELLED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def quote_endings(reply: bytes, sources: Sequence[str]) -> list[bytes]:
@@ -54,10 +53,7 @@ def _states(sentence: str, value: Value) -> bool:
         return all(_states(sentence, item) for item in value)
     if isinstance(value, str):
         return _names(sentence, value)
-    written = _NUMBER.findall(sentence.replace("\N{MINUS SIGN}", "-"))
-    numbers = [float(each.replace(",", "")) for each in written]
-    small = value in range(len(_SPELLED))
-    return value in numbers or (small and _names(sentence, _SPELLED[int(value)]))
+    return any(value in (*each.values, *each.readings) for each in numbers_in(sentence))
 
 
 def _names(sentence: str, name: str) -> bool:

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from groundwire.errors import ModelError
+from groundwire.language.identify import language_of
+from groundwire.language.lexicon import ENGLISH
 from groundwire.models.embedder import open_embedder
-from groundwire.models.judge.language import is_english
 from groundwire.schemas.evidence import Freshness, Verdict
 
 VERSION = 2
@@ -60,7 +61,8 @@ class EmbeddedJudge:
         live = bool(_LIVE_IN_OTHER_LANGUAGES.search(question))
         if open_embedder(EMBEDDER).reads(question):
             judged = verdict(probabilities(features([question]), _weights())[0])
-            if is_english(question):
+            is_a_sum = not re.search(r"[^\W\d]{2}", question)
+            if is_a_sum or language_of(question) == ENGLISH:
                 return judged
             live |= judged == Verdict(True, "minutes")  # Bare keywords may be English after all.
         return Verdict(True, "minutes" if live else "days")

@@ -9,7 +9,8 @@ from math import exp
 from pathlib import Path
 
 from groundwire.accounting import Usage
-from groundwire.language.words import is_english, keys_of
+from groundwire.language.identify import may_be_english
+from groundwire.language.words import keys_of
 from groundwire.runtime.pacing import side_by_side
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.claims import Claim
@@ -42,7 +43,7 @@ def examine(assertion: Assertion, inquiry: Inquiry) -> Finding:
     value, prose = str(assertion.value), wording.is_prose(assertion)
     best = inquiry.evidence.best(wording.keys_asked(assertion) | keys_of(value), 3)
     texts = assertion.question or "", value * prose, " ".join(line.text for line in best)
-    if not all(map(is_english, texts)):
+    if not all(map(may_be_english, texts)):
         return Finding(excuse="The local verifier reads only English.")
     if not best:
         return Finding(lacking="The sources have no text.")

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import regex
 
 from groundwire.language.dates import Date
-from groundwire.language.numbers import Number
+from groundwire.language.figures import Figure
 from groundwire.language.words import keys_of
 from groundwire.verification.evidence import Line
-from groundwire.verification.mentions import Figure, Sought, overlaps, stating
+from groundwire.verification.mentions import Quantity, Sought, overlaps, stating
 
 _BOUND = regex.compile(
     r"\b(?:(?P<least>at least|no (?:less|fewer) than|since)|(?P<most>at most|up to|no more than)"
@@ -70,26 +70,26 @@ def has_other_figure(statement: str, line: Line) -> bool:
     return not lacking.isdisjoint(map(_kind, spare))
 
 
-def _kind(figure: Figure) -> object:
-    if isinstance(figure, Date) or (not figure.unit and figure.readings[0] in range(1000, 2100)):
+def _kind(figure: Quantity) -> object:
+    if isinstance(figure, Date) or (not figure.unit and figure.value in range(1000, 2100)):
         return Date
     return figure.unit and figure.unit.kind
 
 
-def _same_unit(figure: Figure, other: Figure) -> bool:
-    units = [each.unit for each in (figure, other) if isinstance(each, Number) and each.unit]
+def _same_unit(figure: Quantity, other: Quantity) -> bool:
+    units = [each.unit for each in (figure, other) if isinstance(each, Figure) and each.unit]
     return len(set(units)) < 2
 
 
-def _bound_of(line: Line, figure: Figure) -> str | None:
+def _bound_of(line: Line, figure: Quantity) -> str | None:
     bound = _BOUND.search(line.text, max(figure.start - 30, 0), figure.start)
     return bound.lastgroup if bound else None
 
 
-def _gap(figure: Figure, other: Figure) -> float | None:
+def _gap(figure: Quantity, other: Quantity) -> float | None:
     """How far above the figure the other is, or None if the two cannot be compared."""
-    if isinstance(figure, Number) and isinstance(other, Number):
-        mine, theirs = figure.readings[0], other.readings[0]
+    if isinstance(figure, Figure) and isinstance(other, Figure):
+        mine, theirs = figure.value, other.value
         if figure.unit and other.unit:
             if figure.unit.kind != other.unit.kind:
                 return None
@@ -103,7 +103,7 @@ def _gap(figure: Figure, other: Figure) -> float | None:
     return None
 
 
-def _nearest(figure: Figure, lines: Sequence[Line]) -> list[tuple[Line, Figure]]:
+def _nearest(figure: Quantity, lines: Sequence[Line]) -> list[tuple[Line, Quantity]]:
     """A bound is set close to the figure that it is about."""
     gaps = [
         (abs(gap), line, other)
@@ -114,11 +114,11 @@ def _nearest(figure: Figure, lines: Sequence[Line]) -> list[tuple[Line, Figure]]
     return [min(gaps, key=lambda each: each[0])[1:]] if gaps else []
 
 
-def _is_round(figure: Figure) -> bool:
-    return isinstance(figure, Number) and float(f"{figure.readings[0]:.2g}") == figure.readings[0]
+def _is_round(figure: Quantity) -> bool:
+    return isinstance(figure, Figure) and float(f"{figure.value:.2g}") == figure.value
 
 
-def _keeps(figure: Figure, bound: str | None, line: Line, other: Figure) -> bool:
+def _keeps(figure: Quantity, bound: str | None, line: Line, other: Quantity) -> bool:
     gap = _gap(figure, other) or 0
     theirs = _bound_of(line, other)
     if bound == "near":

@@ -23,7 +23,7 @@ from groundwire.verification.local.clauses import fit, is_doubted, is_labelled, 
 from groundwire.verification.local.findings import Finding, Trial, odds
 from groundwire.verification.local.inquiry import MOST_CHARACTERS, Inquiry
 from groundwire.verification.local.statements import examine_paraphrase
-from groundwire.verification.mentions import Figure, Mention, Sought
+from groundwire.verification.mentions import Mention, Quantity, Sought
 
 _FIELD_CHARACTERS = 700
 _MOST_PLACES = 3
@@ -119,7 +119,7 @@ def _is_backed(name: Assertion, lines: Sequence[Line], inquiry: Inquiry) -> bool
 def _alike(sought: Sought, lines: Sequence[Line], asked: frozenset[str]) -> Iterator[Mention]:
     """What could stand in the value's place: a date for a date, a name for a name, and so on."""
     for line in lines:
-        parts: Iterable[Figure | Word]
+        parts: Iterable[Quantity | Word]
         if address := regex.fullmatch(r"\S+?(@|\.\p{L}+/)\S*", sought.text):
             found = regex.finditer(rf"\S*{regex.escape(address[1][-1])}\S*", line.text)
             parts = (Word(*each.span(), each[0]) for each in found)
