@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
-from groundwire.language.words import is_english
+from groundwire.language.identify import language_of
 from groundwire.schemas.places import Box, Label, Span, around
 
 Kind = Literal["heading", "paragraph", "labelled", "header", "group", "row"]
@@ -15,7 +15,6 @@ Kind = Literal["heading", "paragraph", "labelled", "header", "group", "row"]
 
 PROSE: tuple[Kind, ...] = ("heading", "paragraph")
 
-_LANGUAGE_SAMPLE = 5000
 _SAME_LINE_GAP = 0.04  # Of the page's width.
 
 
@@ -154,7 +153,7 @@ class Document:
     @cached_property
     def language(self) -> str | None:
         """As a code such as "de". None if it cannot be told."""
-        return "en" if is_english(self.text[:_LANGUAGE_SAMPLE]) else None
+        return language_of(self.text)
 
     @property
     def cells(self) -> list[Cell]:

@@ -93,8 +93,8 @@ def _pattern() -> regex.Pattern[str]:
     short_year = r"(?:(?:[/-]|['’ ](?=\d\d(?: \d\d?:|\s*$)))(?P<year>\d\d)(?![\d:]))"
     return regex.compile(
         rf"(?<![\p{{Latin}}\d/]|\d[.:,])(?:{day}\.?{link}[ /-]?{month}(?:{year}|{short_year})?"
-        rf"|{month}{link} {day}(?![\w:]|[.,]\d\d?\b){year}?|{month}{year}|{_NUMERIC}|{_IN_CHARACTERS})"
-        rf"|{_TIME}",
+        rf"|{month}{link} {day}(?![\w:]|[.,]\d\d?\b){year}?|{month}{year}"
+        rf"|{_NUMERIC}|{_IN_CHARACTERS})|{_TIME}",
         regex.IGNORECASE,
     )
 

@@ -50,11 +50,13 @@ class _Grammar:
         )
         self.after = regex.compile(
             rf"(?:[.,][-–]{{1,2}}(?!\d))?(?:{gap}(?P<close>[)）]))?"
-            rf"(?:(?:[{_SPACES}-]?(?P<scale>{words.scale})(?!(?<=千)[米克]))+(?:\.(?= ?{words.currency}))?"
+            rf"(?:(?:[{_SPACES}-]?(?P<scale>{words.scale})(?!(?<=千)[米克]))+"
+            rf"(?:\.(?= ?{words.currency}))?"
             rf"|{gap}(?P<short>{words.short_scale})(?:(?![\w/²³])|(?={words.glued})))?"
             rf"(?P<minus>[-−](?![\w(-]| ?\p{{Ll}}))?"
             # A contract repeats a number before its unit: "two (2) calendar years".
-            rf"(?:(?: ?\(\d+\))?[{_SPACES}-]?(?:{words.link} ?)?(?P<unit>{words.unit}|{words.glued}))?"
+            rf"(?:(?: ?\(\d+\))?[{_SPACES}-]?(?:{words.link} ?)?"
+            rf"(?P<unit>{words.unit}|{words.glued}))?"
             rf"(?:{gap}(?P<close>[)）]))?",
             case,
         )

@@ -49,8 +49,8 @@ _SIZES = {
 }
 _SHARED_SIGNS = {"$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP", "¥": "JPY CNY"}
 # Of the hundreds of codes, many are words too: ALL, TOP, CUP.
-_CODES = """USD EUR GBP JPY CNY CHF CAD AUD NZD SGD HKD TWD INR MYR IDR THB KRW VND AED SAR ILS ZAR NGN KES
-BRL MXN ARS CLP SEK NOK DKK PLN CZK HUF UAH"""
+_CODES = """USD EUR GBP JPY CNY CHF CAD AUD NZD SGD HKD TWD INR MYR IDR THB KRW VND AED SAR ILS
+ZAR NGN KES BRL MXN ARS CLP SEK NOK DKK PLN CZK HUF UAH"""
 
 
 class Unit(NamedTuple):
@@ -139,7 +139,8 @@ class Vocabulary:
         lead = rf"(?:{any_of(listed('measured_in'))}[:： ]*|[(（\[]|^(?=%))"
         return regex.compile(
             rf"{lead}(?P<word>{self.unit})(?! ?[\d/-]| (?!of)\p{{L}})"
-            rf"|(?<!\d|(?<!\b(?:19|20)\d)\d )(?P<word>{self.currency}|(?<=\b{self.short_scale}){self.glued}|%$)"
+            rf"|(?<!\d|(?<!\b(?:19|20)\d)\d )"
+            rf"(?P<word>{self.currency}|(?<=\b{self.short_scale}){self.glued}|%$)"
             r"(?! ?\(?[1-9])",
             regex.IGNORECASE,
         )

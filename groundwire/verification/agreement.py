@@ -32,7 +32,7 @@ def is_implied_by(value: Any, precise: Any) -> bool:
     if figures or theirs:
         found = all(any(_rounds(other, figure) for other in theirs) for figure in figures)
         return bool(figures) and found and words <= their_words
-    return bool(keys_of(texts[0])) and are_one_name(*texts)
+    return bool(keys_of(texts[0]) or texts[0].isupper()) and are_one_name(*texts)
 
 
 def _parts(value: str | float) -> tuple[list[Quantity], frozenset[str]]:
