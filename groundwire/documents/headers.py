@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from groundwire.documents.parts import GridCell, stopping
-from groundwire.language.numbers import scales_stated
+from groundwire.language.units import scales_in
 
 Row = list[GridCell]
 """A merged cell stands, as the same object, in each place that it covers."""
@@ -31,9 +31,9 @@ def is_figure(text: str) -> bool:
 
 def units_in(text: str) -> str:
     """Such as "(in thousands of euros)"."""
-    if not scales_stated(text):
+    if not scales_in(text):
         return ""
-    if bracketed := next(filter(scales_stated, _BRACKETED.findall(text)), ""):
+    if bracketed := next(filter(scales_in, _BRACKETED.findall(text)), ""):
         return str(bracketed)
     return text if len(text) <= _LONGEST_UNITS else ""
 

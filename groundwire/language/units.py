@@ -138,7 +138,7 @@ class Vocabulary:
         """A currency with no amount, or any unit in brackets or after "in"."""
         lead = rf"(?:{any_of(listed('measured_in'))}[:： ]*|[(（\[]|^(?=%))"
         return regex.compile(
-            rf"{lead}(?P<word>{self.unit})(?! ?[\d/-]| (?!of)\p{{L}})"
+            rf"{lead}(?P<word>{self.unit})(?! ?[\d/-]| (?!of)\p{{L}})|(?<!\d ?)(?P<word>%)(?= )"
             rf"|(?<!\d|(?<!\b(?:19|20)\d)\d )"
             rf"(?P<word>{self.currency}|(?<=\b{self.short_scale}){self.glued}|%$)"
             r"(?! ?\(?[1-9])",
@@ -188,16 +188,21 @@ def measure_under(
 
 def _noted(note: str, headers: str, language: str | None) -> Measure:
     """An exception may have a scale of its own: "except shares, which are in thousands"."""
-    usual, named = measure_in(note, language), _stems(headers)
-    exceptions = "".join(pattern_of("except").split(note, maxsplit=1)[1:])
-    for exception in regex.split(r"\b(?:and|und|et|y)\b|[;)]|,(?! which)", exceptions):
+    named = _stems(headers)
+    general, *exceptions = pattern_of("except").split(note, maxsplit=1)
+    for exception in _CLAUSES.split("".join(exceptions)):
         subject = regex.split(r",| (?:which|in) ", exception.strip())[0]
         if not pattern_of("per").search(subject) and _stems(subject) & named - _VAGUE:
             return Measure(measure_in(exception, language).scale or 1)
-    return usual
+    # "Dollars in millions, shares in thousands".
+    parts = [(each, measure_in(each, language)) for each in _CLAUSES.split(general)]
+    scaled = [(each, measure) for each, measure in parts if measure.scale]
+    own = (measure for each, measure in scaled[1:] if _stems(each) & named - _VAGUE)
+    return next(own, None) or measure_in(note, language)
 
 
-_VAGUE = {"of", "the", "for", "data", "amount", "number", "value", "per", "a", "as", "noted"}
+_CLAUSES = regex.compile(r"\b(?:and|und|et|y)\b|[;)，；]|,(?! which)")
+_VAGUE = {"in", "of", "the", "for", "data", "amount", "number", "value", "per", "a", "as", "noted"}
 
 
 def _stems(text: str) -> set[str]:

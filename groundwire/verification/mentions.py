@@ -17,7 +17,7 @@ from groundwire.language.words import CURRENCIES, Word, keys_among, keys_listed,
 from groundwire.runtime.threads import stoppably
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Line
-from groundwire.verification.wording import is_an_outflow, measure_of, spelt
+from groundwire.verification.wording import is_an_outflow, measure_wanted, spelt
 
 Quantity = Figure | Date
 
@@ -51,7 +51,9 @@ class Sought:
     def of(cls, assertion: Assertion) -> "Sought":
         value = assertion.value
         if isinstance(value, int | float) and abs(value) < 10**MOST_DIGITS:
-            sought = cls(spelt(value), [figure_of(value, measure_of(assertion))], frozenset(), ())
+            sought = cls(
+                spelt(value), [figure_of(value, measure_wanted(assertion))], frozenset(), ()
+            )
         else:
             sought = cls.in_text(_MIDNIGHT.sub("", spelt(value)))
         return replace(sought, is_outflow=bool(sought.figures) and is_an_outflow(assertion))

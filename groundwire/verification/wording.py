@@ -83,7 +83,7 @@ def is_measure(assertion: Assertion) -> bool:
     return bool(assertion.fields and _MEASURE.search(assertion.fields[-1]))
 
 
-def measure_of(assertion: Assertion) -> Measure:
+def measure_wanted(assertion: Assertion) -> Measure:
     """The scale and the unit that its field, or else its question, asks for."""
     asked = assertion.question if answers_the_question(assertion) else ""
     return measure_asked(label_of(assertion), assertion.description or asked or "")

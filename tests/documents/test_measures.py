@@ -5,6 +5,7 @@ import pytest
 from groundwire.documents.blocks import is_total
 from groundwire.documents.measures import measure_of
 from groundwire.documents.reading import read_document
+from groundwire.language.numbers import numbers_in
 
 PER_SHARE = "In millions of dollars, except per share amounts"
 APPLE = "(In millions, except number of shares, which are in thousands, and per-share amounts)"
@@ -13,6 +14,10 @@ APPLE = "(In millions, except number of shares, which are in thousands, and per-
 def read(html):
     Path("a.html").write_text(html, encoding="utf-8")
     return read_document(Path("a.html"))
+
+
+def scale_of(cell):
+    return numbers_in(cell.text, given=measure_of(cell))[0].scale
 
 
 def table(*rows):
@@ -44,7 +49,7 @@ def table(*rows):
 )
 def test_a_cell_has_the_scale_that_is_meant_for_it(note, row, column, figure, scale):
     document = read(f"<p>{note}</p>" + table(("", column, "2023"), (row, figure, "1")))
-    assert measure_of(document.cells[1]).scale == scale
+    assert scale_of(document.cells[1]) == scale
 
 
 def test_units_that_are_said_of_all_tables_hold_until_a_table_has_its_own():
@@ -55,4 +60,4 @@ def test_units_that_are_said_of_all_tables_hold_until_a_table_has_its_own():
         f"<p>(in thousands)</p>{rows}{prose}{rows}"
     )
     totals = [block for block in document.blocks if is_total(block)]
-    assert [measure_of(row.cells[1]).scale for row in totals] == [1e9, 1, 1e6, 1e3, 1e6]
+    assert [scale_of(row.cells[1]) for row in totals] == [1e9, 1, 1e6, 1e3, 1e6]

@@ -10,7 +10,7 @@ from groundwire.extraction.reader.blanks import Blank
 from groundwire.language.figures import Figure
 from groundwire.verification.evidence import Line
 from groundwire.verification.mentions import Mention, Quantity
-from groundwire.verification.wording import measure_of
+from groundwire.verification.wording import measure_wanted
 
 _AMOUNT = regex.compile(r"How (?:long|many|much|old|far|tall|high|wide|deep|large|heavy)\b")
 _UNIT = regex.compile(r"(?: \(\d+\))?\)?[ -]?\p{L}*")
@@ -97,4 +97,4 @@ def _is_amount(blank: Blank) -> bool:
 
 def _in_the_fields_unit(blank: Blank, number: Figure) -> float | None:
     """Two years are 24 for `term_months`, and 3 million is 3 for `revenue_millions`."""
-    return number.converted(measure_of(blank.about))
+    return number.converted(measure_wanted(blank.about))
