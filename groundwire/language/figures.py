@@ -1,6 +1,6 @@
 """A number with all that makes it a fact: its kind, sign, scale, unit and shown precision."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import isclose
 from typing import Literal
@@ -70,6 +70,10 @@ class Figure:
     def values(self) -> tuple[float, ...]:
         """All that it may mean."""
         return (*(exact(each * self.scale) for each in self.readings), *self.others)
+
+    def moved(self, by: int) -> "Figure":
+        whole = self.whole[0] + by, self.whole[1] + by
+        return replace(self, start=self.start + by, end=self.end + by, whole=whole)
 
     def converted(self, asked: Measure) -> float | None:
         """Two years are 24 for `term_months`. None if it is unsettled, or of another kind."""

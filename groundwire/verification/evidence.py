@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from groundwire.documents.excerpts import document_in
 from groundwire.documents.labelled import LONGEST_VALUE
+from groundwire.documents.measures import measure_of
 from groundwire.documents.model import PROSE, Block, Cell, Document
 from groundwire.generation.citing import citation
 from groundwire.language.conventions import UNKNOWN, Conventions, conventions_of
@@ -83,7 +84,18 @@ class Line:
 
     @cached_property
     def numbers(self) -> list[Figure]:
-        return numbers_in(self.text, self.conventions)
+        """Those of a cell are read alone, in the measure that its headers and notes give."""
+        held = [(e, at) for e, at in zip(self.cells, self.places, strict=True) if e.table]
+        found = [
+            figure.moved(at.start)
+            for cell, at in held
+            for given in [measure_of(cell, self.conventions.language)]
+            for figure in numbers_in(at.of(self.text), self.conventions, given)
+        ]
+        rest = self.text
+        for _, (start, end) in held:
+            rest = f"{rest[:start]}{';' * (end - start)}{rest[end:]}"
+        return sorted([*found, *numbers_in(rest, self.conventions)], key=attrgetter("start"))
 
     @cached_property
     def dates(self) -> list[Date]:
