@@ -61,8 +61,8 @@ class _Assembly:
 
     def add(self, part: Part) -> None:
         match part:
-            case Paragraph(text, words):
-                self._paragraph(self._clean(text), words)
+            case Paragraph(text, words, opens_with_label):
+                self._paragraph(self._clean(text), words, opens_with_label)
             case Heading(level, text, words):
                 self._heading(Heading(level, self._line(text), words))
             case Grid():
@@ -82,11 +82,13 @@ class _Assembly:
         text, gaps = "".join(self._pieces), tuple(self._gaps)
         return Document(text, self._blocks, self._title, published=self._published, gaps=gaps)
 
-    def _paragraph(self, text: str, words: Sequence[Printed]) -> None:
+    def _paragraph(
+        self, text: str, words: Sequence[Printed], opens_with_label: bool = False
+    ) -> None:
         if text:
             span = self._write(text)
             placed = self._placed(text, span, words)
-            self._keep(paragraph_block(text, span, self._page, placed), text)
+            self._keep(paragraph_block(text, span, self._page, placed, opens_with_label), text)
             self._standing = standing_units(self._blocks[-1], text) or self._standing
 
     def _heading(self, heading: Heading) -> None:

@@ -1,30 +1,31 @@
 """Making blocks of what has its place in the text: which words label each value."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from groundwire.documents.grids import Shape
-from groundwire.documents.headers import Row, filled, is_figure
+from groundwire.documents.headers import Row, filled, is_figure, names_a_total
 from groundwire.documents.labelled import has_box, labelled_in
 from groundwire.documents.model import Block, Cell, Kind, Table, Word, overlapping
 from groundwire.documents.parts import GridCell, stopping
 from groundwire.schemas.places import Box, Label, Span, around
 
 _INDENT = 0.003  # Of the page's width.
-_TOTAL = re.compile(
-    r"(?:sub|sous|grand|net)?[ -]?total\b|(?:zwischen|end)?summe\b|(?:ins)?gesamt|.*[合总小]计",
-    re.IGNORECASE,
-)
 
 
 def is_total(row: Block) -> bool:
     """Whether a table's row is named as the sum of others."""
-    return any(_TOTAL.match(cell.text) for cell in row.cells[:2])
+    return any(names_a_total(cell.text) for cell in row.cells[:2])
 
 
-def paragraph_block(own: str, span: Span, page: int | None, words: tuple[Word, ...] = ()) -> Block:
+def paragraph_block(
+    own: str,
+    span: Span,
+    page: int | None,
+    words: tuple[Word, ...] = (),
+    opens_with_label: bool = False,
+) -> Block:
     """`own` is its text."""
 
     def box(part: Span) -> Box | None:
@@ -39,7 +40,7 @@ def paragraph_block(own: str, span: Span, page: int | None, words: tuple[Word, .
             box(value),
             ticked=ticked,
         )
-        for label, value, ticked in labelled_in(own)
+        for label, value, ticked in labelled_in(own, opens_with_label)
     )
     return Block("paragraph", span, page, cells=cells, words=words)
 
@@ -112,6 +113,8 @@ class TableBlocks:
         cells: tuple[Cell, ...] = ()
         if row.kind == "labelled":
             cells = labelled_cells(row.cells, places, self._page, self.table)
+            if len(cells) == 1 and any(self.table.columns) and self._row:  # A sum under its column.
+                cells = (cells[0]._replace(column=row.places.index(row.cells[1]), across=1),)
         elif row.kind == "row":
             cells = tuple(self._cells(row, places))
             self._row += 1
@@ -144,7 +147,7 @@ class TableBlocks:
         """A group ends where its rows' indentation does, or else with its total."""
         if not self._groups:
             return ()
-        sums = not first.text or bool(_TOTAL.match(first.text))
+        sums = not first.text or names_a_total(first.text)
         while first.text and self._groups and self._groups[-1].is_left_at(first.indent, sums):
             self._groups.pop()
         labels = tuple(group.label for group in self._groups)

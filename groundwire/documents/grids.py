@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from groundwire.documents.headers import Row, filled, header_rows, is_units, preamble, spread
+from groundwire.documents.headers import (
+    Row,
+    are_pairs,
+    filled,
+    header_rows,
+    is_figure,
+    is_units,
+    names_a_total,
+    preamble,
+    spread,
+)
 from groundwire.documents.labelled import has_box
 from groundwire.documents.model import Kind
 from groundwire.documents.parts import Grid, GridCell, stopping
@@ -49,6 +59,8 @@ def shaped(grid: Grid) -> Shape:
     ]
     if any(columns) or grid.continues:
         kinds = list(_kinds(body, names_first_column=bool(columns and columns[0])))
+        for place, row in _sums(body):
+            kinds[place], body[place] = "labelled", row
     else:
         body = [_with_options_joined(row) for row in stopping(body)]
         kinds = [_kind_without_header(row) for row in stopping(body)]
@@ -133,6 +145,35 @@ def _kinds(rows: list[Row], names_first_column: bool) -> Iterator[Kind]:
         yield "group" if is_group else "row"
 
 
+def _sums(rows: list[Row]) -> Iterator[tuple[int, Row]]:
+    """The subtotal, tax and total under a table's rows, whose labels are not of their columns."""
+    start = len(rows)
+    while start and _as_a_sum(rows[start - 1]):
+        start -= 1
+    amounts = {
+        n for row in rows[:start][-20:] for n, e in enumerate(row) if n and is_figure(e.text)
+    }
+    summing = False
+    for place, row in enumerate(rows[start:], start):
+        label = filled(row)[0]
+        strays = any(n in amounts for n, cell in enumerate(row) if cell is label)
+        leads = names_a_total(label.text) and (place + 1 < len(rows) or not row[0].text)
+        summing = summing or strays or (leads and (len(amounts) > 1 or not row[0].text))
+        if summing:
+            yield place, _as_a_sum(row)
+
+
+def _as_a_sum(row: Row) -> Row:
+    """Empty unless it is a label and one amount. A tax's rate is a part of its label."""
+    *named, amount = filled(row)
+    if not (named and len(row) > 2 and is_figure(amount.text) and _WORDY.search(named[0].text)):
+        return []
+    if len(named) == 2 and named[1].text.endswith("%") and not (named[0].span or row[0].text):
+        label = named[0].followed_by(GridCell(" ")).followed_by(named[1])
+        return [label if e is named[0] else EMPTY if e is named[1] else e for e in row]
+    return row if len(named) == 1 and not is_figure(named[0].text) else []
+
+
 def _with_options_joined(row: Row) -> Row:
     """Tick boxes side by side are one value of the label before them."""
     label, *options = filled(row)
@@ -149,13 +190,9 @@ def _kind_without_header(row: Row) -> Kind:
     return "labelled" if _are_pairs(cells) else "row"
 
 
-def _are_pairs(cells: Sequence[GridCell]) -> bool:
-    """Labels and their values, in turn."""
-    labels, values = cells[::2], cells[1::2]
-    if len(labels) != len(values) or any(cell.text.endswith((":", "：")) for cell in values):
-        return False
-    if len(cells) == 2 and _WORDY.search(cells[0].text):
+def _are_pairs(cells: Row) -> bool:
+    """Two cells alone need no mark to be a label and its value."""
+    is_one = len(cells) == 2 and _WORDY.search(cells[0].text)
+    if is_one and not cells[1].text.endswith((":", "：")):
         return not has_box(cells[0].text)
-    if all(cell.heads for cell in labels) and not any(cell.heads for cell in values):
-        return True
-    return all(cell.text.endswith((":", "：")) for cell in labels)
+    return are_pairs(cells)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from groundwire.documents.parts import GridCell, stopping
+from groundwire.language.lexicon import pattern_of
 from groundwire.language.units import scales_in
 
 Row = list[GridCell]
@@ -16,16 +17,39 @@ _LONGEST_NAME = 120
 _LONGEST_UNITS = 160
 _BRACKETED = re.compile(r"[(（][^()（）]{1,160}[)）]")
 _FIGURE = re.compile(
-    r"(?:[A-Z]{2,3} ?)?[-−–+($€£¥ ]*\.?\d[\d.,:' ]*[)%$€£¥ ]*(?:[A-Za-z]{1,3}|-)?(?:\^.*)?"
+    r"(?:[A-Z]{1,3}(?=[$¥])|[A-Z]{2,3} ?)?[-−–+($€£¥￥₹ ]*\.?\d[\d.,:'’ ]*[)%$€£¥元 ]*"
+    r"(?:[A-Za-z]{1,3}|-)?(?:\^.*)?"
 )
-_YEAR = re.compile(r"(?:[A-Z]{1,2} ?)?((?:19|20)\d\d)(?:\^.*| ?\(\w\)|\*+)?")
-_NO_AMOUNT = re.compile(r"\d\d?\.\d\d?\.\d{2,4}|FY ?\d\d|\D*\b000s?\D*")
+_YEAR = re.compile(r"(?:[A-Z]{1,2} ?)?((?:19|20)\d\d)(?:\^.*| ?\(\w\)|\*+| [$€£¥%][a-z]{0,2})?")
+_NO_AMOUNT = re.compile(r"\d\d?\.\d\d?\.\d{2,4}|\d\d?,(?: (?:19|20)\d\d)?|FY ?\d\d|\D*\b000s?\D*")
 
 
 def is_figure(text: str) -> bool:
     """An amount, which a header would not hold. A year may well name a column."""
     return bool(_FIGURE.fullmatch(text)) and not (
         _YEAR.fullmatch(text) or _NO_AMOUNT.fullmatch(text)
+    )
+
+
+def names_a_total(text: str) -> bool:
+    """Chinese puts the word last."""
+    found = pattern_of("totals").search(text)
+    return bool(found and (not found.start() or not text[0].isascii()))
+
+
+def are_pairs(row: Row) -> bool:
+    """Whether labels and their values take turns along it, as their type or their words show."""
+    cells = filled(row)
+    labels, values = cells[::2], cells[1::2]
+    if len(labels) != len(values) or any(cell.text.endswith((":", "：")) for cell in values):
+        return False
+    if all(cell.heads for cell in labels) and not any(cell.heads for cell in values):
+        return True
+    if all(cell.text.endswith((":", "：")) for cell in labels):
+        return True
+    numbered = [bool(re.search(r"\d", cell.text)) for cell in cells]
+    return (
+        len(cells) > 2 and all(numbered[1::2]) and not any(numbered[::2]) and len(cells) == len(row)
     )
 
 
@@ -77,10 +101,14 @@ def header_rows(rows: Sequence[Row]) -> int:
 def _opens_header(rows: Sequence[Row]) -> bool:
     """Two plain columns are more often labels and their values than a header and its rows."""
     first = rows[0]
-    if _is_marked(first) or not _could_name(first):
+    if _is_marked(first) or not _could_name(first) or _is_a_form(rows):
         return _is_marked(first)
     unlabelled = not any(re.search(r"[^\W\d]", row[0].text) for row in rows[1:3])
     return len(first) > 2 or not first[0].text or is_units(first[0]) or unlabelled
+
+
+def _is_a_form(rows: Sequence[Row]) -> bool:
+    return len(filled(rows[0])) > 2 and all(map(are_pairs, rows[:2]))
 
 
 def _goes_on(rows: Sequence[Row], place: int) -> bool:
@@ -98,7 +126,7 @@ def _goes_on(rows: Sequence[Row], place: int) -> bool:
     figures_follow = any(
         is_figure(cell.text) for each in rows[place + 1 :][:3] for cell in each[1:]
     )
-    if figures_follow and (_are_successive_years(values) or not row[0].text):
+    if figures_follow and (_are_successive_years(values) or not row[0].text or is_units(row[0])):
         return True
     divides = any(
         right.text and left is not right and (upper is beside or not beside.text or not upper.text)

@@ -1,11 +1,13 @@
-"""Labelled values within a paragraph's lines: after a colon, under one, or by a tick box."""
+"""Labelled values within a paragraph's lines: after a label, under one, or by a tick box."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
+from groundwire.documents.headers import is_figure
+from groundwire.language.dates import dates_in
+from groundwire.language.lexicon import pattern_of
 from groundwire.runtime.threads import stoppably
 from groundwire.schemas.places import Span
 
@@ -18,6 +20,9 @@ _LABEL = regex.compile(
     rf"(?P<label>(?=[^:：]{{0,8}}\p{{L}}){_WORD}(?: {_WORD}){{0,5}})"
     r"\*{0,2} ?(?::(?!//)(?!(?<=\d:)\d)|：)\*{0,2}"
 )
+_NAME = regex.compile(r"\p{L}[\p{L}\p{M}#№°º.'’/-]{0,24}(?: [\p{L}\p{M}#№°º.'’/-]{1,24}){0,3}")
+_REFERENCE = regex.compile(r"#?(?=(?:\D*\d){3})[A-Za-z\d/._-]+")
+_LONGEST_BARE = 32
 _BOX = regex.compile(r"[☐□❏❑◻]|\[ ?\]|(?P<ticked>[☒☑✅⊠]|\[[xX✓✔]\])")
 _EDGES = " \t\xa0*;|,，；"
 
@@ -28,30 +33,52 @@ class Found(NamedTuple):
     ticked: bool | None = None
 
 
-def labelled_in(text: str) -> Iterator[Found]:
+def labelled_in(text: str, opens_with_label: bool = False) -> Iterator[Found]:
     """In the order of their values."""
     waiting: Span | None = None  # A label that has nothing after it on its own line.
     asked: Span | None = None  # One that only tick boxes can answer.
+    named: Span | None = None  # A few words that are a label only if a bare value follows.
+    is_free = True  # Whether a line follows nothing that it may go on with.
     for line in stoppably(_LINE.finditer(text)):
         whole = Span(*line.span())
-        if options := list(_options(text, whole, waiting or asked)):
-            waiting, asked = None, options[0].label
+        if options := list(_options(text, whole, waiting or asked or named)):
+            waiting, asked, named = None, options[0].label, None
             yield from options
             continue
         labels = list(_LABEL.finditer(line[0])) if ":" in line[0] or "：" in line[0] else []
-        if waiting and not labels and len(line[0]) <= LONGEST_VALUE:
-            yield Found(waiting, _trimmed(text, whole))
+        label = waiting or (named if named and _is_bare_value(line[0]) else None)
+        is_value = label and not labels and len(line[0]) <= LONGEST_VALUE
+        if is_value:
+            yield Found(label, _trimmed(text, whole))
+        named = whole if is_free and not is_value and _NAME.fullmatch(line[0]) else None
         waiting, asked = None, whole if line[0].endswith("?") else None
-        if not labels or labels[0].start():
-            continue
-        for found, following in pairwise([*labels, None]):
-            assert found
-            label = Span(*found.span("label")).moved(whole.start)
-            end = following.start() if following else len(line[0])
-            value = _trimmed(text, Span(found.end(), end).moved(whole.start))
+        is_free = bool(is_value or labels)
+        if (opens_with_label and not whole.start) or (named and _is_of_a_party(line[0])):
+            waiting = whole.stripped(text, " :：")
+        elif labels and not labels[0].start():
+            *given, (label, value, _) = _after(labels, text, whole)
             waiting = None if value.of(text) else label
-            if 0 < len(value.of(text)) <= LONGEST_VALUE:
-                yield Found(label, value)
+            given.append(Found(label, value))
+            yield from (each for each in given if 0 < len(each.value.of(text)) <= LONGEST_VALUE)
+
+
+def _after(labels: list[regex.Match[str]], text: str, line: Span) -> Iterator[Found]:
+    ends = [*(found.start() for found in labels[1:]), line.end - line.start]
+    for found, end in zip(labels, ends, strict=True):
+        value = _trimmed(text, Span(found.end(), end).moved(line.start))
+        yield Found(Span(*found.span("label")).moved(line.start), value)
+
+
+def _is_bare_value(line: str) -> bool:
+    """An amount, a date or a reference, and nothing else."""
+    if len(line) > _LONGEST_BARE or not any(map(str.isdigit, line)):
+        return False
+    is_a_date = (each.end - each.start == len(line) for each in dates_in(line))
+    return bool(_REFERENCE.fullmatch(line)) or is_figure(line) or any(is_a_date)
+
+
+def _is_of_a_party(line: str) -> bool:
+    return bool(pattern_of("addressed").fullmatch(line))
 
 
 def has_box(text: str) -> bool:

@@ -60,6 +60,8 @@ class Paragraph(NamedTuple):
 
     text: str
     words: Sequence[Printed] = ()
+    opens_with_label: bool = False
+    """Whether its first line is set as the label of the next."""
 
 
 class Heading(NamedTuple):

@@ -43,7 +43,7 @@ Place = str | os.PathLike[str]
 
 def reading_version() -> str:
     """For the key of whatever stores documents. Raise it with any change to how they are read."""
-    return "5-ocr" if find_spec("rapidocr") else "5"
+    return "6-ocr" if find_spec("rapidocr") else "6"
 
 
 def read_document(path: Path, encoding: str | None = None) -> Document:

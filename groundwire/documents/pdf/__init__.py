@@ -18,9 +18,12 @@ from groundwire.documents.pdf.layout import Layout, paragraph_of, run_on
 from groundwire.documents.pdf.looks import OUTLINES
 from groundwire.documents.pdf.margins import Margins, Sheet
 from groundwire.documents.pdf.ocr import recognised
+from groundwire.documents.pdf.ruled import parted
+from groundwire.documents.pdf.rules import lattices
 from groundwire.documents.pdf.sight import Sight
 from groundwire.documents.pdf.spans import Word, lines_of, spans_of
 from groundwire.documents.pdf.text_layer import words_by_direction
+from groundwire.documents.pdf.ticks import with_ticks
 from groundwire.documents.pdf.turns import PDFIUM
 from groundwire.documents.unseen import warn_of_unseen
 from groundwire.errors import InputError
@@ -69,7 +72,7 @@ def _pages(pdf: "_Pdf") -> Iterator[tuple[int, list[Part]]]:
             layout.note(sheet.lines)
         for sheet, asides in batch:
             checkpoint()
-            yield sheet.number, [*layout.parts(margins.body(sheet)), *asides]
+            yield sheet.number, [*layout.parts(margins.body(sheet), sheet.lattices), *asides]
 
 
 def _move_broken_word(page: list[Part], following: list[Part]) -> None:
@@ -131,8 +134,12 @@ class _Pdf:
             closing(self._pdf[number - 1]) as page,
             closing(Sight(page)) as sight,
         ):
-            directions = words_by_direction(sight.layers) or [(0, [])]
-            words, *turned = (boxed(some, page_frame(page, way)) for way, some in directions)
+            (degrees, words), *others = words_by_direction(sight.layers) or [(0, [])]
+            ruled = lattices(sight.paths, degrees)
+            words = with_ticks(parted(words, ruled), sight.paths, page, degrees)
+            words = boxed(words, page_frame(page, degrees))
+            others += words_by_direction(sight.marks)
+            turned = [boxed(some, page_frame(page, way)) for way, some in others]
             values, unseen_entries = entries(page, self._pdf.formenv)
             filled = boxed(_labelled(values, words), page_frame(page, 0))
             self.has_entries |= bool(filled)
@@ -155,9 +162,16 @@ class _Pdf:
                 self.recognised.append(number)
                 height, width = (picture.shape[(turns + n) % 2] / scale for n in range(2))
                 words, turned, filled = boxed(seen, picture_frame(width, height, turns)), [], []
-                top, bottom = 0, -height
-        asides = [paragraph_of(spans_of(each), " ") for each in turned if each]
-        return Sheet(number, lines_of(spans_of([*words, *filled])), -top, -bottom), asides
+                top, bottom, ruled = 0, -height, []
+        asides = [_aside(each) for each in turned if each]
+        return Sheet(number, lines_of(spans_of([*words, *filled])), -top, -bottom, ruled), asides
+
+
+def _aside(words: list[Word]) -> Paragraph:
+    """A watermark's tiles are read once."""
+    spans = spans_of(words)
+    is_tiled = len(spans) > 3 * len({span.text for span in spans})
+    return paragraph_of([*{span.text: span for span in spans}.values()] if is_tiled else spans, " ")
 
 
 def _title(pdf: Any) -> str:

@@ -46,7 +46,7 @@ def _gutters(lines: list[Line]) -> Iterator[tuple[int, int, float]]:
 
 
 def _is_band(upper: Line, lower: Line) -> bool:
-    return lower[0].base - upper[0].base > 1.6 * lower[0].size
+    return lower[0].base - lower[0].rise - upper[0].base > 1.6 * lower[0].size
 
 
 def _are_columns(left: list[Span], right: list[Span], lines: list[Line], gutter: float) -> bool:
@@ -57,7 +57,10 @@ def _are_columns(left: list[Span], right: list[Span], lines: list[Line], gutter:
     crossings = sum((a.left < gutter) != (b.left < gutter) for a, b in pairwise(drawn))
     shared = sum(line[0].left < gutter <= line[-1].left for line in lines)
     fewer = min(len(lines_of(left)), len(lines_of(right)))
-    if shared > 0.7 * fewer and sum(is_figure(span.text) for span in right) > len(right) / 3:
+    figures = sum(is_figure(span.text) for span in right) / len(right)
+    firsts = [line[0] for line in lines_of(right)]
+    are_unnamed = sum(is_figure(span.text) for span in firsts) > len(firsts) / 2
+    if figures > 1 / 3 and shared > (0.4 if are_unnamed else 0.7) * fewer:
         return False
     sides = _is_prose(left), _is_prose(right)
     prose, wordy = all(sides), any(sides)

@@ -15,15 +15,28 @@ from groundwire.documents.symbols import embedded_symbols
 from groundwire.documents.unseen import TINY_POINTS
 from groundwire.runtime.threads import checkpoint
 
+Point = tuple[float, float]
 Rectangle = tuple[float, float, float, float]  # Left, bottom, right and top, in the page's points.
 
 UNSHOWN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 
 _DARK, _LIGHT = 150, 190  # Any colour with a channel below the first shows on one above the second.
+_WHITE, _SEE_THROUGH = 250, 200
 _HAIRLINE = 2.0
+_MOST_SEGMENTS = 2000
 _PAIRS_AT_ONCE = 1_000_000
 _MORE_THAN_A_GLYPH = re.compile(r"\d.*\d|[a-z]{4}|\S\s+\S", re.ASCII | re.IGNORECASE)
 _NO_PAINT = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNOT_TEXT)
+
+
+class Colour(NamedTuple):
+    darkest: int  # Of its channels.
+    opacity: int
+
+    @property
+    def is_faint(self) -> bool:
+        """White is not, since it is for dark grounds."""
+        return self.opacity < _SEE_THROUGH or _DARK <= self.darkest < _WHITE
 
 
 class Text(NamedTuple):
@@ -36,6 +49,7 @@ class Text(NamedTuple):
     clipped: bool
     small: bool
     symbols: dict[int, str]  # What its characters show as, if its font is one of symbols.
+    colour: Colour
 
 
 class Paint(NamedTuple):
@@ -59,6 +73,7 @@ class Drawing:
         self.paints: list[Paint] = []
         self.paths: list[Path] = []
         self._order = 0
+        self._opacity = 255  # Of the forms that are being drawn.
         self._fonts: dict[int, dict[int, str]] = {}
         self._edges = [ctypes.c_float() for _ in range(4)]
         self._channels = [ctypes.c_uint() for _ in range(4)]
@@ -79,7 +94,13 @@ class Drawing:
             if kind == pdfium.FPDF_PAGEOBJ_FORM:
                 count, own = pdfium.FPDFFormObj_CountObjects(handle), matrix_of(handle, matrix)
                 inner = (pdfium.FPDFFormObj_GetObject(handle, n) for n in range(count))
+                outer, (_, alpha) = (
+                    self._opacity,
+                    self._colour(pdfium.FPDFPageObj_GetFillColor, handle),
+                )
+                self._opacity = min(outer, alpha)
                 self._add(inner, own, clipped or _is_cut(handle))
+                self._opacity = outer
                 continue
             left, bottom, right, top = self._edges
             pdfium.FPDFPageObj_GetBounds(handle, left, bottom, right, top)
@@ -104,8 +125,9 @@ class Drawing:
         # PDFium does not tell which layer a form is in, so its text is never plain.
         plain = filled and darkest < _DARK and not matrix and not self._in_layer(handle)
         small = thickness(box) < 1.5 * TINY_POINTS and _type_size(handle, matrix) <= TINY_POINTS
+        colour = Colour(darkest, min(alpha, self._opacity))
         traits = unpainted, plain, clipped, small, self._symbols(handle)
-        self.texts.append(Text(handle, self._order, box, mode, *traits))
+        self.texts.append(Text(handle, self._order, box, mode, *traits, colour))
 
     def _symbols(self, handle: Any) -> dict[int, str]:
         if (key := address(font := pdfium.FPDFTextObj_GetFont(handle))) not in self._fonts:
@@ -180,6 +202,25 @@ def _type_size(handle: Any, outer: PdfMatrix | None) -> float:
 def matrix_of(handle: Any, outer: PdfMatrix | None) -> PdfMatrix:
     pdfium.FPDFPageObj_GetMatrix(handle, raw := pdfium.FS_MATRIX())
     return PdfMatrix.from_raw(raw).multiply(outer) if outer else PdfMatrix.from_raw(raw)
+
+
+def figures_of(path: Path) -> list[list[Point]]:
+    """The points of each, in the page's terms. One path may draw many."""
+    checkpoint()
+    matrix, x, y = matrix_of(path.handle, path.matrix), ctypes.c_float(), ctypes.c_float()
+    figures: list[list[Point]] = []
+    for number in range(min(pdfium.FPDFPath_CountSegments(path.handle), _MOST_SEGMENTS)):
+        segment = pdfium.FPDFPath_GetPathSegment(path.handle, number)
+        if not figures or pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_MOVETO:
+            figures.append([])
+        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
+        figures[-1].append(matrix.on_point(x.value, y.value))
+    return figures
+
+
+def is_one_figure(path: Path) -> bool:
+    """Of four corners, as a cell's shading or its frame is. This spares reading them."""
+    return bool(pdfium.FPDFPath_CountSegments(path.handle) == 5)
 
 
 def address(handle: Any) -> int:

@@ -1,144 +1,135 @@
 """A table, from lines whose spans stand in columns."""
 
 import re
-from dataclasses import replace
+from collections import defaultdict
+from itertools import pairwise, product, zip_longest
 
-from groundwire.documents.headers import is_figure
+from groundwire.documents.grids import EMPTY
+from groundwire.documents.headers import Row, filled, header_rows, is_figure, is_units, units_in
 from groundwire.documents.parts import Grid, GridCell
-from groundwire.documents.pdf.spans import Line, Span
+from groundwire.documents.pdf.cells import cells_of, joined
+from groundwire.documents.pdf.extent import gap_between, holds_data, row_pitch
+from groundwire.documents.pdf.ruled import Box, Ruled
+from groundwire.documents.pdf.spans import Line, Span, stacked
 from groundwire.documents.wrapping import unwrap
 
 Column = tuple[float, float]
 
-_MOST_HEADER_LINES = 6
-_RANK = re.compile(r"\d{1,3}(?:[./]\d*)*")
+_MOST_HEADER_LINES = 9
+_NOTHING: tuple[list[int], Span | None] = [], None
 _YEAR = re.compile(r"\b(?:19|20)\d\d$")
-_NIL = re.compile(r"[$€£ ]*[—–-]+ ?%?")
-
-
-def extent(lines: list[Line], start: int, floor: int) -> tuple[int, int]:
-    """The lines of the table that has a row at `start`. It reaches no higher than `floor`."""
-    stop, row = start + 1, lines[start]
-    for place in range(start + 1, len(lines)):
-        line, gap = lines[place], _gap(lines[place - 1], lines[place])
-        if gap > 3.6 or place - stop > 12:
-            break
-        if len(line) > 1 and not (len(line[0].text) > 80 and _overlaps(line[0], row[1])):
-            if _heads_another(line, lines[max(start, place - 12) : place], lines[start], gap):
-                break
-            if place > stop > start + 1 and _is_introduced(row, lines[place - 1 : place + 2]):
-                break
-            stop, row = place + 1, line
-        elif (_overlaps(line[0], row[0]) and line[0].right > row[1].left and _has_figures(row)) or (
-            sum(_overlaps(line[0], span) for span in row) > 1 and line[0].left < row[0].right
-        ):
-            break
-        elif place == stop and gap < 1.35 and _hangs(line[0], row):
-            stop = place + 1
-    second = min(line[1].left for line in lines[start:stop] if len(line) > 1)
-    while (
-        start > floor
-        and _gap(lines[start - 1], lines[start]) < 1.9
-        and _over(lines[start - 1], second, lines[start:stop])
-    ):
-        start -= 1
-    return start, stop
-
-
-def _over(line: Line, second: float, table: list[Line]) -> bool:
-    """A lone header over the columns of values, such as "Three months ended"."""
-    middle = (min(row[0].left for row in table) + max(row[-1].right for row in table)) / 2
-    centred = abs((line[0].left + line[0].right) / 2 - middle) < line[0].size
-    return (
-        len(line) == 1
-        and second - 2 * line[0].size < line[0].left < table[0][-1].right
-        and not centred
-    )
-
-
-def _heads_another(line: Line, above: list[Line], first: Line, gap: float) -> bool:
-    """After figures comes a line of words that is set apart like a header, or has other columns."""
-    if _holds_data(line) or not any(map(_has_figures, above)):
-        return False
-    if gap > 1.9 and not _holds_data(first):
-        return line[-1].bold or bool({span.text for span in line} & {span.text for span in first})
-    return len(line) > 3 and all(_is_askew(line, row) for row in above)
-
-
-def _is_introduced(row: Line, lines: list[Line]) -> bool:
-    """Whether a lone line and the words under it open another table, and not a group of rows."""
-    title, header, below = lines[0][0], lines[1], lines[-1]
-    repeats = len({span.text for span in header}) < len(header)  # As in a row of "n/a".
-    if is_figure(title.text) or _holds_data(header) or repeats:
-        return False
-    if title.size > 1.1 * header[0].size or (header[-1].bold and not row[-1].bold):
-        return True
-    if _has_figures(row) and _has_figures(below):
-        return len(header) >= len(below)
-    return len(below) == len(header) and (_has_figures(row) or _has_figures(below))
-
-
-def _is_askew(line: Line, row: Line) -> bool:
-    """Whether a line has other columns than the row above it."""
-    strays = sum(sum(_overlaps(span, other) for other in row) != 1 for span in line)
-    return strays >= len(line) / 3
-
-
-def _hangs(span: Span, row: Line) -> bool:
-    return span.left > row[0].right or span.order < row[-1].order or span.text[0].islower()
-
-
-def _gap(upper: Line, lower: Line) -> float:
-    return (lower[0].base - upper[0].base) / max(upper[0].size, lower[0].size)
-
-
-def _overlaps(one: Span, other: Span) -> bool:
-    return one.left < other.right and other.left < one.right
-
-
-def _has_figures(line: Line) -> bool:
-    return any(is_figure(span.text) or _NIL.fullmatch(span.text) for span in line[1:])
-
-
-def _holds_data(line: Line) -> bool:
-    return _has_figures(line) or bool(_RANK.fullmatch(line[0].text))
 
 
 class Tables:
     """A table that goes on at the top of the next page keeps the header that it had."""
 
     def __init__(self) -> None:
-        self._width = 0
+        self._columns: list[Column] = []
         self._names: list[str] = []
 
     def of(self, lines: list[Line], continues: bool) -> Grid | None:
+        """With `continues`, nothing stands between it and the last table but the page's end."""
         count = _header_lines(lines)
+        if continues and self._goes_on_with(lines, count):
+            return Grid(_rows(lines, self._columns), header_rows=0, continues=True)
         body = lines[count:]
         # A header with more cells than any row shows columns that the rows alone would not.
         wide = [line for line in lines[:count] if len(line) > max(map(len, body), default=0)]
         columns = _columns([line for line in (*wide, *body) if len(line) > 1])
-        if len(columns) < 2:
+        if len(columns) < 2 or sum(len(line) > 1 for line in lines) < 2:
             return None
         rows = _rows(body, columns)
         header = _header(lines[:count], columns.copy()) if count else []
-        names = [cell.text for row in header for cell in row]
-        continues &= len(columns) == self._width and names in ([], self._names)
-        self._width, self._names = len(columns), self._names if continues else names
-        return Grid([*header, *rows], header_rows=len(header), continues=continues)
+        return self._grid([*header, *rows], len(header), columns, continues and bool(header))
+
+    def ruled(self, table: Ruled, continues: bool) -> Grid:
+        columns, rows = list(pairwise(table.edges)), _spread(table)
+        count = header_rows(rows) if len(rows) > 1 else 0
+        continues &= len(columns) == len(self._columns) and all(
+            _met_by(column, self._columns) == [n] for n, column in enumerate(columns)
+        )
+        if continues and not self._is_a_header(rows[0]):
+            count = 0
+        return self._grid(rows, count, columns, continues)
+
+    def _grid(self, rows: list[Row], count: int, columns: list[Column], continues: bool) -> Grid:
+        names = [cell.text for row in rows[:count] for cell in filled(row)]
+        continues &= len(columns) == len(self._columns) and names in ([], self._names)
+        self._columns, self._names = columns, self._names if continues else names
+        return Grid(rows, header_rows=count, continues=continues)
+
+    def _goes_on_with(self, lines: list[Line], count: int) -> bool:
+        """Whether these are more rows, in the same columns and with no header."""
+        first = next(line for line in lines if len(line) > 1)
+        if count and (self._is_a_header(list(map(_cell, first))) or any(map(holds_data, lines))):
+            return False
+        places = [[_met(span, self._columns) for span in line] for line in lines if len(line) > 1]
+        fit = sum(
+            all(len(met) == 1 for met in e) and len({*map(tuple, e)}) == len(e) for e in places
+        )
+        return fit > 0.8 * len(places) and 2 * max(map(len, places)) > len(self._columns)
+
+    def _is_a_header(self, row: Row) -> bool:
+        """A row of plain words looks like one, but a page may well begin with such a row."""
+        cells = filled(row)
+        repeats = cells and all(cell.text in self._names for cell in cells)
+        are_years = any(_YEAR.search(cell.text) for cell in cells[1:]) and not row[0].text
+        return bool(repeats or are_years or all(cell.heads for cell in cells))
+
+
+def _spread(table: Ruled) -> list[Row]:
+    """A merged cell stands in each place that it covers."""
+    rows: dict[int, Row] = defaultdict(lambda: [GridCell("")] * (len(table.edges) - 1))
+    for box in table.boxes:
+        cell = _boxed(box)
+        for row, column in product(box.rows, box.columns):
+            rows[row][column] = cell
+    return [row for _, row in sorted(rows.items())]
+
+
+def _boxed(box: Box) -> GridCell:
+    spans = [joined(cells_of(line, []), " ") for line in box.lines]
+    text, words = unwrap("\n".join(e.text for e in spans)), [w for e in spans for w in e.words]
+    is_bold = bool(spans) and all(span.bold for span in spans)
+    return GridCell(text, is_bold, words=words)
 
 
 def _header_lines(lines: list[Line]) -> int:
+    """With those under the names that only give units, or a remark such as "(restated)"."""
+    count = _naming_lines(lines)
+    while 0 < count < len(lines) - 1 and _is_a_remark(lines[count], lines[count + 1 :]):
+        count += 1
+    return count
+
+
+def _is_a_remark(line: Line, below: list[Line]) -> bool:
+    left = min(each[0].left for each in below)
+    values = [span for span in line if span.left > left + 4 * span.size]
+    if holds_data(line) or not values:
+        return False
+    return all(units_in(span.text) or span.text.startswith("(") for span in values)
+
+
+def _are_periods(spans: list[Span]) -> bool:
+    return len(spans) > 1 and all(_YEAR.search(span.text) for span in spans)
+
+
+def _naming_lines(lines: list[Line]) -> int:
     top = lines[: _MOST_HEADER_LINES + 1]
     rows = [place for place, line in enumerate(top) if len(line) > 1]
-    if not rows or _holds_data(top[rows[0]]) or any(s.text.endswith(":") for s in top[rows[0]][:1]):
+    if not rows or holds_data(top[rows[0]]):
+        return 0
+    if top[rows[0]][0].text.endswith(":") and not _are_periods(top[rows[0]][1:]):
         return 0
     first, widest = top[rows[0]], max(map(len, lines))
     bold = next((n for n, line in enumerate(top) if n >= rows[0] and not line[-1].bold), 0)
-    figures = next((place for place in rows if _holds_data(top[place])), 0)
+    figures = next((place for place in rows if holds_data(top[place])), 0)
     wordy = (
         n
         for n in rows[1:]
-        if top[n][0].left <= first[0].right and top[n][0].order > first[-1].order
+        if top[n][0].left <= first[0].right
+        and top[n][0].order > first[-1].order
+        and not (units_in(top[n][0].text) or _are_periods(top[n][1:]))
     )
     if figures and not any(
         line[-1].right > top[figures][-1].left - 4 * line[-1].size for line in top[:figures]
@@ -173,6 +164,11 @@ def _met(span: Span, columns: list[Column]) -> list[int]:
     return [n for n, (left, right) in enumerate(columns) if left < span.right and span.left < right]
 
 
+def _met_by(column: Column, columns: list[Column]) -> list[int]:
+    middle = sum(column) / 2
+    return [n for n, (left, right) in enumerate(columns) if left < middle < right]
+
+
 def _nearest(span: Span, columns: list[Column]) -> int:
     gaps = [max(left - span.right, span.left - right) for left, right in columns]
     return gaps.index(min(gaps))
@@ -183,6 +179,7 @@ def _rows(lines: list[Line], columns: list[Column]) -> list[list[GridCell]]:
     firsts = [line[0].order for line in lines if line[0].left < columns[0][1]]
     others = [span.order for line in lines for span in line[1:]]
     by_rows = min(others, default=0) < max(firsts, default=0)
+    tight = 0.85 * (row_pitch(lines) or 0)
     for place, line in enumerate(lines):
         placed = [((_met(span, columns) or [_nearest(span, columns)])[0], span) for span in line]
         # Beside a tall cell, its row's first cell may stand lower, though it was drawn before.
@@ -190,22 +187,18 @@ def _rows(lines: list[Line], columns: list[Column]) -> list[list[GridCell]]:
         early = any(
             drawn < below[0].order < line[0].order for below in lines[place + 1 : place + 6]
         )
-        gap = _gap(lines[place - 1], line)
-        if not rows or (early and by_rows) or not _same_row(rows[-1], placed, gap, by_rows):
+        gap = gap_between(lines[place - 1], line)
+        if not rows or (early and by_rows) or not _same_row(rows[-1], placed, gap, by_rows, tight):
             rows.append({})
         for column, span in placed:
-            if held := rows[-1].get(column):
-                words = held.words + span.words
-                span = replace(
-                    held, text=f"{held.text}\n{span.text}", order=span.order, words=words
-                )
-            rows[-1][column] = span
+            held = rows[-1].get(column)
+            rows[-1][column] = stacked([held, span]) if held else span
     places = range(len(columns))
     return [[_cell(row.get(n)) for n in places] for row in rows]
 
 
 def _same_row(
-    row: dict[int, Span], placed: list[tuple[int, Span]], gap: float, by_rows: bool
+    row: dict[int, Span], placed: list[tuple[int, Span]], gap: float, by_rows: bool, tight: float
 ) -> bool:
     column, first = placed[0]
     if any(
@@ -220,6 +213,8 @@ def _same_row(
         return True  # A later cell of the row was drawn after this line, so a cell has wrapped.
     if gap > 1.5:
         return False
+    if gap < tight and 0 in row and not row[0].text.endswith(":") and row[0].bold == first.bold:
+        return True
     if column:
         taken = [span for n, span in placed if n in row]
         return len(taken) < 3 and not any(is_figure(span.text) for span in taken)
@@ -231,19 +226,35 @@ def _cell(span: Span | None) -> GridCell:
     return GridCell(unwrap(span.text), span.bold, words=span.words) if span else GridCell("")
 
 
-def _header(lines: list[Line], columns: list[Column]) -> list[list[GridCell]]:
-    names, rows = [""] * len(columns), []
+def _header(lines: list[Line], columns: list[Column]) -> list[Row]:
+    """Lines over the same columns are one cell, which has wrapped."""
+    names = [""] * len(columns)
+    stacks: list[list[tuple[list[int], Span | None]]] = [[] for _ in columns]  # The lowest first.
+    notes: list[Row] = []
     for line in reversed(lines):
-        lowest, row = not any(names), [GridCell("")] * len(columns)
-        for span, covered in zip(line, _covered(line, columns, names, lowest), strict=True):
-            cell = _cell(span)
+        is_alone = all(span.right < columns[1][0] for span in line[:-1])
+        if is_alone and is_units(_cell(line[-1])) and (len(line) == 1 or len(columns) > 2):
+            notes += ([_cell(span), *[EMPTY] * (len(columns) - 1)] for span in line[-1:])
+            line = line[:-1]
+        for span, covered in zip(
+            line, _covered(line, columns, names, not any(names[1:])), strict=True
+        ):
+            under, lower = (stacks[covered[0]] or [_NOTHING])[-1]
+            is_on_top = all(stacks[column][-1:] == [(under, lower)] for column in covered)
+            if lower and under == covered and is_on_top and not units_in(lower.text):
+                span = stacked([span, lower])
+                for column in covered:
+                    stacks[column].pop()
+            level = max(len(stacks[column]) for column in covered)
             for column in covered:
-                names[column], row[column] = f"{span.text}\n{names[column]}", cell
+                names[column] = f"{span.text}\n{names[column]}"
+                stacks[column] += [_NOTHING] * (level - len(stacks[column])) + [(covered, span)]
             if len(covered) == 1:  # A name is often wider than its values.
                 left, right = columns[covered[0]]
                 columns[covered[0]] = min(left, span.left), max(right, span.right)
-        rows.append(row)
-    return rows[::-1]
+    cells = {id(span): _cell(span) for stack in stacks for _, span in stack}
+    levels = zip_longest(*stacks, fillvalue=_NOTHING)
+    return [[cells.get(id(span), EMPTY) for _, span in level] for level in levels][::-1] + notes
 
 
 def _covered(line: Line, columns: list[Column], below: list[str], lowest: bool) -> list[list[int]]:

@@ -4,27 +4,30 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import median_low
 
-from groundwire.documents.headers import is_figure
-from groundwire.documents.parts import Heading, Paragraph, Part, stopping
+from groundwire.documents.parts import Grid, Heading, Paragraph, Part, stopping
+from groundwire.documents.pdf.cells import MARKER, cells_of, joined
 from groundwire.documents.pdf.columns import blocks
-from groundwire.documents.pdf.grid import Tables, extent
-from groundwire.documents.pdf.spans import NARROW_GAP, Line, Span
+from groundwire.documents.pdf.extent import extent
+from groundwire.documents.pdf.folding import folded
+from groundwire.documents.pdf.grid import Tables
+from groundwire.documents.pdf.panels import is_caption, panels
+from groundwire.documents.pdf.ruled import Framed, Region, Ruled, with_frames
+from groundwire.documents.pdf.rules import Lattice
+from groundwire.documents.pdf.spans import Line, Span
 from groundwire.documents.wrapping import unwrap
+from groundwire.language.lexicon import pattern_of
 from groundwire.runtime.threads import checkpoint
 
-_MARKER = r"[•●○◦▪■❍❖➢◆·*–\ue000-\uf8ff]|\(?(?:\d{1,2}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{2,5})[.)]"
-_ITEM = re.compile(rf"(?:{_MARKER}|-)\s")
-_BULLET = re.compile(rf"{_MARKER}|o")
-_SIGN = re.compile(r"[$€£¥(☐☒]")
-_CLAUSE = re.compile(r"(?:section |§ ?)?\d+(?:\.\d+)+\.?|\d{1,2}", re.IGNORECASE)
-_TRAILS = re.compile(r"[)%]+")
-_LEADER = re.compile(r"(?: ?\.){5,} ?")
+_ITEM = re.compile(rf"(?:{MARKER}|-)\s")
+_LABELLED = re.compile(r"(?:\S+ ){0,4}\S*[^\W\d]\.? ?(?:: |：)")
 _ENDS = re.compile(r"[.:;!?。][\"”)]?$")
-_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]")
 _LONGEST_HEADING = 100  # For each of its lines, of which it has up to four.
+_FOOT = 0.88  # Of the page's height.
+_PAGE_NUMBER = re.compile(r"\b\d+ ?(?:/|of|von|sur|de) ?\d+$")
+_LONGEST_VALUE, _MOST_VALUE_LINES = 60, 6
 
 
 class Layout:
@@ -39,19 +42,27 @@ class Layout:
         for span in (span for line in lines for span in line):
             self._types[round(span.size), span.bold] += len(span.text)
 
-    def parts(self, lines: list[Line]) -> list[Part]:
+    def parts(self, lines: list[Line], lattices: list[Lattice]) -> list[Part]:
         parts: list[Part] = []
-        for block in stopping(blocks(lines)):
-            cells = [_cells(line, block[max(n - 2, 0) : n + 3]) for n, line in enumerate(block)]
-            for place, part in enumerate(self._block(cells, not parts)):
+        for region in stopping(_regions(with_frames(lines, lattices))):
+            goes_on = self._ended_in_table and len(parts) < 3 and all(map(_says_it_goes_on, parts))
+            found = (
+                [self._tables.ruled(region, goes_on)]
+                if isinstance(region, Ruled)
+                else self._block(region, goes_on)
+            )
+            for place, part in enumerate(found):
                 if not place and parts and (whole := run_on(parts[-1], part)):
                     parts[-1] = whole
                 else:
                     parts.append(part)
-        self._ended_in_table = any(not isinstance(part, Paragraph | Heading) for part in parts[-2:])
+        above_foot = [part for part in parts if not _is_in_the_foot(part)]
+        self._ended_in_table = any(isinstance(part, Grid) for part in above_foot[-2:])
         return parts
 
-    def _block(self, lines: list[Line], opens_page: bool) -> Iterator[Part]:
+    def _block(self, lines: list[Line], goes_on: bool) -> Iterator[Part]:
+        """With `goes_on`, a table at its top may be the rest of the last page's."""
+        lines = [cells_of(line, lines[max(n - 3, 0) : n + 4]) for n, line in enumerate(lines)]
         done = place = 0
         while place < len(lines):
             checkpoint()
@@ -59,10 +70,10 @@ class Layout:
                 place += 1
                 continue
             start, place = extent(lines, place, done)
-            continues = opens_page and start < 2 and self._ended_in_table
-            rows = sum(len(line) > 1 for line in lines[start:place])
-            if rows > 1 and (table := self._tables.of(lines[start:place], continues)):
-                yield from self._prose(lines[done:start], lines)
+            above = list(self._prose(lines[done:start], lines)) if start < 3 else []
+            continues = goes_on and not done and start < 3 and all(map(_says_it_goes_on, above))
+            if table := self._tables.of(lines[start:place], continues):
+                yield from above or self._prose(lines[done:start], lines)
                 yield table
                 done = place
         yield from self._prose(lines[done:], lines)
@@ -71,21 +82,66 @@ class Layout:
         if not lines:
             return
         (size, bold), _ = self._types.most_common(1)[0]
-        level = 0
-        for paragraph in _paragraphs(
-            [_joined(line) for line in lines], max(line[-1].right for line in block)
-        ):
-            (text, words), first = paragraph_of(paragraph), paragraph[0]
+        level, right = 0, max(line[-1].right for line in block)
+        for paragraph, is_labelled in _captioned(list(_paragraphs([*map(joined, lines)], right))):
+            found, first = paragraph_of(paragraph), paragraph[0]
             large = first.size > 1.2 * size
             stands_out = large or (
                 first.size > 0.9 * size and not bold and all(span.bold for span in paragraph)
             )
-            if stands_out and _could_head(text):
-                level = min(level + 1, 3) if level else 1 if large or text.isupper() else 2
-                yield Heading(level, text, words)
+            if stands_out and not is_labelled and _could_head(found.text):
+                level = min(level + 1, 3) if level else 1 if large or found.text.isupper() else 2
+                yield Heading(level, found.text, found.words)
             else:
                 level = 0
-                yield Paragraph(text, words)
+                yield found._replace(opens_with_label=is_labelled)
+
+
+def _regions(lines: list[Line]) -> Iterator[Region]:
+    """In reading order. No table and no paragraph reaches from one into another."""
+    for block in blocks(folded(lines)):
+        run: list[Line] = []
+        for line in block:
+            frames = [span for span in line if isinstance(span, Framed)]
+            run += filter(None, [[span for span in line if not isinstance(span, Framed)]])
+            if frames:
+                yield from panels(run)
+                run = []
+            for inner in (region for frame in frames for region in frame.regions):
+                yield from [inner] if isinstance(inner, Ruled) else _regions(inner)
+        yield from panels(run)
+
+
+def _says_it_goes_on(part: Part) -> bool:
+    """Any other line above a table may give it a date or a subject of its own."""
+    text = part.text if isinstance(part, Paragraph | Heading) else ""
+    return bool(pattern_of("continued").search(text) or _PAGE_NUMBER.search(text))
+
+
+def _is_in_the_foot(part: Part) -> bool:
+    return isinstance(part, Paragraph) and bool(part.words) and part.words[0].box.top > _FOOT
+
+
+def _captioned(paragraphs: list[list[Span]]) -> Iterator[tuple[list[Span], bool]]:
+    """A label is joined to the short lines under it. Each comes with whether it has one."""
+    while paragraphs:
+        first = paragraphs.pop(0)
+        if len(first) == 1 and paragraphs and _is_the_label_of(first[0], paragraphs[0]):
+            yield [replace(first[0], text=f"{first[0].text}\r"), *paragraphs.pop(0)], True
+        else:
+            yield first, False
+
+
+def _is_the_label_of(label: Span, value: list[Span]) -> bool:
+    """A firm's name in bold is no label of its address, and a heading none of its sentences."""
+    are_short = all(len(span.text) <= _LONGEST_VALUE for span in value)
+    if not (are_short and len(value) <= _MOST_VALUE_LINES and is_caption(label, value[0])):
+        return False
+    if label.text.endswith((":", "：")) or label.size < 0.9 * value[0].size:
+        return not value[0].bold or value[0].size < 1.6 * label.size
+    is_an_address = len(value) > 1 and any(map(str.isdigit, value[0].text))
+    is_prose = _ITEM.match(value[0].text) or len(value[0].text.split()) > 6
+    return not (is_an_address or is_prose or re.search("[:：]", label.text + value[0].text))
 
 
 def _could_head(text: str) -> bool:
@@ -101,67 +157,10 @@ def run_on(before: Part, after: Part) -> Paragraph | None:
     if not isinstance(before, Paragraph) or not isinstance(after, Paragraph):
         return None
     start, end = before.text, after.text
-    if _ENDS.search(start[-2:]) or not end[:1].islower():
+    if _ENDS.search(start[-2:]) or not end[:1].islower() or after.opens_with_label:
         return None
     text = start[:-2] + unwrap(f"{start[-2:]}\n{end[0]}") + end[1:]
-    return Paragraph(text, (*before.words, *after.words))
-
-
-def _cells(line: Line, around: list[Line]) -> Line:
-    """A bullet, a clause's number or a currency sign is no cell of its own."""
-    cells: Line = []
-    for span in line:
-        if cells and span.text == cells[-1].text and abs(span.left - cells[-1].left) < 1:
-            continue  # Drawn twice, to look bold.
-        span = replace(span, text=_LEADER.sub(" ", span.text).strip() or "…")
-        if cells and _belongs(cells[-1], span, line, around):
-            cells[-1] = _joined([cells[-1], span], " ")
-        else:
-            cells.append(span)
-    return [
-        cell if cell.text.isascii() else replace(cell, text=_in_order(cell.text)) for cell in cells
-    ]
-
-
-def _in_order(text: str) -> str:
-    """Words are gathered from left to right, but Arabic and Hebrew run the other way."""
-    if len(_RIGHT_TO_LEFT.findall(text)) < len(text) / 3:
-        return text
-    runs = groupby(text.split(), lambda word: bool(_RIGHT_TO_LEFT.search(word)))
-    return " ".join(reversed([" ".join([*run][:: -1 if back else 1]) for back, run in runs]))
-
-
-def _belongs(last: Span, span: Span, line: Line, around: list[Line]) -> bool:
-    gap = (span.left - last.right) / min(last.size, span.size)
-    if span.text == "$":
-        return span.order == line[-1].order
-    if (
-        (gap < NARROW_GAP and not span.parted)
-        or _SIGN.fullmatch(last.text)
-        or _TRAILS.fullmatch(span.text)
-    ):
-        return True
-    if gap < 1 and not is_figure(span.text):  # Justified text has wide spaces, but not in a row.
-        gaps = (pair for other in around if other is not line for pair in pairwise(other))
-        if not any(max(a.right, last.right) < min(b.left, span.left) for a, b in gaps):
-            return True
-    numbers_it = len(line) == 2 and _CLAUSE.fullmatch(last.text) and gap < 5
-    return (
-        bool(numbers_it or _BULLET.fullmatch(last.text))
-        and not is_figure(span.text)
-        and span.text not in "—–-"
-    )
-
-
-def _joined(line: Line, between_numbers: str = "; ") -> Span:
-    text = line[0].text
-    for last, span in pairwise(line):
-        numbers = last.text[-1].isdigit() and span.text[0].isdigit()
-        text += (between_numbers if numbers else " ") + span.text
-    main = max(line, key=lambda span: len(span.text))
-    words = tuple(word for span in line for word in span.words)
-    left, right = line[0].left, line[-1].right
-    return replace(main, text=text, left=left, right=right, order=line[0].order, words=words)
+    return before._replace(text=text, words=(*before.words, *after.words))
 
 
 def _paragraphs(lines: list[Span], right: float) -> Iterator[list[Span]]:
@@ -174,8 +173,9 @@ def _paragraphs(lines: list[Span], right: float) -> Iterator[list[Span]]:
         restyled = line.bold != last.bold or not 0.85 < line.size / last.size < 1.18
         restyled |= line.bold and line.text.isupper() != last.text.isupper()
         indented = line.left > last.left + 0.7 * line.size and _ENDS.search(last.text[-2:])
-        apart = line.base - last.base > (pitch + 0.3) * max(line.size, last.size)
+        apart = line.base - line.rise - last.base > (pitch + 0.3) * max(line.size, last.size)
         short = _had_room(last, line, nearby if nearby > 0.8 * right else right)
+        short |= bool(_LABELLED.match(last.text) and _LABELLED.match(line.text))
         if apart or (not runs_on and short and (restyled or indented)):
             yield paragraph
             paragraph = []

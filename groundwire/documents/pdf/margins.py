@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from groundwire.documents.pdf.rules import Lattice
 from groundwire.documents.pdf.spans import Line, text_of
 
 _MARGIN = 0.12  # Of the page's height.
@@ -20,6 +21,7 @@ class Sheet(NamedTuple):
     lines: list[Line]
     top: float
     bottom: float
+    lattices: list[Lattice]
 
 
 class Margins:

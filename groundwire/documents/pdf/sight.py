@@ -12,6 +12,7 @@ import pypdfium2.raw as pdfium
 from groundwire.documents.pdf.drawing import Drawing, Text, address, area, core, overlaps
 from groundwire.documents.pdf.ink import switch, switched
 from groundwire.documents.pdf.looks import Looks
+from groundwire.documents.pdf.marks import marks_among
 from groundwire.documents.pdf.strikes import Strikes
 from groundwire.documents.pdf.text_layer import characters
 from groundwire.documents.unseen import TINY_POINTS
@@ -28,6 +29,7 @@ class Sight:
     PDFium drops text that repeats other text in the same place, and the one that it keeps may be
     the hidden one. So wholly hidden text is switched off, for as long as the page is open, and
     text that has other text pasted over a part of it is read as a layer of its own.
+    Watermarks and stamps are kept apart, in `marks`.
     """
 
     def __init__(self, page: Any) -> None:
@@ -43,10 +45,13 @@ class Sight:
         shown = [text for text in drawing.texts if text.order not in off]
         cut = [text for text in looks.partly if any(True for _ in layer.unseen(text, looks))]
         met = overlaps([core(text.box) for text in cut], [text.box for text in shown])
+        marks = {text.order: text for text in marks_among(shown, page.get_bbox())}
+        patched = {t.order for t, others in zip(cut, met, strict=True) if others[1:]} - marks.keys()
         layers = [layer]
-        if patched := {t.order: t for t, others in zip(cut, met, strict=True) if others[1:]}:
-            rest = [text for text in shown if text.order not in patched]
-            layers = [self._without(rest), self._without([*patched.values()])]
+        if patched or marks:
+            rest = {text.order for text in shown} - patched - marks.keys()
+            kept = filter(None, (rest, patched, marks))
+            layers = [self._without([t for t in shown if t.order not in some]) for some in kept]
         strikes = Strikes(page, drawing)
         self.left_out = bool(gone)
         self.layers: list[tuple[Any, str]] = []
@@ -56,6 +61,8 @@ class Sight:
             unseen.update(strikes.struck(layer.handle.raw, layer.places_of))
             self.left_out |= bool(unseen)
             self.layers.append((layer.handle, layer.spelled(shown, unseen)))
+        self.marks = [self.layers.pop()] if marks else []
+        self.paths = drawing.paths
 
     def close(self) -> None:
         for layer in self._opened:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
@@ -43,6 +43,7 @@ class Span:
     order: int  # Its place among the spans as they were drawn.
     parted: bool = False
     words: tuple[Printed, ...] = ()
+    rise: float = 0  # How far above its base its row begins, if that has several lines.
 
 
 Line = list[Span]
@@ -146,3 +147,9 @@ def lines_of(spans: Iterable[Span]) -> list[Line]:
 
 def text_of(line: Line) -> str:
     return " ".join(span.text for span in line)
+
+
+def stacked(spans: list[Span]) -> Span:
+    """The lines of one cell."""
+    text, words = "\n".join(e.text for e in spans), tuple(w for e in spans for w in e.words)
+    return replace(spans[0], text=text, order=max(span.order for span in spans), words=words)

@@ -11,24 +11,23 @@ import pypdfium2.raw as pdfium
 from groundwire.documents.pdf.drawing import (
     Drawing,
     Path,
+    Point,
     Rectangle,
     Text,
     annotations,
     around,
+    figures_of,
     holds,
+    is_one_figure,
     is_shown,
-    matrix_of,
     overlaps,
     rectangle_of,
     thickness,
 )
 from groundwire.runtime.threads import checkpoint
 
-Point = tuple[float, float]
-
 _THICKEST = 6.0  # In points.
 _SHORTEST = 2.0
-_MOST_SEGMENTS = 2000
 # In sizes of the type. An underline lies below the baseline, and an overline above the capitals.
 _LOWEST, _HIGHEST, _WIDEST = 0.12, 0.56, 0.4
 _STEEPEST = 0.35
@@ -154,22 +153,11 @@ def _grown(box: Rectangle) -> Rectangle:
 
 
 def _is_a_box(path: Path) -> bool:
-    """As a cell's shading or its frame is. This spares reading their corners."""
-    return thickness(path.box) > 2 * _THICKEST and pdfium.FPDFPath_CountSegments(path.handle) == 5
+    return thickness(path.box) > 2 * _THICKEST and is_one_figure(path)
 
 
 def _rules(path: Path) -> Iterator[_Rule]:
-    """One path may draw many lines."""
-    checkpoint()
-    matrix, x, y = matrix_of(path.handle, path.matrix), ctypes.c_float(), ctypes.c_float()
-    figures: list[list[Point]] = []
-    for number in range(min(pdfium.FPDFPath_CountSegments(path.handle), _MOST_SEGMENTS)):
-        segment = pdfium.FPDFPath_GetPathSegment(path.handle, number)
-        if not figures or pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_MOVETO:
-            figures.append([])
-        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
-        figures[-1].append(matrix.on_point(x.value, y.value))
-    for figure in figures:
+    for figure in figures_of(path):
         yield from (rule._replace(white=path.white) for rule in _as_rule(figure, path.pen))
 
 

@@ -24,7 +24,7 @@ _HALVES = re.compile(r"[\ud800-\udbff][\udc00-\udfff]")
 _LEVEL = 0.08
 _WORD = re.compile(r"[^\s\x00\x02]+\x02?|\x02")
 _LINE = re.compile(r"[^\s\x00\x02][^\r\n\x02]*\x02?")
-_DIGIT = re.compile(r"\d")
+_DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx", re.IGNORECASE)
 
 
@@ -39,6 +39,7 @@ def words_by_direction(layers: list[tuple[Any, str]]) -> list[tuple[int, list[Wo
 def _add_words(layer: "_Layer", text: str, directions: dict[int, list[Word]]) -> None:
     spaces = [space.start() for space in islice(re.finditer(" ", text), 40)]
     has_spaces = sum(map(layer.is_generated, spaces)) < 0.6 * len(spaces)
+    typed: set[int] = set()  # The sizes of type in which a space was typed.
     for line in _LINE.finditer(text):
         checkpoint()
         words = directions.setdefault(layer.face(line.start()), [])
@@ -46,6 +47,8 @@ def _add_words(layer: "_Layer", text: str, directions: dict[int, list[Word]]) ->
             last = words[-1] if number and words else None
             # A tight table's cells stand no further apart than words, but no space was typed there.
             leaps = last and has_spaces and layer.is_generated(found.start() - 1)
+            if last and not leaps:
+                typed.add(round(last.size))
             if last and not leaps and (following := layer.following(last, found)):
                 words.append(following)
                 continue
@@ -54,6 +57,14 @@ def _add_words(layer: "_Layer", text: str, directions: dict[int, list[Word]]) ->
                 if leaps and last and last is words[-1] and abs(piece.base - last.base) < 0.5:
                     piece = piece._replace(parted=piece.left - last.right > 0.15 * last.size)
                 words.append(piece)
+    for words in directions.values():
+        for place, word in enumerate(words):
+            if (
+                word.parted
+                and round(word.size) not in typed
+                and _LETTER.search(words[place - 1].text + word.text)
+            ):
+                words[place] = word._replace(parted=False)
 
 
 def characters(text_page: Any) -> str:

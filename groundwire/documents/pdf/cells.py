@@ -1,0 +1,75 @@
+"""Which of a line's spans are cells of their own, and which belong to a neighbour."""
+
+import re
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from groundwire.documents.headers import is_figure
+from groundwire.documents.pdf.spans import NARROW_GAP, Line, Span
+
+MARKER = r"[•●○◦▪■❍❖➢◆·*–\ue000-\uf8ff]|\(?(?:\d{1,2}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{2,5})[.)]"
+_BULLET = re.compile(rf"{MARKER}|o")
+_SIGN = re.compile(r"[$€£¥(☐☒]")
+_CLAUSE = re.compile(r"(?:section |§ ?)?\d+(?:\.\d+)+\.?|\d{1,2}", re.IGNORECASE)
+_TRAILS = re.compile(r"[)%]+")
+_LEADER = re.compile(r"(?: ?\.){5,} ?")
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]")
+
+
+def cells_of(line: Line, around: list[Line]) -> Line:
+    """A bullet, a clause's number or a currency sign is no cell of its own."""
+    cells: Line = []
+    for span in line:
+        if cells and span.text == cells[-1].text and abs(span.left - cells[-1].left) < 1:
+            continue  # Drawn twice, to look bold.
+        span = replace(span, text=_LEADER.sub(" ", span.text).strip() or "…")
+        if cells and _belongs(cells[-1], span, line, around):
+            cells[-1] = joined([cells[-1], span], " ")
+        else:
+            cells.append(span)
+    return [
+        cell if cell.text.isascii() else replace(cell, text=_in_order(cell.text)) for cell in cells
+    ]
+
+
+def _in_order(text: str) -> str:
+    """Words are gathered from left to right, but Arabic and Hebrew run the other way."""
+    if len(_RIGHT_TO_LEFT.findall(text)) < len(text) / 3:
+        return text
+    runs = groupby(text.split(), lambda word: bool(_RIGHT_TO_LEFT.search(word)))
+    return " ".join(reversed([" ".join([*run][:: -1 if back else 1]) for back, run in runs]))
+
+
+def _belongs(last: Span, span: Span, line: Line, around: list[Line]) -> bool:
+    gap = (span.left - last.right) / min(last.size, span.size)
+    if span.text == "$":
+        return span.order == line[-1].order
+    if span.rise:  # Its row was drawn cell by cell.
+        gap = max(gap, 1)
+    if (
+        (gap < NARROW_GAP and not span.parted)
+        or _SIGN.fullmatch(last.text)
+        or _TRAILS.fullmatch(span.text)
+    ):
+        return True
+    if gap < 1 and not is_figure(span.text):  # Justified text has wide spaces, but not in a row.
+        gaps = (pair for other in around if other is not line for pair in pairwise(other))
+        if not any(max(a.right, last.right) < min(b.left, span.left) for a, b in gaps):
+            return True
+    numbers_it = len(line) == 2 and _CLAUSE.fullmatch(last.text) and gap < 5
+    return (
+        bool(numbers_it or _BULLET.fullmatch(last.text))
+        and not is_figure(span.text)
+        and span.text not in "—–-"
+    )
+
+
+def joined(line: Line, between_numbers: str = "; ") -> Span:
+    text = line[0].text
+    for last, span in pairwise(line):
+        numbers = last.text[-1].isdigit() and span.text[0].isdigit()
+        text += (between_numbers if numbers else " ") + span.text
+    main = max(line, key=lambda span: len(span.text))
+    words = tuple(word for span in line for word in span.words)
+    left, right = line[0].left, line[-1].right
+    return replace(main, text=text, left=left, right=right, order=line[0].order, words=words)

@@ -1,0 +1,209 @@
+"""What stands in a lattice of rules: a table's rows, or the boxes of a form."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from typing import Literal, NamedTuple
+
+from groundwire.documents.headers import is_figure
+from groundwire.documents.labelled import labelled_in
+from groundwire.documents.pdf.cells import cells_of
+from groundwire.documents.pdf.panels import is_caption
+from groundwire.documents.pdf.rules import Lattice, Rule
+from groundwire.documents.pdf.spans import Line, Span, Word, lines_of, text_of
+from groundwire.runtime.threads import checkpoint
+
+_MOST_PLACES = 20_000
+_LEAST_FILLED = 0.3  # With fewer of its places filled, a lattice is a chart's grid.
+
+
+class Box(NamedTuple):
+    """A cell, which covers these of the lattice's rows and columns."""
+
+    rows: range
+    columns: range
+    lines: list[Line]
+
+
+class Ruled(NamedTuple):
+    """A table, with the edges of its columns."""
+
+    boxes: list[Box]
+    edges: list[float]
+
+
+Region = list[Line] | Ruled
+
+
+@dataclass(slots=True)
+class Framed(Span):
+    """Stands in a page's lines for all that a lattice holds, so that it is read in its turn."""
+
+    regions: list[Region] = field(default_factory=list)
+
+
+def parted(words: list[Word], lattices: list[Lattice]) -> list[Word]:
+    """Words with a rule between them are in different cells, however close they stand."""
+    rules = sorted(rule for lattice in lattices for rule in lattice.upright)
+    places = [rule.at for rule in rules]
+
+    def is_parted(last: Word, word: Word) -> bool:
+        between = rules[bisect(places, last.right - 1) : bisect(places, word.left + 1)]
+        return any(rule.start < word.base - word.size / 3 < rule.end for rule in between)
+
+    following = (w._replace(parted=True) if is_parted(v, w) else w for v, w in pairwise(words))
+    return [*words[:1], *following] if rules else words
+
+
+def with_frames(lines: list[Line], lattices: list[Lattice]) -> list[Line]:
+    spans = [span for line in lines for span in line]
+    for lattice in lattices:
+        checkpoint()
+        xs, ys = lattice.columns, lattice.rows
+        inside = [e for e in spans if xs[0] < _middle(e) < xs[-1] and ys[0] < _height(e) < ys[-1]]
+        if len(inside) < 2 or len(xs) * len(ys) > _MOST_PLACES:
+            continue
+        if regions := list(_regions(_boxes(lattice, inside), xs)):
+            first, taken = inside[0], set(map(id, inside))
+            place = xs[0], xs[-1], max(span.base for span in inside), first.size
+            spans = [span for span in spans if id(span) not in taken]
+            spans.append(Framed("Table", *place, False, first.order, regions=regions))
+    return lines_of(spans) if lattices else lines
+
+
+def _middle(span: Span) -> float:
+    return (span.left + span.right) / 2
+
+
+def _height(span: Span) -> float:
+    return span.base - span.size / 3
+
+
+def _boxes(lattice: Lattice, spans: list[Span]) -> list[Box]:
+    """Row by row. A cell reaches to the next rule on its right, and then to the next below."""
+    xs, ys = lattice.columns, lattice.rows
+    across, down = _gaps(lattice.upright, xs, ys), _gaps(lattice.level, ys, xs)
+    held: dict[tuple[int, int], list[Span]] = defaultdict(list)
+    for span in spans:
+        held[bisect(ys, _height(span)) - 1, bisect(xs, _middle(span)) - 1].append(span)
+    free = {(row, column) for row in range(len(ys) - 1) for column in range(len(xs) - 1)}
+    boxes = []
+    for row, column in sorted(free):
+        if (row, column) not in free:
+            continue
+        right, bottom = column + 1, row + 1
+        while (row, right) in free and (right, row) in across:
+            right += 1
+        columns = range(column, right)
+        while all((bottom, n) in free and (bottom, n) in down for n in columns) and all(
+            (n, bottom) in across for n in columns[1:]
+        ):
+            bottom += 1
+        places = [(m, n) for m in range(row, bottom) for n in columns]
+        free.difference_update(places)
+        lines = lines_of(span for place in places for span in held.get(place, ()))
+        boxes.append(Box(range(row, bottom), columns, lines))
+    return boxes
+
+
+def _gaps(rules: list[Rule], edges: list[float], others: list[float]) -> set[tuple[int, int]]:
+    """Each edge's number with that of a stretch in which no rule runs along it."""
+    along: dict[float, list[Rule]] = defaultdict(list)
+    for rule in rules:
+        along[rule.at].append(rule)
+    return {
+        (number, stretch)
+        for number, edge in enumerate(edges)
+        for stretch, (start, end) in enumerate(pairwise(others))
+        if not any(rule.passes((start + end) / 2) for rule in along[edge])
+    }
+
+
+def _regions(boxes: list[Box], edges: list[float]) -> Iterator[Region]:
+    """One frame may hold a form's boxes, then a table, and then more boxes."""
+    bands = [band for band in _bands(boxes) if any(box.lines for box in band)]
+    places = [box for band in bands for box in band]
+    if sum(bool(box.lines) for box in places) < _LEAST_FILLED * len(places):
+        return
+    for kind, run in groupby(zip(_kinds(bands), bands, strict=True), lambda pair: pair[0]):
+        for some in _aligned([band for _, band in run]):
+            cells = [box for band in some for box in band]
+            if kind == "boxes":
+                yield from (box.lines for box in cells if box.lines)
+            elif all(map(_has_a_record_to_a_row, some)):
+                yield _table(cells, edges)
+            else:
+                yield lines_of(span for box in cells for line in box.lines for span in line)
+
+
+def _table(boxes: list[Box], edges: list[float]) -> Ruled:
+    """Without the columns that only other parts of the frame have."""
+    used = sorted({end for box in boxes for end in (box.columns.start, box.columns.stop)})
+    own = (range(used.index(box.columns.start), used.index(box.columns.stop)) for box in boxes)
+    moved = [box._replace(columns=columns) for box, columns in zip(boxes, own, strict=True)]
+    return Ruled(moved, [edges[n] for n in used])
+
+
+def _bands(boxes: list[Box]) -> Iterator[list[Box]]:
+    """Rows that no cell joins to another."""
+    band, reach = list[Box](), 0
+    for box in boxes:
+        if band and box.rows.start >= reach:
+            yield band
+            band = []
+        band.append(box)
+        reach = max(reach, box.rows.stop)
+    yield band
+
+
+def _kinds(bands: list[list[Box]]) -> list[Literal["boxes", "rows"]]:
+    """A line across the whole frame names a group of rows, unless no rows stand around it."""
+    fields = [_is_of_a_form(band) for band in bands]
+    rows = [n for n, band in enumerate(bands) if any(e.lines for e in band[1:]) and not fields[n]]
+    return [
+        "rows" if rows and rows[0] <= n <= rows[-1] and not fields[n] else "boxes"
+        for n in range(len(bands))
+    ]
+
+
+def _is_of_a_form(band: list[Box]) -> bool:
+    """In a form, a box holds a value together with its label."""
+    filled = [box.lines for box in band if box.lines]
+    if any(isinstance(span, Framed) for lines in filled for line in lines for span in line):
+        return True
+    return 2 * sum(map(_is_labelled, filled)) > len(filled) - (len(filled) > 1)
+
+
+def _is_labelled(lines: list[Line]) -> bool:
+    if len(lines) > 1 and len(lines[0]) == 1 and is_caption(lines[0][0], lines[1][0]):
+        return True
+    found = next(labelled_in("\n".join(map(text_of, lines[:2]))), None)
+    return bool(found and found.ticked is None and re.search("[:：]", text_of(lines[0])))
+
+
+def _aligned(bands: list[list[Box]]) -> Iterator[list[list[Box]]]:
+    """Rows are of one table if either has all the other's rules."""
+    run: list[list[Box]] = []
+    known: set[int] = set()
+    for band in bands:
+        own = {box.columns.start for box in band}
+        if not (own <= known or known <= own):
+            yield run
+            run, known = [], set()
+        run.append(band)
+        known |= own
+    yield run
+
+
+def _has_a_record_to_a_row(band: Iterable[Box]) -> bool:
+    """Not so where only some of a table's rows or columns are ruled off."""
+    cells = [[cells_of(line, []) for line in box.lines] for box in band if box.lines]
+    if any(is_figure(span.text) for lines in cells for line in lines for span in line[1:]):
+        return False
+    figures = max(sum(is_figure(line[0].text) for line in lines) for lines in cells)
+    counts = sorted(map(len, cells))
+    are_listed = len(counts) > 1 and counts[0] == counts[-1] > 3
+    return not are_listed and (figures < 2 or len(counts) < 2 or counts[-2] < 2)
