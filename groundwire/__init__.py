@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from groundwire.errors import (
     AccessError,
+    BudgetError,
     CacheError,
     DeadlineError,
     GroundwireError,
@@ -65,6 +66,7 @@ _HOMES = {
 
 __all__ = [
     "AccessError",
+    "BudgetError",
     "CacheError",
     "Cited",
     "Claim",

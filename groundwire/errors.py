@@ -88,6 +88,10 @@ class TruncationError(ModelError):
     """The token limit cut the reply short."""
 
 
+class BudgetError(ModelError):
+    """The question needs more input tokens than `budget_tokens`."""
+
+
 class PromptCutError(ModelError):
     """The server read only part of the prompt, and answered all the same."""
 

@@ -66,6 +66,25 @@ class Field:
         forms = self.parent.forms if self.parent else []
         return any(self.key in form.get("required", ()) for form in forms)
 
+    @property
+    def may_be_missing(self) -> bool:
+        """Whether what holds it can do without it."""
+        if self.parent is None or self.is_quote:
+            return False
+        return not self.parent.is_tuple if self.is_item else self.takes_null or not self.is_required
+
+    @cached_property
+    def is_record(self) -> bool:
+        """Whether it is one kind of object, whose fields can each be written alone."""
+        kinds = [form for form in self.forms if "properties" in form]
+        is_one = len(kinds) == 1 and not kinds[0].get("additionalProperties") and not self.item
+        return is_one and not (self.is_cited or any(e.is_quote for e in self.members.values()))
+
+    @property
+    def schema(self) -> Any:
+        """As it was declared, with its references."""
+        return self._declarations[0].schema if self._declarations else {}
+
     @cached_property
     def is_cited(self) -> bool:
         """Whether a model writes it as a quote and a value. All else here is of that value."""
@@ -126,6 +145,17 @@ class Field:
 
     def item_at(self, index: int) -> Field:
         return self._item(index) if self.is_tuple or not self.item else self.item
+
+    def along(self, steps: Sequence[str]) -> Iterator[tuple[int, Field]]:
+        """Each field that these steps lead through, with the number of steps that reach it."""
+        field, is_inside = self, False
+        for count, step in enumerate(steps, 1):
+            if field.is_cited and not is_inside and step in ("quote", "value"):
+                is_inside = True
+                continue
+            is_index = field.item is not None and step.isdecimal()
+            field, is_inside = field.item_at(int(step)) if is_index else field.member(step), False
+            yield count, field
 
     @cached_property
     def is_tuple(self) -> bool:

@@ -17,13 +17,14 @@ from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
 from groundwire.generation.side_calls import SideCalls
 from groundwire.generation.target import Target, target_for
+from groundwire.models.chat.scripted import ScriptedModel
 from groundwire.models.embedded import LocalChat
 from groundwire.planning.finder import Finder
 from groundwire.planning.judges import ClassifierJudge, ModelJudge
 from groundwire.planning.planners import ModelPlanner, NamePlanner
 from groundwire.planning.protocols import Judge, Planner
 from groundwire.retrieval.needs import needs_of
-from groundwire.retrieval.portions import EMBEDDED_BUDGET, REMOTE_BUDGET, Budget
+from groundwire.retrieval.portions import EMBEDDED_BUDGET, REMOTE_BUDGET, SCRIPTED_BUDGET, Budget
 from groundwire.retrieval.protocol import Brief
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
@@ -71,7 +72,8 @@ class Run:
         chat, sources = self.backends.chat, state["sources"]
         form = form_for(self.target, self.resources, sourced=state["route"] != "direct")
         job = Job(chat, self.settings, form, self.target, self.usage, sources, self.resources)
-        return replace(job, question=state["asked"], lenient=self.verifier is not None)
+        whole = self.target.field if self.target and state["route"] != "direct" else None
+        return replace(job, question=state["asked"], lenient=self.verifier is not None, whole=whole)
 
 
 def raise_or_settle(state: State, error: GroundwireError) -> Update:
@@ -93,25 +95,31 @@ def prepare_run(
             raise SettingsError("This schema has quotes, so retrieve cannot be never.")
     backends = Backends(settings)
     side_calls = SideCalls(backends.chat, settings)
-    judge, planner, writer, budget = _cast(side_calls, backends, extracting)
+    finder = Finder(
+        settings, backends, needs_of(target.field) if target else [], _budget(backends, settings)
+    )
+    judge, planner, writer = _cast(side_calls, finder, extracting)
     backends.open()
-    needs = needs_of(target.field) if target else []
-    finder = Finder(settings, backends, needs, budget)
     roles = side_calls, finder, judge, planner, writer, open_verifier(settings)
     return Run(settings, backends, target, resources, *roles, extracting)
 
 
-def _cast(
-    side_calls: SideCalls, backends: Backends, extracting: bool
-) -> tuple[Judge, Planner, Writer, Budget]:
-    """The one place that asks which kind of model there is."""
-    most, small = side_calls.settings.subquestions, EmbeddedWriter(backends)
+def _budget(backends: Backends, settings: Settings) -> Budget:
+    if backends.chat.embedded:
+        return EMBEDDED_BUDGET
+    return SCRIPTED_BUDGET if isinstance(settings.model, ScriptedModel) else REMOTE_BUDGET
+
+
+def _cast(side_calls: SideCalls, finder: Finder, extracting: bool) -> tuple[Judge, Planner, Writer]:
+    backends, most = finder.backends, side_calls.settings.subquestions
+    small = EmbeddedWriter(backends)
     if not backends.chat.embedded:
-        capable = InParts(ModelWriter(simpler=small))
-        return ModelJudge(side_calls), ModelPlanner(side_calls, most), capable, REMOTE_BUDGET
-    writer: Writer = ReaderWriter(InParts(small), extracting)
+        capable = InParts(ModelWriter(simpler=small), lambda: finder.budget)
+        return ModelJudge(side_calls), ModelPlanner(side_calls, most), capable
+    composer = InParts(small, lambda: finder.budget)
+    writer: Writer = ReaderWriter(composer, extracting)
     if side_calls.settings.model:  # One that the caller has named writes every answer itself.
-        writer = InParts(small)
+        writer = composer
         if isinstance(backends.chat, LocalChat):
             backends.chat.warm_up()
-    return ClassifierJudge(), NamePlanner(side_calls, most), writer, EMBEDDED_BUDGET
+    return ClassifierJudge(), NamePlanner(side_calls, most), writer

@@ -87,7 +87,7 @@ def any_answer(call):
 @pytest.fixture
 def scene(world, monkeypatch):
     """The settings and the files that the examples take for granted."""
-    for name, value in world.settings(retrieve="auto", subquestions=3, verifier="model").items():
+    for name, value in world.settings(retrieve="auto", subquestions=3, verifier="auto").items():
         monkeypatch.setenv(f"GROUNDWIRE_{name.upper()}", str(value))
     world.say(answer=any_answer, rewrite=lambda call: {"question": "When did the Skytree open?"})
     Path("handbook").mkdir()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
 from hashlib import sha256
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -32,6 +32,8 @@ _CANDIDATES_TO_REPLACE = 32
 _EMBEDDED_PER_STEP = 16
 _EVICTED_PER_ROUND = 200
 _END_OF_TIME = 1e15
+_FINDINGS = "findings 1"
+_JSON = TypeAdapter[Any](Any)
 _HIT, _SNIPPET = TypeAdapter(CacheHit), TypeAdapter(Snippet)
 
 
@@ -129,6 +131,18 @@ class SemanticCache:
             self._store.delete(list(stale))
         self._grown = True
         self._upkeep.request(scope)
+
+    def recall(self, *key: str) -> Any:
+        """What `keep` was given under this key, or None."""
+        kept = self._store.get([record_id("snippet", _FINDINGS, *key)])
+        return next((self._read(_JSON, each) for each in kept if each.expires_at > _now()), None)
+
+    def keep(self, data: Any, *key: str) -> None:
+        """It is stored as a snippet that no scope finds, and so expires and is evicted as one."""
+        now, key_id = _now(), record_id("snippet", _FINDINGS, *key)
+        expiry = now + LIFETIME["months"].total_seconds()
+        self._store.put([Record(key_id, "snippet", _FINDINGS, now, expiry, 1, json.dumps(data))])
+        self._grown = True
 
     def summaries(self) -> Iterator[Summary]:
         for entry in self._store.entries():

@@ -1,61 +1,77 @@
-"""An answer whose evidence is too much for one prompt: written in parts, and merged."""
+"""An answer that is too much for one prompt or one reply: written in parts, and merged."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from groundwire.extraction.anchoring import anchored
+from groundwire.extraction.assignments import FEW_LISTS, Assignment, Limits
+from groundwire.extraction.calls import Calls
 from groundwire.extraction.candidates import Proposal, proposal_in
-from groundwire.extraction.merging import merged
+from groundwire.extraction.mapped_tables import by_mapping
+from groundwire.extraction.merging import merged, recalled
+from groundwire.extraction.second_tries import contested, doubts_about, standing, without
 from groundwire.extraction.writer import Writer
-from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
-from groundwire.generation.subsets import nullable_fields
-from groundwire.generation.target import target_for
-from groundwire.runtime.pacing import side_by_side
-from groundwire.schemas.drafts import Draft
+from groundwire.generation.streaming import CUT
+from groundwire.retrieval.portions import Budget, size
+from groundwire.runtime.events import step, warn
+from groundwire.runtime.threads import in_thread
+from groundwire.schemas.drafts import Draft, kind_of_fault
 from groundwire.schemas.state import Part, State
-from groundwire.validator.violation import pointer
 
-_AT_ONCE = 4
+# Many servers end a reply near here, whatever is asked for. Short replies side by side are faster.
+_SAFE_REPLY_TOKENS = 4000
+_REPLY_MARGIN = 0.75
 
 
 @dataclass(frozen=True)
 class InParts:
-    """Has `writer` write each of the state's parts."""
+    """Has `writer` write each part."""
 
     writer: Writer
+    budget: Callable[[], Budget]
 
     @property
     def reconsiders(self) -> bool:
         return self.writer.reconsiders
 
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
-        if job.target is None or len(state["readings"]) < 2:
+        limits = await in_thread(self.limits, job)
+        is_one = len(state["readings"]) < 2 and size(state["sources"]) <= limits.room
+        if is_one and not (job.target and limits.reply):
             return await self.writer.write(job, state, failed)
-        parts, settled = _still_to_write(job, state, failed)
-        return merged([*settled, *await self.proposals(job, state, parts, failed)], job)
+        calls = await in_thread(Calls, self.writer, job, state, limits)
+        if job.target is None:
+            return await _prose(calls)
+        if failed and (draft := await _mended(calls, failed[-1])):
+            return draft
+        wholes = wholes_of(state["readings"], calls)
+        mapped, wholes = await by_mapping(wholes, calls) if limits.reply else ([], wholes)
+        parts = [part for whole in wholes for part in await in_thread(calls.cut_up, whole)]
+        if mapped or len(parts) > 1:
+            step(f"Writing the answer in {len(mapped) + len(parts)} parts")
+            return await _settled([*mapped, *await calls.proposals(parts, failed[-1:])], calls)
+        draft = await self.writer.write(replace(job, goes_on=bool(parts)), state, failed)
+        if kind_of_fault(draft) != CUT:
+            return draft
+        step("Going on where the reply was cut")
+        return await _settled(await calls.gone_on(draft, parts[0]), calls)
 
     async def proposals(
         self, job: Job, state: State, parts: Sequence[Part], failed: Sequence[Draft]
     ) -> list[Proposal]:
-        return await side_by_side(lambda p: self._proposal(job, state, p, failed), parts, _AT_ONCE)
+        if not parts:
+            return []
+        calls = await in_thread(lambda: Calls(self.writer, job, state, self.limits(job)))
+        cut = [each for whole in wholes_of(parts, calls) for each in calls.cut_up(whole)]
+        return await calls.proposals(cut, failed)
 
-    async def _proposal(
-        self, job: Job, state: State, part: Part, earlier: Sequence[Draft]
-    ) -> Proposal:
-        """Checked against the JSON Schema alone. The caller's own validators see the whole."""
-        assert job.target
-        root = job.target.field
-        target = target_for(nullable_fields(job.target.json_schema, part["fields"]))
-        sources = [state["sources"][index] for index in part["sources"]]
-        form = form_for(target, {}, sourced=True)
-        job = replace(job, target=target, form=form, sources=sources, resources={}, announced=False)
-        failed = list(earlier)
-        while True:
-            draft = await self.writer.write(job, {**state, "sources": sources}, failed)
-            draft, _ = await job.accept(draft, failed)
-            if draft["fault"] is None:
-                return proposal_in(draft, root, part["sources"])
-            failed.append(draft)
+    def limits(self, job: Job) -> Limits:
+        """Blocks."""
+        budget = self.budget()
+        reply = int(min(job.settings.max_tokens, _SAFE_REPLY_TOKENS) * _REPLY_MARGIN)
+        room = budget.room if job.target else budget.room_for_a_question
+        return Limits(room, reply if budget.thorough else None)
 
 
 def only(parts: Sequence[Part], names: Sequence[str]) -> list[Part]:
@@ -67,18 +83,61 @@ def only(parts: Sequence[Part], names: Sequence[str]) -> list[Part]:
     ]
 
 
-def _still_to_write(
-    job: Job, state: State, failed: Sequence[Draft]
-) -> tuple[list[Part], list[Proposal]]:
-    """After `verify`, only the fields that it doubts are paid for again. The rest stands."""
-    assert job.target
-    parts, checked, root = state["readings"], state["checked"], job.target.field
-    is_doubted = checked and failed and (failed[-1]["fault"] or {})["kind"] == "unsupported"
-    if not (checked and is_doubted and root.members) or root.is_cited:
-        return parts, []
-    withheld = (each["path"] for each in checked["claims"] if each["withheld"])
-    tops = {"/" + path[1:].partition("/")[0] for path in withheld}
-    doubted = [name for name in root.members if pointer([name]) in tops]
-    last = proposal_in(failed[-1], root)
-    rest = [each for each in last.candidates if set(each.field.path[:1]).isdisjoint(doubted)]
-    return only(parts, doubted), [replace(last, candidates=rest)]
+def wholes_of(parts: Sequence[Part], calls: Calls) -> list[Assignment]:
+    """With no parts, all sources serve all fields."""
+
+    def whole(names: Sequence[str] | None, sources: Sequence[int]) -> Assignment:
+        branches = (path for path in calls.fields if not (names and path) or path[0] in names)
+        return Assignment(tuple(branches), [e for n in sources for e in calls.reading.lines_of[n]])
+
+    every = [Part(fields=None, sources=[*range(len(calls.job.sources))])]
+    return [whole(part["fields"], part["sources"]) for part in parts or every]
+
+
+async def _settled(proposals: Sequence[Proposal], calls: Calls) -> Draft:
+    """Where parts disagree, the model is shown what each rests on, and decides."""
+    if calls.limits.reply:
+        few = sum(field.item is not None for field in calls.fields.values()) <= FEW_LISTS
+        open_ = await in_thread(contested, proposals, calls.fields, calls.reading, few)
+        proposals = [without(each, open_.branches) for each in proposals]
+        if _fits(open_, calls):
+            proposals += await calls.proposals([open_] if open_.lines else [], is_part=False)
+        else:
+            names = ", ".join(".".join(path) or "the answer" for path in open_.branches)
+            warn(f"No value is given for {names}: more passages bear on it than fit in a call.")
+    return await in_thread(merged, proposals, calls.job)
+
+
+async def _prose(calls: Calls) -> Draft:
+    """Each part picks its passages, and the answer is written from those."""
+    lines = calls.reading.evidence.lines
+    while not _fits(whole := Assignment((), lines), calls):
+        found = await calls.proposals(calls.cut_up(whole))
+        quoted = calls.reading.evidence.under(quote for each in found for quote in each.evidence)
+        if not quoted:
+            return calls.job.composed({"answer": None}, [])
+        lines = calls.reading.around(quoted)
+        if len(lines) > len(whole.lines) * _REPLY_MARGIN:  # Another round would gain too little.
+            lines = list(dict.fromkeys(quoted))
+            break
+    draft, excerpts = await calls.written(Assignment((), lines), (), is_part=False)
+    return excerpts.traced(draft)
+
+
+async def _mended(calls: Calls, draft: Draft) -> Draft | None:
+    """None if no part of the try can stand."""
+    job, notes = calls.job, draft.get("notes", {})
+    if not (job.target and any("fault" in note for note in notes.values())):
+        return None
+    root = job.target.field
+    last = proposal_in(await in_thread(anchored, draft, root, job.sources), root)
+    doubts = await in_thread(doubts_about, last, calls.fields, calls.reading)
+    if not doubts.assignment.branches or doubts.replaced == calls.fields.keys():
+        return None
+    told: Draft = {**draft, "text": recalled(doubts.written)}
+    new = await calls.proposals(calls.cut_up(doubts.assignment), [told], is_part=False)
+    return await in_thread(merged, [standing(last, doubts, new), *new], job)
+
+
+def _fits(part: Assignment, calls: Calls) -> bool:
+    return sum(line.end - line.start for line in part.lines) <= calls.limits.room

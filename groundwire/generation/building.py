@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
@@ -17,8 +18,13 @@ from groundwire.validator.violation import pointer
 
 
 class Rejected(Exception):
-    def __init__(self, path: str, kind: str, expected: str) -> None:
+    """`problems` has what a validator said of each value that it refused, by pointer."""
+
+    def __init__(
+        self, path: str, kind: str, expected: str, problems: Mapping[str, str] | None = None
+    ) -> None:
         self.details = {"path": path, "kind": kind, "expected": expected}
+        self.problems = problems or {path: expected}
 
 
 def build(
@@ -35,13 +41,15 @@ def build(
         raise Rejected("", "quote", "at least one quote from the sources, or null as the answer")
     if target is None:
         return _prose(answer)
-    grounding = Grounding(json.loads(answer, parse_float=_in_range), quotes, sources)
+    data = json.loads(answer, parse_float=_in_range)
+    grounding = Grounding(data, quotes, sources)
     try:
         output = target.build(answer, grounding.find)
     except ValidationError as error:
-        problems = error.errors()[:5]
-        expected = "; ".join(f"{pointer(each['loc'])} {each['msg']}".strip() for each in problems)
-        raise Rejected(pointer(problems[0]["loc"]), "validation", expected) from error
+        errors = error.errors()
+        expected = "; ".join(f"{pointer(each['loc'])} {each['msg']}".strip() for each in errors[:5])
+        problems = {_pointer_in(data, each["loc"]): each["msg"] for each in errors}
+        raise Rejected(pointer(errors[0]["loc"]), "validation", expected, problems) from error
     for path, expected in target.silent_changes(answer, output):
         raise Rejected(path, "validation", expected)
     if target.has_quotes:
@@ -53,6 +61,17 @@ def build(
             known = ", ".join(map(str, list(source)[:20]))
             raise Rejected("", "enum", f"{vacancy.slot.key} to be one of {known}")
     return output
+
+
+def _pointer_in(data: Any, location: Sequence[str | int]) -> str:
+    """Pydantic's location also names the branch of each union on the way."""
+    steps = []
+    for step in location:
+        with suppress(LookupError, TypeError):
+            if isinstance(data, dict | list):
+                data = data[step]  # type: ignore[index]
+                steps.append(step)
+    return pointer(steps)
 
 
 def _prose(answer: str) -> Any:

@@ -1,7 +1,8 @@
 """What the model writes, and how that becomes the caller's object.
 
 Without sources, it writes the schema itself, inside {"answer": ...} if its root is no object.
-With sources, it writes {"answer": <schema> | null, "evidence": [quotes]}.
+With sources, it writes {"answer": <schema> | null, "evidence": [quotes]}, and in "computed"
+how it worked out any value that no source states.
 """
 
 import json
@@ -38,6 +39,18 @@ def _record(properties: dict[str, Any], required: Sequence[str]) -> dict[str, An
     }
 
 
+_EXPRESSION = (
+    "Such as (4310 - 3980) / 3980 * 100, 2024-03-01 + 30 days or count('A', 'B'), with figures as "
+    "the sources have them."
+)
+_COMPUTED = {
+    "type": ["array", "null"],
+    "items": _record({"path": {"type": "string"}, "expression": _TEXT}, ["path", "expression"]),
+    "description": "For each value that you worked out: its JSON Pointer in the answer, and how. "
+    f"{_EXPRESSION} Over the answer's own list: sum(/rows/*/amount) or count(/rows).",
+}
+_FIGURES = re.compile(r'"(?:number|integer|date)"')
+
 _STATEMENTS = {
     "type": "array",
     "minItems": 1,
@@ -47,6 +60,10 @@ _STATEMENTS = {
             "quote": {
                 "anyOf": [QUOTE, _NULL],
                 "description": "Words that support it, copied from one source, or null.",
+            },
+            "expression": {
+                "type": ["string", "null"],
+                "description": f"How you worked out its figure, if you did. {_EXPRESSION}",
             },
         },
         required=["statement"],
@@ -73,6 +90,19 @@ class Form:
         return document[start:at]
 
 
+def formulas_in(reply: Any, is_prose: bool) -> dict[str, str]:
+    """By pointer into the answer, which a model may spell with dots, or from the reply's root."""
+    if is_prose:
+        said = enumerate(reply["answer"] if isinstance(reply["answer"], list) else ())
+        return {f"/{n}": each["expression"] for n, each in said if each.get("expression")}
+
+    def pointer(path: str) -> str:
+        steps = re.split("/" if "/" in path else r"[][.$]", path)
+        return re.sub("^/answer(?=/|$)", "", "".join(f"/{step}" for step in steps if step))
+
+    return {pointer(each["path"]): each["expression"] for each in reply.get("computed") or ()}
+
+
 def _next_value(document: str, at: int) -> tuple[Any, int, int]:
     start = re.compile(r"[^\s,:]").search(document, at).start()  # type: ignore[union-attr]
     value, end = json.JSONDecoder(parse_int=str).raw_decode(document, start)
@@ -86,7 +116,9 @@ def form_for(
     if target is None:
         return _prose(sourced, simple)
     answer = target.compiled(resources)
-    return _sourced(answer, simple and answer.has_quotes) if sourced else _unsourced(answer)
+    if not sourced:
+        return _unsourced(answer)
+    return _sourced(answer, simple and answer.has_quotes, computes=not simple)
 
 
 @cache
@@ -112,7 +144,7 @@ def _unsourced(answer: CompiledSchema) -> Form:
 
 
 @lru_cache(maxsize=64)
-def _sourced(answer: CompiledSchema, answer_only: bool = False) -> Form:
+def _sourced(answer: CompiledSchema, answer_only: bool = False, computes: bool = False) -> Form:
     """A small model that may add evidence without being asked for it fills the list with junk."""
     schema, definitions = _embed(answer, "#/properties/answer/anyOf/0")
     fields: dict[str, Any] = {
@@ -121,16 +153,19 @@ def _sourced(answer: CompiledSchema, answer_only: bool = False) -> Form:
     if not answer.has_quotes:
         fields["evidence"] = _EVIDENCE
     evidence = _EVIDENCE if answer.has_quotes else {**_EVIDENCE, "minItems": 1}
-    answered = _record({"answer": answer, "evidence": evidence}, list(fields))
-    unanswered = _record({"answer": _NULL, "evidence": _EVIDENCE}, ["answer"])
+    rest = {"evidence": _EVIDENCE, "computed": _COMPUTED}
+    answered = _record({"answer": answer, **rest, "evidence": evidence}, list(fields))
+    unanswered = _record({"answer": _NULL, **rest}, ["answer"])
     branches = [answered, unanswered]
     if not answer.has_quotes:  # Otherwise the first takes it already.
         empty = {"allOf": [answer, _nothing()]}
-        branches.append(_record({"answer": empty, "evidence": _EVIDENCE}, ["answer"]))
+        branches.append(_record({"answer": empty, **rest}, ["answer"]))
     if answer_only:
         branches = [_record({"answer": each}, ["answer"]) for each in (answer, _NULL)]
     compiled = compile_schema({"anyOf": branches})
-    return Form(_record(fields, list(fields)) | definitions, compiled, wrapped=True)
+    has_figures = computes and _FIGURES.search(json.dumps(answer.json_schema, default=str))
+    shown = _record(fields | ({"computed": _COMPUTED} if has_figures else {}), list(fields))
+    return Form(shown | definitions, compiled, wrapped=True)
 
 
 @cache

@@ -10,19 +10,25 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, merge_
 
 from groundwire.accounting import Attempt, Fault, Usage
 from groundwire.errors import GroundwireError, RetriesExhaustedError
+from groundwire.fields import Field
 from groundwire.generation.building import Rejected, build
 from groundwire.generation.citing import located
-from groundwire.generation.forms import Form
-from groundwire.generation.mending import MISQUOTED
-from groundwire.generation.spelling import spell
-from groundwire.generation.streaming import Stream, announce_dropped, fault_of
+from groundwire.generation.forms import Form, formulas_in
+from groundwire.generation.mending import MISQUOTED, MendedReply
+from groundwire.generation.spelling import parse, spell
+from groundwire.generation.streaming import CUT, Stream, announce_dropped, fault_of
 from groundwire.generation.target import Target
+from groundwire.generation.unfinished import closed
 from groundwire.models.protocols import Chat, ChatRequest, Meter
+from groundwire.runtime.allowance import BYTES_PER_TOKEN, spending
 from groundwire.runtime.events import emit
 from groundwire.runtime.loop import on_callers_thread
-from groundwire.schemas.drafts import Draft, Located
+from groundwire.schemas.drafts import Draft, Located, Note, kind_of_fault, with_notes
 from groundwire.schemas.settings import Settings
 from groundwire.validator import Violation
+from groundwire.validator.violation import steps_of
+
+ANSWER = "/answer"
 
 _RECALLED_CHARACTERS = 2000
 
@@ -46,6 +52,12 @@ class Job:
     """Whether a failed call or a broken stream is made again."""
     lenient: bool = False
     """Whether a last try may stand with some bad quotes, for a verifier to put others in."""
+    whole: Field | None = None
+    """The caller's schema, if a last try may stand without what that lets be missing."""
+    is_part: bool = False
+    """Whether other calls read other parts of the same documents."""
+    goes_on: bool = False
+    """Whether the caller can go on with a reply that the token limit cuts."""
 
     async def complete(self, messages: Sequence[BaseMessage]) -> Any:
         failed: list[Draft] = []
@@ -60,7 +72,7 @@ class Job:
         texts = [source["text"] for source in self.sources]
         prefix = failed[-1]["keep"].encode() if failed and self.settings.resume else b""
         request = ChatRequest(
-            _corrected(messages, failed),
+            _corrected(messages, failed, recalls=bool(self.whole) and not self.chat.embedded),
             self.form.shown,
             self.form.compiled,
             self.settings.max_tokens,
@@ -70,30 +82,74 @@ class Job:
             retrying=bool(failed),
             patient=self.patient,
         )
-        meter, lenient = Meter(), self.lenient and len(failed) >= self.settings.retries
-        stream = Stream(self.chat, request, meter, self.form.wrapped, self.announced, lenient)
+        meter, is_last = Meter(), len(failed) >= self.settings.retries
+        stream = Stream(
+            self.chat,
+            request,
+            meter,
+            self.form.wrapped,
+            self.announced,
+            lenient=self.lenient and is_last,
+            goes_on=self.goes_on,
+            spares=lambda path: is_last and self.spare_at(path) is not None,
+        )
         try:
-            mended, fault = await stream.read()
+            with spending(request.size // BYTES_PER_TOKEN, lambda: meter.usage().input_tokens):
+                mended, fault = await stream.read()
         except GroundwireError as error:
             error.reply = error.reply or (failed[-1]["text"] if failed else None)
             raise
         finally:
             self.usage.add(meter.usage())
+        draft = self._draft_of(mended, fault, bytes(stream.rest), len(prefix))
+        return {**draft, "tokens": meter.output_tokens}
+
+    def reread(self, text: str) -> Draft:
+        """A model's reply that code has changed."""
+        texts = [source["text"] for source in self.sources]
+        mended, data = MendedReply(self.form.compiled, texts, self.lenient), text.encode()
+        try:
+            mended.feed(data)
+            mended.finish()
+        except Violation as violation:
+            return {**self._draft_of(mended, fault_of(violation, data)), "text": text}
+        return self._draft_of(mended, None)
+
+    def _draft_of(
+        self, mended: MendedReply, fault: Fault | None, rest: bytes = b"", given: int = 0
+    ) -> Draft:
         reply, received = mended.reply, mended.received
-        if fault and mended.first_misquote:  # As the model wrote it.
+        if fault and mended.first_misquote and not rest:  # As the model wrote it.
             received = mended.first_misquote[1]
         # A continued try that got no further is stuck on its start, so the next begins afresh.
-        further = fault and not reply.done and reply.settled_size > len(prefix)
-        quotes = [] if fault else mended.quotes
+        keep = reply.settled.decode() if fault and not reply.done else ""
+        keep = keep if reply.settled_size > given or (fault and fault.kind == CUT) else ""
+        document = closed(keep)[0] if fault else reply.document.decode(errors="replace")
         return Draft(
-            text=(received if fault else reply.document).decode(errors="replace"),
+            text=(received + rest).decode(errors="replace") if fault else document,
             bytes=len(received),
-            tokens=meter.output_tokens,
-            quotes=located(quotes, reply.document, self.sources, self.question),
-            misquoted=[] if fault else mended.misquoted,
+            tokens=0,
+            quotes=located(mended.quotes, document, self.sources, self.question)
+            if document
+            else [],
+            misquoted=mended.misquoted if document else [],
+            notes={} if fault else self._formulas(document),
             fault=fault.model_dump() if fault else None,
-            keep=reply.settled.decode() if further else "",
+            keep=keep,
         )
+
+    def _formulas(self, document: str) -> dict[str, Note]:
+        if not self.sources or '"expression"' not in document:
+            return {}
+        formulas = formulas_in(parse(document), is_prose=self.target is None)
+        return {ANSWER + path: Note(formula=formula) for path, formula in formulas.items()}
+
+    def spare_at(self, path: str) -> int | None:
+        """How many steps into the answer the innermost thing at `path` is that may be missing."""
+        if self.whole is None or not path.startswith(f"{ANSWER}/"):
+            return None
+        along = self.whole.along(steps_of(path.removeprefix(ANSWER)))
+        return max((count for count, field in along if field.may_be_missing), default=None)
 
     def composed(
         self, reply: dict[str, Any], quotes: Sequence[Located], misquoted: Sequence[str] = ()
@@ -106,7 +162,7 @@ class Job:
             validator.feed(text)
             validator.finish()
         except Violation as violation:
-            fault, quotes, misquoted = fault_of(violation, text).model_dump(), [], []
+            fault = fault_of(violation, text).model_dump()
         if self.announced and not (fault or misquoted or reply["answer"] is None):
             emit({"type": "partial", "message": "", "value": json.loads(text)["answer"]})
         return Draft(
@@ -135,7 +191,9 @@ class Job:
                 return draft, await self.build(draft)
             except Rejected as rejection:
                 fault = Fault(offset=max(draft["bytes"] - 1, 0), **rejection.details)
-                draft = {**draft, "fault": fault.model_dump(), "quotes": []}
+                problems = rejection.problems.items()
+                draft = with_notes(draft, {ANSWER + at: Note(fault=why) for at, why in problems})
+                draft["fault"] = fault.model_dump()
         self.usage.aborted_tokens += draft["tokens"]
         tries = attempts([*failed, draft])
         if self.announced and (last := tries[-1].violation):
@@ -162,13 +220,18 @@ def attempts(drafts: Sequence[Draft]) -> list[Attempt]:
     ]
 
 
-def _corrected(messages: Sequence[BaseMessage], failed: Sequence[Draft]) -> list[BaseMessage]:
+def _corrected(
+    messages: Sequence[BaseMessage], failed: Sequence[Draft], recalls: bool
+) -> list[BaseMessage]:
     """The prompt with each fault in it. Small models repeat a reply that they are shown again,
-    so one is shown only where a validator's message would make no sense without it."""
+    so unless it `recalls`, one is shown only where a validator's message needs it."""
     notes: list[BaseMessage] = []
     for draft in failed:
         fault = draft["fault"] or {}
-        if fault["kind"] == "validation":
+        is_in_a_value = fault["path"].startswith(f"{ANSWER}/") or fault["kind"] == "unsupported"
+        # A bad quote is often the outline's placeholder, which showing would only reinforce.
+        is_recalled = recalls and is_in_a_value and fault["kind"] != "quote"
+        if kind_of_fault(draft) == "validation" or is_recalled:
             notes.append(AIMessage(draft["text"][-_RECALLED_CHARACTERS:]))
         error = json.dumps({"error": fault}, ensure_ascii=False)
         notes.append(HumanMessage(f"Your last reply was rejected: {error}\nAvoid that fault."))

@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from groundwire.accounting import Fault
 from groundwire.errors import ModelError, PromptCutError, TruncationError
@@ -14,7 +14,11 @@ from groundwire.models.protocols import Chat, ChatRequest, Meter
 from groundwire.runtime.events import emit, warn
 from groundwire.validator import Violation
 
+CUT = "cut"
+
 _EXCERPT_BYTES = 60
+# With less, the limit was spent on something else, such as thinking.
+_WORTH_GOING_ON_BYTES = 100
 _MOST_BREAKS = 3
 _FIRST_PAUSE = 0.1
 _LEAST_PATIENCE = 0.5
@@ -29,6 +33,12 @@ class Stream:
     wrapped: bool
     announced: bool
     lenient: bool
+    goes_on: bool = False
+    """Whether a reply that the token limit cuts is a fault of the kind `CUT`, and no error."""
+    spares: Callable[[str], bool] = lambda path: False
+    """Whether the reply is still wanted after a fault at this pointer."""
+    rest: bytearray = field(default_factory=bytearray)
+    """What followed such a fault."""
 
     async def read(self) -> tuple[MendedReply, Fault | None]:
         """A stream that breaks is no fault of the model's, so it is simply asked for again."""
@@ -42,6 +52,10 @@ class Stream:
             except Violation as violation:
                 return mended, fault_of(*mended.first_misquote or (violation, mended.received))
             except ModelError as error:
+                is_begun = mended.reply.settled_size >= _WORTH_GOING_ON_BYTES
+                if self.goes_on and is_begun and isinstance(error, TruncationError):
+                    size = len(mended.received)
+                    return mended, Fault(offset=size, path="", kind=CUT, expected=str(error))
                 breaks.append(type(error))
                 # A reply that is truncated twice has met a real limit.
                 hopeless = len(breaks) > _MOST_BREAKS or breaks.count(TruncationError) > 1
@@ -58,7 +72,12 @@ class Stream:
     async def _feed(self, chunks: AsyncIterator[bytes], mended: MendedReply) -> None:
         partials, started = Partials(self.wrapped), time.monotonic()
         async for chunk in chunks:
-            mended.feed(chunk)
+            try:
+                mended.feed(chunk)
+            except Violation as violation:
+                if self.spares(violation.path):
+                    await self._read_on(chunks)
+                raise
             if mended.reply.done:
                 # A second call takes about as long to come as the first did.
                 await _await_ending(chunks, max(time.monotonic() - started, _LEAST_PATIENCE))
@@ -66,6 +85,11 @@ class Stream:
             if self.announced and not mended.first_misquote:
                 partials.update(mended.reply, len(chunk))
         mended.finish()
+
+    async def _read_on(self, chunks: AsyncIterator[bytes]) -> None:
+        with suppress(ModelError):  # The fault stands either way.
+            async for chunk in chunks:
+                self.rest.extend(chunk)
 
     def _second_answer(self, first: MendedReply) -> Fault | None:
         """Of two tool calls that would each do, neither can be taken for the whole answer."""

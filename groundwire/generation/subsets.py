@@ -12,15 +12,6 @@ from groundwire.generation.target import target_for
 _DEFINITIONS = ("$defs", "definitions")
 
 
-def nullable_fields(schema: dict[str, Any], names: Collection[str] | None) -> dict[str, Any]:
-    """For one part of an answer, whose sources may lack any field. None names them all."""
-    if "properties" not in schema:
-        return {key: part for key, part in schema.items() if key != "minItems"}
-    subset = _with_fields(schema, schema["properties"] if names is None else names)
-    fields = {name: _or_null(field) for name, field in subset["properties"].items()}
-    return subset | {"properties": fields, "required": list(fields), "additionalProperties": False}
-
-
 def only_fields(schema: Any, names: Collection[str]) -> Any:
     """The caller's own type, cut down, or None where a reference or a union holds its fields.
 
@@ -71,11 +62,3 @@ def _with_fields(schema: dict[str, Any], names: Collection[str]) -> dict[str, An
     required = [name for name in schema.get("required", ()) if name in names]
     shared = {key: schema[key] for key in ("$schema", *_DEFINITIONS) if key in schema}
     return {"type": "object", "properties": fields, "required": required, **shared}
-
-
-def _or_null(field: Any) -> Any:
-    if not isinstance(field, dict) or {"type": "null"} in field.get("anyOf", ()):
-        return field
-    words = {key: field[key] for key in ("title", "description") if key in field}
-    rest = {key: part for key, part in field.items() if key not in words}
-    return {"anyOf": [rest, {"type": "null"}], **words}

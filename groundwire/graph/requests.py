@@ -21,6 +21,7 @@ _LIMITS = (
     "stall_timeout",
     "max_tokens",
     "context_tokens",
+    "budget_tokens",
     "subquestions",
     "hops",
     "top_n",

@@ -16,10 +16,16 @@ def after_cache_lookup(state: State, run: Run) -> Literal["rerank", "split"]:
     return "rerank" if state["route"] == "cache" else "split"
 
 
-def after_split(state: State, run: Run) -> list[Send] | Literal["resolve"]:
+def after_split(state: State, run: Run) -> list[Send] | Literal["survey", "resolve"]:
     """A search for each query. If the planner has none left, the question ends with what it has."""
+    if state["survey"]:
+        return "survey"
     shared = {name: value for name, value in state.items() if name not in ("messages", "output")}
     return [Send("search", {**shared, "query": query}) for query in state["queries"]] or "resolve"
+
+
+def after_survey(state: State, run: Run) -> Literal["verify", "resolve"]:
+    return "verify" if state["outcome"] == "answered" else "resolve"
 
 
 def after_rerank(state: State, run: Run) -> Literal["generate", "split", "resolve"]:

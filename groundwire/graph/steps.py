@@ -14,6 +14,7 @@ from langgraph.types import Overwrite
 from groundwire.accounting import Usage
 from groundwire.graph.context import Context, current_runtime
 from groundwire.run import Run
+from groundwire.runtime.allowance import allowing
 from groundwire.runtime.deadline import deadline
 from groundwire.runtime.events import Event, listening
 from groundwire.runtime.loop import run_sync
@@ -44,6 +45,7 @@ class NodeStep(Runnable[State, Update]):
         # The question's clock runs only inside nodes, so a paused thread does not time out.
         began = time.monotonic()
         start = max((step["end"] for step in steps), default=0.0)
+        spent = sum(step["usage"].get("input_tokens", 0) for step in steps)
         warnings: list[str] = []
 
         def keep_warning(event: Event) -> None:
@@ -51,7 +53,11 @@ class NodeStep(Runnable[State, Update]):
                 warnings.append(event["message"])
 
         try:
-            with listening(keep_warning, runtime.stream_writer), run.billed():
+            with (
+                listening(keep_warning, runtime.stream_writer),
+                allowing(run.settings.budget_tokens, spent),
+                run.billed(),
+            ):
                 async with deadline(run.settings.timeout, spent=start):
                     update = await self._node(upgraded(input), run)
         except BaseException:

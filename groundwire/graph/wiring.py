@@ -17,6 +17,7 @@ from groundwire.nodes.rerank import rerank
 from groundwire.nodes.resolve import resolve
 from groundwire.nodes.search import search
 from groundwire.nodes.split import split
+from groundwire.nodes.survey import survey
 from groundwire.nodes.validate import validate
 from groundwire.nodes.verify import verify
 from groundwire.schemas.settings import Keywords, load_settings
@@ -26,7 +27,8 @@ from groundwire.schemas.state import Input, Output, State
 _WAYS = (
     (judge, routers.after_judge, ["cache_lookup", "generate"]),
     (cache_lookup, routers.after_cache_lookup, ["rerank", "split"]),
-    (split, routers.after_split, ["search", "resolve"]),
+    (split, routers.after_split, ["search", "survey", "resolve"]),
+    (survey, routers.after_survey, ["verify", "resolve"]),
     (search, None, ["cache_store"]),
     (cache_store, None, ["rerank"]),
     (rerank, routers.after_rerank, ["generate", "split", "resolve"]),

@@ -1,5 +1,6 @@
 """What is asked of each kind of model. Plain methods block, so they are called in a thread."""
 
+import json
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
@@ -37,6 +38,12 @@ class ChatRequest:
     retrying: bool = False
     patient: bool = True
     """Whether a server that fails is asked again. One that only asks for a pause always is."""
+
+    @property
+    def size(self) -> int:
+        """In bytes, with its schema."""
+        texts = [json.dumps(self.shown), *(message.text for message in self.messages)]
+        return sum(len(text.encode(errors="replace")) for text in texts)
 
 
 class Count(NamedTuple):

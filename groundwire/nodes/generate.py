@@ -6,6 +6,7 @@ from groundwire.run import Run, raise_or_settle
 from groundwire.runtime.events import step
 from groundwire.schemas.drafts import failed_tries
 from groundwire.schemas.state import State, Update
+from groundwire.verification.formulas import with_totals
 
 
 async def generate(state: State, run: Run) -> Update:
@@ -15,4 +16,4 @@ async def generate(state: State, run: Run) -> Update:
         draft = await write(run.job(state), state, failed_tries(state["drafts"]))
     except ModelError as error:
         return raise_or_settle(state, error)
-    return {"outcome": "written", "drafts": [*state["drafts"], draft]}
+    return {"outcome": "written", "drafts": [*state["drafts"], with_totals(draft)]}

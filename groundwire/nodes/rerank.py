@@ -3,12 +3,18 @@
 `sources` are the passages, and `readings` say which of them each call of the model gets.
 """
 
+from collections.abc import Sequence
+from typing import Any
+
 from groundwire.planning.chooser import Chooser
+from groundwire.retrieval.coverage import coverage_of, only_searched
 from groundwire.retrieval.portions import Portion, laid_out
+from groundwire.retrieval.protocol import Brief
 from groundwire.retrieval.scoring import Scorer
 from groundwire.run import Run
 from groundwire.runtime.events import step
 from groundwire.runtime.threads import in_thread
+from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.state import State, Update
 
 
@@ -21,12 +27,23 @@ def _rerank(state: State, run: Run) -> Update:
     if whole := run.finder.whole(brief):
         step("Reading the documents whole")
         sources, _ = laid_out([Portion(None, whole)])
-        return {"sources": sources, "readings": []}
+        return {"sources": sources, "readings": [], "coverage": _coverage(whole, brief, run)}
     scorer = Scorer(lambda: run.backends.reranker, state["scores"])
     chooser = Chooser(state, brief, run.finder, scorer)
     if brief.needs:
         step("Choosing evidence for each field")
-        sources, readings = laid_out(chooser.for_fields())
+        portions = chooser.for_fields()
+        sources, readings = laid_out(portions)
+        shown = [snippet for portion in portions for snippet in portion.snippets]
     else:
-        sources, readings = chooser.for_question(), []
-    return {"sources": sources, "readings": readings, "scores": scorer.known}
+        shown = sources = chooser.for_question()
+        readings = []
+    update = {"sources": sources, "readings": readings, "scores": scorer.known}
+    return update | {"coverage": _coverage(shown, brief, run)}
+
+
+def _coverage(shown: Sequence[Snippet], brief: Brief, run: Run) -> dict[str, Any] | None:
+    if (documents := run.finder.documents) is None:
+        return None
+    scope, holdings = documents.in_scope(brief), documents.library.holdings
+    return coverage_of(scope, holdings, only_searched(scope, holdings, shown)).model_dump()

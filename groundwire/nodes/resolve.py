@@ -41,6 +41,7 @@ async def resolve(state: State, run: Run) -> Update:
             "sources": sources,
             "citations": citations,
             "claims": checked["claims"],
+            "coverage": state["coverage"],
             "attempts": attempts(state["drafts"]),
         }
     )

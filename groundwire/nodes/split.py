@@ -3,8 +3,10 @@
 What must be found, a query for each of the schema's fields, goes along with every search.
 """
 
+from groundwire.extraction.tally import schema_for_each
 from groundwire.planning.planners import by_fields
 from groundwire.planning.protocols import Plan
+from groundwire.planning.surveys import survey_by_wording
 from groundwire.run import Run
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.state import State, Update
@@ -12,17 +14,23 @@ from groundwire.schemas.state import State, Update
 
 async def split(state: State, run: Run) -> Update:
     hop, brief = state["hop"] + 1, run.brief(state)
-    is_first = hop == 1
-    if is_first:  # The question is searched whatever the plan is, so it need not wait for that.
+    is_first, documents = hop == 1, run.finder.documents
+    files = await in_thread(documents.folder, brief) if documents and is_first else []
+    reads_all = await in_thread(run.finder.places_to_read, brief)
+    if is_first:  # The question is searched in most plans, so it need not wait for one.
         run.finder.begin(state["asked"], {**state, "hop": hop}, brief)
-    reads_all = await in_thread(run.finder.whole, brief)
     has_nothing_to_split = is_first and not brief.question
-    if reads_all or has_nothing_to_split or not run.settings.subquestions:
-        plan = Plan()
-    else:
-        plan = await run.planner.plan(state, brief, run.usage)
+    plan = Plan()
+    if run.settings.subquestions and not has_nothing_to_split and (files or not reads_all):
+        plan = await run.planner.plan(state, brief, run.usage, files)
         # On the web a field has no search of its own, so many fields share the spare queries.
-        if is_first and not plan.questions and not run.finder.documents:
+        if is_first and not plan.questions and not documents:
             plan = Plan(by_fields(brief, run.settings.subquestions))
+    if documents and files:
+        survey = plan.survey or await in_thread(survey_by_wording, brief.question, documents.are)
+        if survey and schema_for_each(survey, run.target):
+            run.finder.abandon()
+            return {"hop": hop, "survey": survey}
+    plan = Plan() if reads_all else plan
     queries = [*([state["asked"]] if is_first else []), *plan.questions, *plan.leads]
     return {"hop": hop, "queries": queries, "leads": [*state["leads"], *plan.leads]}

@@ -6,7 +6,7 @@ from itertools import islice
 from groundwire.planning.finder import Finder
 from groundwire.retrieval.gathering import Gatherer
 from groundwire.retrieval.needs import Need
-from groundwire.retrieval.portions import Portion, Queue, deal, in_turns, warn_of_cuts
+from groundwire.retrieval.portions import Portion, Queue, deal, warn_of_cuts
 from groundwire.retrieval.protocol import QUERY, Brief, ranked_for
 from groundwire.retrieval.scoring import Scorer, best_first, unscored
 from groundwire.retrieval.selection import select
@@ -52,7 +52,7 @@ class Chooser:
         others = list(dict.fromkeys(need.path[0] for need in searched))
         return [
             *(Portion(fields or others, snippets) for fields, snippets in portions),
-            *(Portion(names or None, part) for part in in_turns(everything, budget.room)),
+            Portion(names or None, everything),
         ]
 
     def _ranked_for_question(self) -> list[Ranked]:

@@ -14,7 +14,7 @@ from groundwire.models.chat import context_of
 from groundwire.planning.judges import ClassifierJudge
 from groundwire.retrieval.documents import DocumentSearch
 from groundwire.retrieval.needs import FEW_NEEDS, Need
-from groundwire.retrieval.portions import Budget, passages, size
+from groundwire.retrieval.portions import Budget
 from groundwire.retrieval.protocol import Brief
 from groundwire.retrieval.scoring import unscored
 from groundwire.runtime.events import Event, emit, warn, withholding
@@ -45,12 +45,19 @@ class Finder:
         return search if isinstance(search, DocumentSearch) else None
 
     def whole(self, brief: Brief, room: int | None = None) -> list[Ranked] | None:
-        """The documents themselves, if they fit in the room, which is one reading's. Blocks."""
-        if self.documents is None or self.budget.most:
+        """The documents themselves, if they are to be read from end to end. Blocks."""
+        places = self.places_to_read(brief, room)
+        if not (places and self.documents):
             return None
-        room = room or self.budget.room
-        snippets = unscored(self.documents.whole(brief, room) or [])
-        return snippets if snippets and size(passages(snippets)) <= room else None
+        return unscored(self.documents.library.holdings.at(places))
+
+    def places_to_read(self, brief: Brief, room: int | None = None) -> list[tuple[str, int]]:
+        """Empty if the documents are to be searched. Blocks."""
+        budget = self.budget
+        if self.documents is None or budget.most:
+            return []
+        usual = budget.room_for_a_sweep if budget.sweeps_always else budget.room
+        return self.documents.whole(brief, room or usual)
 
     def begin(self, query: str, state: State, brief: Brief) -> None:
         """Start now what `find` will be asked for. LangGraph lets no node outlast its step."""
@@ -92,7 +99,7 @@ class Finder:
             return await self.backends.search.search(query, freshness, brief)
         if query != state["asked"]:  # The fields have been searched for, in the same documents.
             return await self.documents.search(query, freshness, Brief(brief.question))
-        reads_all = await in_thread(self.whole, brief)
+        reads_all = await in_thread(self.places_to_read, brief)
         own = "" if brief.needs and not brief.question else query
         return await self.documents.search(own, freshness, brief, by_meaning=not reads_all)
 

@@ -1,6 +1,7 @@
 """The queries for a round of search: sub-questions first, then what is still missing."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
@@ -9,9 +10,10 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from groundwire.accounting import Usage
 from groundwire.errors import AccessError, ModelError
-from groundwire.generation.prompting import quoted_sources
+from groundwire.generation.prompting import inert, quoted_sources
 from groundwire.generation.side_calls import SideCalls
 from groundwire.models.protocols import example_reply
+from groundwire.planning import surveys
 from groundwire.planning.protocols import Plan
 from groundwire.retrieval.names import each_alone, other_names
 from groundwire.retrieval.needs import FEW_NEEDS, MAX_NEEDS
@@ -44,6 +46,7 @@ _QUERIES = {"type": "array", "items": {"type": "string"}}
 _SHORT_QUERY = {"type": "string", "maxLength": 150}
 # A shorter question seldom describes what it asks about in place of naming it.
 _WORDS_OF_A_CHAIN = 8
+_MOST_FILES = 5
 _MOST_OF_A_FIELD, _MOST_OF_THE_SOURCES = 200, 8000
 
 
@@ -52,34 +55,45 @@ class ModelPlanner:
     side_calls: SideCalls
     most: int
 
-    async def plan(self, state: State, brief: Brief, usage: Usage) -> Plan:
-        return await self._consult(state, brief, _QUERIES, usage)
+    async def plan(
+        self, state: State, brief: Brief, usage: Usage, files: Sequence[str] = ()
+    ) -> Plan:
+        return await self._consult(state, brief, _QUERIES, usage, files)
 
     def wants_more(self, state: State) -> bool:
         return False
 
     async def _consult(
-        self, state: State, brief: Brief, queries: dict[str, Any], usage: Usage
+        self,
+        state: State,
+        brief: Brief,
+        queries: dict[str, Any],
+        usage: Usage,
+        files: Sequence[str] = (),
     ) -> Plan:
         step("Looking for what is missing" if state["hop"] else "Splitting the question")
-        schema = {"type": "object", "properties": {"queries": queries}, "required": ["queries"]}
+        fields = {"queries": queries} | ({"each_document": surveys.SCHEMA} if files else {})
+        schema = {"type": "object", "properties": fields, "required": ["queries"]}
         try:
-            reply = await self.side_calls.ask(self._prompt(state, brief), schema, usage)
+            reply = await self.side_calls.ask(self._prompt(state, brief, files), schema, usage)
         except ModelError as error:
             if isinstance(error, AccessError) and not state["checked"]:
                 raise  # The writer would meet it too.
             warn(f"No sub-questions were searched. {error}")
             return Plan()
         own = [query for query in reply["queries"] if not _copied(query, state["asked"])]
-        return Plan(self._unsearched(own, state))
+        return Plan(self._unsearched(own, state), survey=surveys.usable(reply.get("each_document")))
 
-    def _prompt(self, state: State, brief: Brief) -> list[BaseMessage]:
+    def _prompt(self, state: State, brief: Brief, files: Sequence[str]) -> list[BaseMessage]:
         values, question = {"today": clock.today(), "most": self.most}, state["asked"]
         if len(brief.needs) > 1:
             fields = (need.query[:_MOST_OF_A_FIELD] for need in brief.needs[:MAX_NEEDS])
             question += "\n- ".join(["\n\nThe answer has these fields:", *fields])
         if state["missing"]:
             question += "\n- ".join(["\n\nStill missing:", *state["missing"]])
+        if files:
+            names = inert(", ".join(files[:_MOST_FILES]))
+            question += "\n\n" + surveys.RULES.format(count=len(files), names=names)
         if not state["hop"]:
             rules = SystemMessage(_SPLIT.format(**values))
             return [rules, *_SPLIT_EXAMPLES, HumanMessage(question)]
@@ -97,7 +111,9 @@ class ModelPlanner:
 class NamePlanner(ModelPlanner):
     """Follows names, and asks the embedded model, which takes seconds, only where it can help."""
 
-    async def plan(self, state: State, brief: Brief, usage: Usage) -> Plan:
+    async def plan(
+        self, state: State, brief: Brief, usage: Usage, files: Sequence[str] = ()
+    ) -> Plan:
         if state["missing"] and len(brief.needs) > 1:
             step("Looking for what is missing")
             wanted = [f"{each} {brief.question}" for each in state["missing"]]

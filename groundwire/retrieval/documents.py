@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
+import regex
+
 from groundwire.errors import GroundwireError
 from groundwire.models.embedder import open_embedder
 from groundwire.models.protocols import Vectors
@@ -21,6 +23,8 @@ PER_VALUE, PER_LIST = 16, 120
 # Copies of a file, and rivals of the one that is meant, take places in a ranking too.
 _SPARE = 48
 _MOST_READ_WHOLE = 500
+_SAMPLED, _OPENING = 40, 60
+_CONTRACTS = {"contract", "agreement"}
 # A field's searches look for different things, so the best of one outweighs the middling of all.
 _FIELD_DAMPING = 1
 
@@ -54,22 +58,48 @@ class DocumentSearch:
         focus = Focus(self.library.holdings, brief.question)
         return iter(sorted(focus.named)) if focus.named else focus.documents()
 
-    def whole(self, brief: Brief, most_bytes: int) -> list[Snippet] | None:
-        """All that the question may be answered from, in order, unless it is more than this."""
+    def folder(self, brief: Brief) -> list[str]:
+        """The documents' names, if there are several and the question names no file."""
+        holdings = self.library.holdings
+        is_open = brief.question and not Focus(holdings, brief.question).is_strict
+        names = [holdings.file_names[url] or url for url in holdings.records] if is_open else []
+        return names if len(names) > 1 else []
+
+    def are(self, noun: str) -> bool:
+        """Whether many of the documents call themselves so, in their titles or first words."""
+        holdings, names = self.library.holdings, _CONTRACTS if noun in _CONTRACTS else {noun}
+        sample = list(holdings.records)[:: max(len(holdings.records) // _SAMPLED, 1)]
+        openings = holdings.at([(url, 0) for url in sample])
+        # In the singular: a file of invoices is not an invoice.
+        said = (f"{each['title']} {each['text'][:_OPENING]}".casefold() for each in openings)
+        count = sum(not names.isdisjoint(regex.findall(r"\p{L}+", each)) for each in said)
+        return 2 * count >= len(sample)
+
+    def in_scope(self, brief: Brief) -> list[str]:
+        """Those that could not be read are among them, unless the question names its documents."""
+        holdings = self.library.holdings
+        focus = Focus(holdings, brief.question)
+        return list(
+            dict.fromkeys([*focus.documents(), *(() if focus.is_strict else holdings.unread)])
+        )
+
+    def whole(self, brief: Brief, most_bytes: int) -> list[tuple[str, int]]:
+        """The places of all that may answer the question, in order, unless it is more than this."""
         holdings = self.library.holdings
         focus = Focus(holdings, brief.question)
         # A folder is there to be searched, unless a question singles out one file or wants it all.
         wants_all = not brief.question or any(need.many for need in brief.needs)
         few = len(holdings.records) <= _MOST_READ_WHOLE
-        if holdings.stored and not (focus.is_strict or (wants_all and few)):
-            return None
+        is_one = focus.is_strict or len(holdings.records) == 1
+        if holdings.stored and not (is_one or (wants_all and few)):
+            return []
         places, size = [], 0
         for url in focus.documents():
             record = holdings.records[url]
             if (size := size + record.size) > most_bytes:
-                return None
+                return []
             places += [(url, place) for place in range(record.snippets)]
-        return holdings.at(places)
+        return places
 
     def _search(self, query: str, brief: Brief, by_meaning: bool) -> list[Snippet]:
         holdings = self.library.holdings

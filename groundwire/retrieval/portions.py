@@ -1,17 +1,19 @@
 """Evidence for each thing that must be found, dealt out into as few readings as will hold it."""
 
 import heapq
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from groundwire.retrieval.needs import Need
 from groundwire.retrieval.snippets import identity, joined
+from groundwire.runtime.allowance import BYTES_PER_TOKEN
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
 from groundwire.schemas.state import Part, Ranked
 
-BYTES_PER_TOKEN = 3
+CALLS_AT_ONCE = 16
 
 _MARKUP_BYTES = 30
 _LONGEST_SOURCE = 3000
@@ -34,12 +36,18 @@ class Budget:
     """The most snippets in all."""
     apart: bool = False
     """Whether each field has a reading to itself."""
+    thorough: bool = False
+    """Whether it writes a long answer in parts, and weighs what they disagree on."""
+    sweeps_always: bool = False
+    """Whether a document of several readings is read from end to end for more than lists."""
 
     def under(self, settings: Settings, context: int | None) -> "Budget":
         """What the caller has set binds. Else sources get half of a context that is known."""
-        budget = self
-        if context and context // 2 < self.tokens:
-            budget = replace(budget, tokens=context // 2, question_tokens=context // 2)
+        # The other half is for the prompts' fixed parts, and for verifying.
+        budget = replace(self, sweep_tokens=min(self.sweep_tokens, settings.budget_tokens // 2))
+        if context and (half := context // 2) < self.tokens:
+            # So short a context means a small machine, on which each reading takes long.
+            budget = replace(budget, tokens=half, question_tokens=half, sweeps_always=False)
         if count := settings.top_n:
             budget = replace(budget, tokens=budget.question_tokens, snippets=count, most=count)
         if tokens := settings.context_tokens:
@@ -59,7 +67,11 @@ class Budget:
         return min(self.sweep_tokens, _LONGEST_SWEEP * self.tokens) * BYTES_PER_TOKEN
 
 
-REMOTE_BUDGET = Budget(tokens=24_000, snippets=8, sweep_tokens=48_000, question_tokens=24_000)
+SCRIPTED_BUDGET = Budget(tokens=24_000, snippets=8, sweep_tokens=48_000, question_tokens=24_000)
+"""A script has its replies in turn, so it cannot follow calls that were not foreseen."""
+REMOTE_BUDGET = replace(
+    SCRIPTED_BUDGET, sweep_tokens=sys.maxsize, thorough=True, sweeps_always=True
+)
 EMBEDDED_BUDGET = Budget(
     tokens=1600, snippets=5, sweep_tokens=3600, question_tokens=4000, apart=True
 )
@@ -167,20 +179,6 @@ def _listed(names: list[str]) -> str:
 
 def size(snippets: Iterable[Ranked]) -> int:
     return sum(len(f"{each['title']}{each['text']}".encode()) + _MARKUP_BYTES for each in snippets)
-
-
-def in_turns(snippets: Sequence[Ranked], room: int) -> list[list[Ranked]]:
-    """A text from end to end, in parts that fit. They overlap, so that no item is cut in two."""
-    parts: list[dict[object, Ranked]] = [{}]
-    left = room
-    for before, snippet in zip([None, *snippets], snippets, strict=False):
-        if before and _cost(snippet, parts[-1]) > left:
-            again = [before] if size([before]) <= room / 4 else []
-            parts.append({identity(each): each for each in again})
-            left = room - size(again)
-        left -= _cost(snippet, parts[-1])
-        parts[-1][identity(snippet)] = snippet
-    return [list(part.values()) for part in parts]
 
 
 def passages(snippets: Sequence[Ranked]) -> list[Ranked]:

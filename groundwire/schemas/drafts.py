@@ -1,5 +1,6 @@
 """One try at a reply, as plain JSON data."""
 
+from collections.abc import Mapping
 from itertools import takewhile
 from typing import Any, NotRequired
 
@@ -15,6 +16,30 @@ class Located(TypedDict):
     end: int
 
 
+class Refusal(TypedDict):
+    """A value that was left out because it broke the schema. An item has no `key`."""
+
+    key: str | None
+    value: Any
+    reason: str
+
+
+class Note(TypedDict, total=False):
+    """What is known of a value beside what the reply says. It moves with that value."""
+
+    spans: list[Located]
+    """Where it stands. The first tells it from an equal value elsewhere. They have no paths."""
+    mapping: str
+    """Code took this row from a table, as it took all others with this note."""
+    formula: str
+    claim: dict[str, Any]
+    """Its verdict, which need not be asked for again."""
+    fault: str
+    """What the caller's own validator said of it."""
+    refused: list[Refusal]
+    """Of an object or a list: what it was to hold too."""
+
+
 class Draft(TypedDict):
     text: str
     """The JSON document or, after a fault in the stream, the reply as far as it was read."""
@@ -23,9 +48,20 @@ class Draft(TypedDict):
     quotes: list[Located]
     misquoted: NotRequired[list[str]]
     """The pointers of the quotes that are in no source. `text` has a placeholder for each."""
+    notes: NotRequired[dict[str, Note]]
+    """By pointer into the reply, as the quotes' paths are."""
     fault: dict[str, Any] | None
     keep: str
     """The valid start that a next try may continue from."""
+
+
+def with_notes(draft: Draft, more: Mapping[str, Note]) -> Draft:
+    notes = draft.get("notes", {})
+    return {**draft, "notes": notes | {at: notes.get(at, Note()) | more[at] for at in more}}
+
+
+def kind_of_fault(draft: Draft) -> str | None:
+    return draft["fault"]["kind"] if draft["fault"] else None
 
 
 def failed_tries(drafts: list[Draft]) -> list[Draft]:

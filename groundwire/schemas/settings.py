@@ -122,6 +122,9 @@ class Settings(BaseModel):
     context_tokens: int | None = Field(
         None, ge=100, description="Most tokens of sources in a prompt; unset, it suits the model."
     )
+    budget_tokens: int = Field(
+        1_000_000, ge=1, description="Most input tokens that one question or row may spend."
+    )
 
     verifier: Literal["auto", "local", "model", "off"] = Field(
         "auto", description="What checks each value: small local models, or the chat model."
@@ -196,6 +199,7 @@ class Keywords(TypedDict, total=False):
     stall_timeout: float
     max_tokens: int
     context_tokens: int | None
+    budget_tokens: int
     verifier: Literal["auto", "local", "model", "off"]
     min_confidence: float
     instructions: str | None

@@ -12,9 +12,10 @@ from typing_extensions import TypedDict
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.evidence import Freshness, Snippet
 from groundwire.schemas.results import Route
+from groundwire.schemas.surveys import Survey
 
 MAX_QUESTION_CHARACTERS = 20_000
-VERSION = 2
+VERSION = 3
 
 Update = dict[str, Any]
 
@@ -85,6 +86,8 @@ class State(Input, Output, total=False):
     hop: int
     """Rounds of search begun so far."""
     queries: list[str]
+    survey: Survey | None
+    """In place of queries, what each of the documents is to be asked."""
     leads: list[str]
     """Those of all rounds' queries that were names to follow, and not questions."""
     found: Annotated[list[Found], operator.add]
@@ -93,6 +96,8 @@ class State(Input, Output, total=False):
     sources: list[Ranked]
     readings: list[Part]
     """Empty if one call reads all sources for all fields."""
+    coverage: dict[str, Any] | None
+    """How much of the documents the sources are. None for the web."""
     exhausted: list[str]
     """Texts of the sources that the model has read without finding the answer."""
     drafts: list[Draft]
@@ -119,6 +124,7 @@ def new_turn() -> Update:
         "cache_match": None,
         "hop": 0,
         "queries": [],
+        "survey": None,
         "leads": [],
         "found": Overwrite([]),
         "scores": {},
@@ -126,6 +132,7 @@ def new_turn() -> Update:
         "exhausted": [],
         "drafts": [],
         "readings": [],
+        "coverage": None,
         "checked": None,
         "missing": [],
         "outcome": "unanswered",
@@ -139,11 +146,16 @@ def has_unread(state: State) -> bool:
     return any(source["text"] not in state["exhausted"] for source in state["sources"])
 
 
+def is_all_read(state: State) -> bool:
+    coverage = state["coverage"]
+    return coverage is None or bool(coverage["complete"])
+
+
 def read_in_vain(state: State) -> Update:
     read = [source["text"] for source in state["sources"]]
     return {"outcome": "unanswered", "exhausted": [*state["exhausted"], *read]}
 
 
 def upgraded(state: State) -> State:
-    """A turn that version 1 paused lacks the newer keys, and the version itself."""
-    return state if "version" in state else cast(State, {**new_turn(), **state})
+    """A turn that an earlier version paused lacks the newer keys."""
+    return state if state.get("version") == VERSION else cast(State, {**new_turn(), **state})

@@ -1,6 +1,7 @@
 """An answer cut into assertions: each leaf value, with all that tells what it answers."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,11 +43,25 @@ class Assertion:
     prose: bool = False
     declared: bool = True
     """False under a key that the schema does not have."""
+    row: str | None = None
+    """The pointer of the innermost list item that it is, or lies in."""
+    column: tuple[str, ...] = ()
+    """The last of `fields`: those within that item."""
+    enclosing: tuple[tuple[str, Any], ...] = ()
+    """Those of `siblings` that belong to items further out."""
+    spans: tuple[Located, ...] = ()
+    """Where code has found it, or its row."""
+    mapping: str | None = None
+    """Shared by the cells that code took from one table, by one mapping of its columns."""
+    formula: str | None = None
+    """By which code has worked it out, from `operands` that the sources must have."""
+    operands: tuple[str | float, ...] = ()
 
     def of(self, field: Field) -> "Assertion":
         return replace(
             self,
             fields=field.names,
+            column=field.names[len(field.row.path) :] if field.row else (),
             description=field.description,
             choices=field.choices,
             declared=field.is_declared,
@@ -78,6 +93,14 @@ def cut_prose(statements: Sequence[str], question: str | None) -> list[Assertion
     ]
 
 
+def in_rows(assertions: Iterable[Assertion]) -> list[list[Assertion]]:
+    """The values of each list item together, and each other value alone."""
+    rows: dict[str, list[Assertion]] = defaultdict(list)
+    for each in assertions:
+        rows[each.path if each.row is None else each.row].append(each)
+    return list(rows.values())
+
+
 def _leaves(place: Assertion, field: Field) -> Iterator[Assertion]:
     """`place` holds a part of the answer, with what is known of it from further out."""
     checkpoint()
@@ -91,7 +114,8 @@ def _leaves(place: Assertion, field: Field) -> Iterator[Assertion]:
         yield from _members(place, field.holding(value))
     elif isinstance(value, list):
         for index, item in enumerate(value):
-            inner = replace(place, path=f"{place.path}/{index}", value=item, member=True)
+            at, outer = f"{place.path}/{index}", place.siblings
+            inner = replace(place, path=at, value=item, member=True, row=at, enclosing=outer)
             yield from _leaves(inner, field.item_at(index))
     elif value is not None and str(value).strip():
         yield place.of(field)

@@ -9,8 +9,9 @@ from itertools import pairwise
 from typing import Any
 
 from groundwire.generation.citing import citation
-from groundwire.generation.job import Job
-from groundwire.generation.spelling import parse, spell
+from groundwire.generation.job import ANSWER, Job
+from groundwire.generation.spelling import parse, put, spell
+from groundwire.generation.withholding import Remains, ancestry, withhold
 from groundwire.language.sentences import sentence_spans
 from groundwire.runtime.threads import checkpoint, in_thread, stoppably
 from groundwire.schemas.claims import Citation, Claim
@@ -18,18 +19,25 @@ from groundwire.schemas.drafts import Draft, Located
 from groundwire.schemas.places import Span
 from groundwire.validator import Violation
 from groundwire.verification.cutting import Assertion, cut, cut_prose
-from groundwire.verification.withholding import Remains, ancestry, withhold
+from groundwire.verification.formulas import formula_at
 
-_ANSWER = "/answer"
 _MOST_QUOTES = 8
 
 
 async def assertions_in(draft: Draft, job: Job, question: str | None) -> list[Assertion]:
-    backing = _by_backed_path(draft["quotes"])
+    backing, notes = _by_backed_path(draft["quotes"]), draft.get("notes", {})
 
     def located(assertion: Assertion) -> Assertion:
         nearest = next(filter(None, map(backing.get, ancestry(assertion.path))), [])
-        return replace(assertion, located=tuple(nearest[:_MOST_QUOTES]))
+        own = notes.get(ANSWER + assertion.path, {})
+        row = own if assertion.row is None else notes.get(ANSWER + assertion.row, {})
+        return replace(
+            assertion,
+            located=tuple(nearest[:_MOST_QUOTES]),
+            spans=(*row.get("spans", ()), *own.get("spans", ())),
+            mapping=row.get("mapping"),
+            formula=formula_at(assertion.path, draft),
+        )
 
     return list(map(located, await _assertions(draft, job, question)))
 
@@ -82,7 +90,7 @@ def revise(draft: Draft, claims: Sequence[Claim], job: Job) -> tuple[Draft | Non
     text = spell("".join(remains.value) if as_sentences else remains.value)
     text = f'{{"answer": {text}}}' if job.form.wrapped else text
     kept = [_moved(q, remains) for q in quotes if not remains.lacks(backed_path(q["path"]))]
-    return {**draft, "text": text, "quotes": kept + _further(claims, kept)}, claims
+    return {**draft, "text": text, "quotes": kept + _further(claims, kept), "notes": {}}, claims
 
 
 def _requote(
@@ -103,9 +111,9 @@ def _requote(
         better = next((each.citations[0] for each in backed if _is_cited(each)), None)
         if quote and (not better or any(_may_rest_on(each, quote) for each in backed)):
             quotes.append(quote)
-        elif path.startswith(_ANSWER):
+        elif path.startswith(ANSWER):
             # Any real words will do for a value that is about to go, so that the rest can be tried.
-            _put(reply, path, better.quote if better else job.sources[0]["text"])
+            put(reply, path, better.quote if better else job.sources[0]["text"])
             if better:
                 quotes.append(_located(path, better))
             else:
@@ -147,16 +155,16 @@ def _after(remains: Remains, claim: Claim) -> Claim:
 
 
 def _moved(quote: Located, remains: Remains) -> Located:
-    if not quote["path"].startswith(_ANSWER):
+    if not quote["path"].startswith(ANSWER):
         return quote
-    return {**quote, "path": _ANSWER + remains.moved[quote["path"].removeprefix(_ANSWER)]}
+    return {**quote, "path": ANSWER + remains.moved[quote["path"].removeprefix(ANSWER)]}
 
 
 def _further(claims: Sequence[Claim], quotes: Sequence[Located]) -> list[Located]:
     """The verifier's words for each value that none of the writer's quotes backs."""
     backing = _by_backed_path(quotes)
     return [
-        _located(_ANSWER + claim.path, cited)
+        _located(ANSWER + claim.path, cited)
         for claim in stoppably(claims)
         if not claim.withheld and _is_cited(claim)
         if not any(_may_rest_on(claim, q) for path in ancestry(claim.path) for q in backing[path])
@@ -173,13 +181,6 @@ def _by_backed_path(quotes: Sequence[Located]) -> dict[str, list[Located]]:
 
 def _located(path: str, cited: Citation) -> Located:
     return Located(path=path, source=cited.source, start=cited.start, end=cited.end)
-
-
-def _put(data: Any, path: str, value: Any) -> None:
-    *steps, last = (step.replace("~1", "/").replace("~0", "~") for step in path.split("/")[1:])
-    for step in steps:
-        data = data[int(step) if isinstance(data, list) else step]
-    data[int(last) if isinstance(data, list) else last] = value
 
 
 def _is_valid(value: Any, job: Job) -> bool:

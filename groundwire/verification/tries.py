@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from groundwire.accounting import Fault
+from groundwire.generation.job import ANSWER
+from groundwire.generation.withholding import kind_of
 from groundwire.schemas.claims import Claim
-from groundwire.schemas.drafts import Draft
+from groundwire.schemas.drafts import Draft, Note, with_notes
 from groundwire.schemas.state import Checked
 from groundwire.verification.cutting import Assertion
-from groundwire.verification.withholding import kind_of
 
 _MOST_NAMED = 20
 
@@ -45,7 +46,16 @@ def better_of(new: Checked, old: Checked | None) -> Checked:
     return {**new, "claims": [*new["claims"], *absent]}
 
 
-def fault_for(refuted: Sequence[Claim], draft: Draft) -> dict[str, Any]:
+def faulted(draft: Draft, claims: Sequence[Claim], refuted: Sequence[Claim]) -> Draft:
+    """With each verdict noted, so that a value which stands is not judged again. A total is, as
+    its terms may change."""
+    judged = (claim for claim in claims if not claim.formula)
+    notes = {ANSWER + claim.path: Note(claim=claim.model_dump(mode="json")) for claim in judged}
+    faults = {ANSWER + claim.path: Note(fault=claim.reason or "") for claim in refuted}
+    return {**with_notes(with_notes(draft, notes), faults), "fault": _fault_for(refuted, draft)}
+
+
+def _fault_for(refuted: Sequence[Claim], draft: Draft) -> dict[str, Any]:
     """What the writer is told."""
     reasons = " ".join(
         f"{claim.path or 'The answer'} was {json.dumps(claim.value, ensure_ascii=False)[:200]}: "

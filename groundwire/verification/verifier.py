@@ -49,7 +49,7 @@ async def judge_claims(
     """Each assertion's claim, marked if it is to be withheld. With no verifier or no sources, all
     are unchecked. A verifier that fails raises its cause."""
     claims = await _checked(verifier, assertions, sources, usage) if assertions else []
-    return [_ruled(claim, min_confidence) for claim in claims]
+    return [ruled(claim, min_confidence) for claim in claims]
 
 
 async def _checked(
@@ -70,7 +70,8 @@ async def _checked(
     return [assertion.unchecked(reason) for assertion in assertions]
 
 
-def _ruled(claim: Claim, min_confidence: float) -> Claim:
+def ruled(claim: Claim, min_confidence: float) -> Claim:
+    """Marked as withheld, if it is to be."""
     if claim.confidence is None:
         withheld = min_confidence > DEFAULT_MIN_CONFIDENCE
     else:

@@ -10,7 +10,7 @@ from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 
 from groundwire import Cited, InputError, SettingsError, as_tool, ask
-from tests.standins.world import NULL, QUESTION, QUOTE, URL, answer
+from tests.standins.world import NULL, QUESTION, QUOTE, URL, answer, verdicts
 
 ALONE = "When did the Tokyo Skytree open?"
 
@@ -66,9 +66,10 @@ def test_a_config_names_and_tags_the_run_for_callbacks(world):
 
 
 def test_steps_and_warnings_are_logged(world, caplog):
-    world.say(answer(634), verify=[])
+    world.say(answer(34), verify=verdicts(34))
+    settings = world.settings(verifier="model", retries=0, api_key="sk-secret-key")
     with caplog.at_level(logging.DEBUG, "groundwire"):
-        result = ask(QUESTION, int, **world.settings(verifier="model", api_key="sk-secret-key"))
+        result = ask(QUESTION, int, **settings)
     logged = [(r.levelname, r.message) for r in caplog.records if r.name == "groundwire"]
     assert ("DEBUG", f"Searching: {QUESTION}") in logged
     assert [text for level, text in logged if level == "WARNING"] == result.warnings != []

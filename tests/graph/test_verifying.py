@@ -183,7 +183,9 @@ def test_a_value_that_the_writer_takes_back_is_still_told_of(world, checked):
     assert states(result) == {"/height_m": "supported", "/opened": "withheld"}
 
 
-@pytest.mark.parametrize("second", [NULL, failure(401), {"answer": "tall"}, tower(height=34)])
+@pytest.mark.parametrize(
+    "second", [NULL, failure(401), {"answer": "tall"}, tower(height=34, opened=None)]
+)
 def test_a_worse_try_or_a_failure_does_not_cost_the_first(world, checked, second):
     world.say(tower(opened=1999), second, verify=verdicts(1999, 34))
     result = ask(QUESTION, Tower, **checked | {"retries": 1})

@@ -7,6 +7,7 @@ import pytest
 from pydantic import BaseModel, Field, create_model
 
 from groundwire import ask, extract
+from groundwire.retrieval.portions import SCRIPTED_BUDGET
 from tests.standins.search import page
 from tests.standins.world import NULL, QUESTION, QUOTE, answer
 
@@ -50,7 +51,9 @@ def write(name, text):
 
 
 @pytest.fixture
-def settings(world, topics):
+def settings(world, topics, monkeypatch):
+    """Documents of a few pages are to be too long to read whole."""
+    monkeypatch.setattr("groundwire.run.REMOTE_BUDGET", SCRIPTED_BUDGET)
     world.replies["answer"] = lambda call: NULL
     return world.settings(embedder=topics, hops=1)
 
@@ -85,7 +88,10 @@ def test_fields_go_in_groups_when_their_evidence_does_not_fit_together(world, se
     assert len(prompts(world)) > 1
     for field, fact in FACTS.items():
         [prompt] = prompts(world, field)
-        assert fact in prompt and len(prompt[prompt.index("<source>") :]) < 400 * 3 + 200
+        assert (
+            fact in prompt
+            and len(prompt[prompt.index("<source>") : prompt.index("Question:")]) < 400 * 3 + 200
+        )
 
 
 def test_top_n_binds_and_says_which_fields_went_without(world, settings):

@@ -1,6 +1,6 @@
 """A SOCKS5 proxy on loopback that relays only to loopback."""
 
-import select
+import selectors
 import socket
 import threading
 from contextlib import contextmanager, suppress
@@ -16,8 +16,11 @@ class _Relay(BaseRequestHandler):
         self.server.connections += 1
         with socket.create_connection(("127.0.0.1", port)) as target, suppress(ConnectionError):
             client.sendall(b"\5\0\0\1" + bytes(6))
+            waiting = selectors.DefaultSelector()
+            for each in (client, target):
+                waiting.register(each, selectors.EVENT_READ)
             while True:
-                for ready in select.select([client, target], [], [])[0]:
+                for ready in (key.fileobj for key, _ in waiting.select()):
                     if not (data := ready.recv(65536)):
                         return
                     (target if ready is client else client).sendall(data)

@@ -23,20 +23,40 @@ def verdicts(*wrong, unchecked=()):
     the first line of evidence that holds it, or else derived from the first line of all."""
 
     def reply(call):
-        task = json.loads(re.search(r'^\{"sources": .*', call.prompt, re.MULTILINE)[0])
+        task = verifier_task(call)
         lines = {int(n): text for each in task["sources"] for n, text in each["lines"].items()}
 
-        def one(claim):
-            value = claim["value"]
-            holding = [n for n, text in lines.items() if str(value).rstrip(".") in text][:1]
-            verdict = "stated" if holding else "derived"
-            verdict = "contradicted" if value in wrong else verdict
-            verdict = "uncheckable" if value in unchecked else verdict
-            return {"claim": claim["claim"], "lines": holding or [min(lines)], "verdict": verdict}
+        def one(number, cells):
+            values = [value for value in cells.values() if value is not None]
+            holding = [
+                next((n for n, text in lines.items() if str(value).rstrip(".") in text), None)
+                for value in values
+            ]
+            verdict = "stated" if all(holding) else "derived"
+            named = list(dict.fromkeys(filter(None, holding))) or [min(lines)]
+            for given, kind in ((wrong, "contradicted"), (unchecked, "uncheckable")):
+                if at_fault := [column for column, value in cells.items() if value in given]:
+                    columns = {"columns": at_fault} if any(at_fault) else {}
+                    return {"claim": number, "lines": named, "verdict": kind, **columns}
+            return {"claim": number, "lines": named, "verdict": verdict}
 
-        return {"verdicts": [one(claim) for claim in task["claims"]]}
+        return {"verdicts": [one(*each) for each in claims_in(task).items()]}
 
     return reply
+
+
+def verifier_task(call):
+    return json.loads(re.search(r'^\{"sources":.*', call.prompt, re.MULTILINE)[0])
+
+
+def claims_in(task):
+    """Each claim's values by column. A lone value's column has no name."""
+    claims = {each["claim"]: {"": each["value"]} for each in task.get("claims", ())}
+    for each in task.get("lists", ()):
+        for number, row in each["rows"].items():
+            cells = zip(each["columns"], row, strict=True) if "columns" in each else [("", row)]
+            claims[int(number)] = dict(cells)
+    return dict(sorted(claims.items()))
 
 
 def agreeing(call):

@@ -10,6 +10,7 @@ from groundwire.fields import Schema, resolver
 TOOL = "reply"
 
 _MOST_INLINED = 200
+_MOST_GROWTH = 6000
 _DEFINITIONS = ("$defs", "definitions")
 _TYPED = {"type", "anyOf", "oneOf", "enum", "const", "$ref"}
 _NEVER_STRICT = {"allOf", "prefixItems", "patternProperties"}
@@ -62,7 +63,8 @@ def _inlined(schema: Schema) -> Schema:
         body: Schema = inline({k: v for k, v in schema.items() if k not in _DEFINITIONS}, count())
     except (_Inexpressible, RecursionError):
         return schema
-    return body
+    # A definition that many fields share would be paid for once for each.
+    return body if len(str(body)) <= len(str(schema)) + _MOST_GROWTH else schema
 
 
 def _strict(schema: Any) -> Schema:

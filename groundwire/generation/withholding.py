@@ -39,6 +39,10 @@ def withhold(value: Any, paths: Collection[str], fits: Callable[[Any], bool]) ->
             edits = fitting
         else:
             waiting |= {path.rpartition("/")[0] for path in alike}
+    return after(value, edits)
+
+
+def after(value: Any, edits: Mapping[str, Edit]) -> Remains:
     moved: dict[str, str] = {}
     return Remains(_edited(value, edits, moved), edits, moved)
 

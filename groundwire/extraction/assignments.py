@@ -1,0 +1,123 @@
+"""The work of an answer, cut by lines of the sources and branches of the schema.
+
+Each cut is for a limit: what one prompt can hold, or what one reply can.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+
+import regex
+
+from groundwire.fields import Field
+from groundwire.generation.branches import Path, reply_tokens
+from groundwire.language.words import keys_of
+from groundwire.verification.evidence import Line
+
+# Among more lists than this, a line is taken to belong only to those that it names.
+FEW_LISTS = 3
+
+_FIGURE = regex.compile(r"\d[\d.,]*")
+_LINES_READ_TWICE = 3
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One call of the model. Prose has no branches."""
+
+    branches: tuple[Path, ...]
+    lines: Sequence[Line]
+    lead: Sequence[Line] = ()
+    """Lines from elsewhere, without which these cannot be understood."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Of a prompt's sources in characters and, if a reply can be had in parts, of it in tokens."""
+
+    room: int
+    reply: int | None
+
+
+def cut_up(whole: Assignment, fields: Mapping[Path, Field], limits: Limits) -> list[Assignment]:
+    return [
+        part
+        for group in _groups(whole.branches, fields, limits.reply)
+        for part in by_weight(
+            replace(whole, branches=group), _loads(whole.lines, [fields[e] for e in group], limits)
+        )
+    ]
+
+
+def by_weight(whole: Assignment, weights: Sequence[float]) -> list[Assignment]:
+    """In even parts, none of which weighs much more than 1."""
+    count, starts, carried = max(ceil(sum(weights)), 1), [0], 0.0
+    share = sum(weights) / count
+    for number, weight in enumerate(weights):
+        if number > starts[-1] and carried + weight / 2 > share * len(starts):
+            starts.append(number)
+        carried += weight
+    return [
+        replace(whole, lines=whole.lines[start - _overlap(whole.lines, start, end) : end])
+        for start, end in zip(starts, [*starts[1:], len(weights)], strict=True)
+    ]
+
+
+def is_table_row(line: Line) -> bool:
+    return bool(line.cells and line.cells[0].table)
+
+
+def _overlap(lines: Sequence[Line], start: int, end: int) -> int:
+    """So that no item is cut in two. A table's row is one line."""
+    return 0 if is_table_row(lines[start]) else min(_LINES_READ_TWICE, start, (end - start) // 4)
+
+
+def _groups(
+    branches: Sequence[Path], fields: Mapping[Path, Field], most: int | None
+) -> Iterator[tuple[Path, ...]]:
+    """Each group means reading the sources again, so only what every reply must spell counts."""
+    group, tokens = list[Path](), 0
+    for path in branches:
+        own = len(path[-1]) // 4 + 3 if path and fields[path].item else reply_tokens(fields[path])
+        if most and group and tokens + own > most:
+            yield tuple(group)
+            group, tokens = [], 0
+        group.append(path)
+        tokens += own
+    yield tuple(group)
+
+
+def _loads(lines: Sequence[Line], fields: Sequence[Field], limits: Limits) -> list[float]:
+    """The share of a call that each line takes, stretch by stretch by the tighter limit."""
+    sizes = [(line.end - line.start + 1) / limits.room for line in lines]
+    if not limits.reply:
+        return sizes
+    replies = [tokens / limits.reply for tokens in reply_sizes(lines, fields)]
+    loads: list[float] = []
+    size = reply = 0.0
+    for own_size, own_reply in zip(sizes, replies, strict=True):
+        before = max(size, reply)
+        size, reply = size + own_size, reply + own_reply
+        loads.append(max(size, reply) - before)
+        if max(size, reply) >= 1:
+            size = reply = 0
+    return loads
+
+
+def reply_sizes(lines: Sequence[Line], fields: Sequence[Field]) -> list[int]:
+    """A guess at the tokens that the lists' items on each line will take."""
+    lists = [field for field in fields if field.item]
+    figures = [len(_FIGURE.findall(line.text)) for line in lines]
+    if len(lists) > FEW_LISTS:
+        named = [(keys_of(field.names[-1]), reply_tokens(field)) for field in lists]
+        return [
+            (len(line.cells[1:]) or min(count, 1))
+            * max((tokens for keys, tokens in named if keys <= line.keys), default=0)
+            for line, count in zip(lines, figures, strict=True)
+        ]
+    tokens = max(map(reply_tokens, lists), default=0)
+    # In prose, a run of sentences that all have figures is likely a list.
+    return [
+        tokens * (is_table_row(line) or all(figures[max(number - 2, 0) : number + 3]))
+        for number, line in enumerate(lines)
+    ]

@@ -1,0 +1,92 @@
+"""Claims as the chat model gets them: a row or a lone value, with the lines that decide it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+from groundwire.generation.withholding import ancestry, kind_of
+from groundwire.language.words import keys_of
+from groundwire.runtime.threads import stoppably
+from groundwire.verification.chat_task import Row, is_listed
+from groundwire.verification.cutting import Assertion, in_rows
+from groundwire.verification.evidence import Evidence, Line, Sources
+from groundwire.verification.formulas import DOUBTED
+from groundwire.verification.index import Index
+from groundwire.verification.placing import Place, Placer
+from groundwire.verification.wording import keys_asked
+
+_ECHO = "The sources have this row fewer times than the answer does."
+_LINES_PER_OPERAND = 2
+
+
+@dataclass(frozen=True)
+class Case:
+    row: Row
+    own: list[Line]
+    """Where it stands."""
+    lines: list[Line]
+    """All that is to be shown, the most needed first."""
+    equals: list[tuple[Row, list[Line]]] = field(default_factory=list)
+    """Equal rows from other places. They get its verdict."""
+
+
+class Docket:
+    """Its cases are in the sources' order, so that a passage goes with all of its claims."""
+
+    def __init__(self, assertions: Sequence[Assertion], sources: Sources) -> None:
+        self.index = Index(Evidence(sources))
+        self.placer = Placer(self.index.evidence)
+        rows = in_rows(each for each in assertions if not each.formula)
+        rows += [[each] for each in assertions if each.formula]
+        listed = list(filter(is_listed, rows))
+        places = self.placer.places(listed)
+        self._places = {str(row[0].row): place for row, place in zip(listed, places, strict=True)}
+        cases: dict[object, Case] = {}
+        for row in stoppably(rows):
+            place = self._places[str(row[0].row)] if is_listed(row) else Place([])
+            said = [(kind_of(e.path) if is_listed(row) else e.path, e.value) for e in row]
+            if place.is_echo:
+                continue
+            if first := cases.get(key := repr((said, row[0].enclosing))):
+                first.equals.append((row, place.lines))
+            else:
+                cases[key] = self._case(row, place.lines)
+        self.cases = sorted(cases.values(), key=lambda case: [e.index for e in case.lines[:1]])
+        self.echoes = [
+            each.judged(DOUBTED, [], _ECHO)
+            for row, place in zip(listed, places, strict=True)
+            if place.is_echo
+            for each in row
+        ]
+
+    def operand_lines(self, assertion: Assertion, near: Sequence[Line]) -> list[list[Line]]:
+        asked = keys_asked(assertion)
+        return [self.placer.holding(each, near, asked) for each in assertion.operands]
+
+    def _case(self, row: Row, own: list[Line]) -> Case:
+        evidence, first = self.index.evidence, row[0]
+        quoted = list(chain(*map(evidence.quoted, row)))
+        if first.formula:
+            near = evidence.under([*first.spans, *first.located])
+            found = self.operand_lines(first, near)
+            own = [line for lines in found for line in lines[:_LINES_PER_OPERAND]] or near
+        elif not is_listed(row):
+            asked = keys_asked(first)
+            held = [*evidence.under(first.spans), *self.placer.holding(first.value, label=asked)]
+            own = evidence.ranked(asked, dict.fromkeys([*quoted, *held]))[:2]
+        lines = [*own, *self._enclosing(first), *quoted[:2]]
+        if not (own and is_listed(row)):
+            asked, keys = keys_asked(first), keys_of(" ".join(str(each.value) for each in row))
+            lines += [*evidence.covering(asked | keys, 3), *evidence.best(asked, 2)]
+        # A sentence may lean on the one before it for its subject. A table's row has its headers.
+        leaning = (line for line in lines[: 1 if is_listed(row) else 3] if not line.cells)
+        return Case(row, own, [*lines, *chain(*map(evidence.before, leaning))])
+
+    def _enclosing(self, assertion: Assertion) -> list[Line]:
+        """The first line of each row that holds it."""
+        if not assertion.enclosing:
+            return []
+        outer = (self._places.get(path) for path in ancestry(str(assertion.row).rpartition("/")[0]))
+        keys = keys_of(" ".join(str(value) for _, value in assertion.enclosing))
+        placed = [line for place in outer if place for line in place.lines[:1]]
+        return placed or self.index.evidence.best(keys, 1)

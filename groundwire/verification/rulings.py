@@ -1,0 +1,83 @@
+"""From the chat model's verdict on a case to a claim for each value. Code has the last word."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from groundwire.fields import in_words
+from groundwire.schemas.claims import Claim
+from groundwire.verification.absence import absent_figure, absent_name
+from groundwire.verification.cases import Case, Docket
+from groundwire.verification.chat_task import column_of, is_listed
+from groundwire.verification.cutting import Assertion
+from groundwire.verification.evidence import Line
+from groundwire.verification.formulas import DOUBTED
+from groundwire.verification.wording import is_own_view
+
+# A chat model's own figure for its confidence means little, so each verdict has a fixed one.
+VERDICTS: dict[str, tuple[float | None, str | None]] = {
+    "stated": (0.95, None),
+    "derived": (0.8, None),
+    "contradicted": (0.02, "The sources say otherwise."),
+    "misplaced": (DOUBTED, "The sources have this, but do not give it as the answer."),
+    "absent": (DOUBTED, "The sources do not say this."),
+    "uncheckable": (None, "It is a summary or an opinion."),
+}
+_NO_FORMULA = "If it was worked out, it needs its expression."
+
+
+def ruled(
+    case: Case, reply: Mapping[str, Any], shown: Sequence[Line], docket: Docket
+) -> Iterator[Claim]:
+    named = [shown[int(n) - 1] for n in dict.fromkeys(reply["lines"]) if n <= len(shown)]
+    columns = {column_of(each) for each in case.row}
+    at_fault = columns.intersection(map(in_words, reply.get("columns") or ())) or columns
+    # Of lines that say the same, a model names any one.
+    is_own = not named or not {line.text for line in named}.isdisjoint(e.text for e in case.own)
+    for row, own in [(case.row, case.own if is_own else []), *case.equals]:
+        for each in row:
+            verdict = reply["verdict"] if column_of(each) in at_fault else "stated"
+            lines = named
+            if is_listed(row) and (own or named):
+                lines = docket.placer.among(each.value, own or named) or (own or named)[:1]
+            yield _claim(each, verdict, lines, case, docket)
+
+
+def _claim(
+    assertion: Assertion, verdict: str, lines: Sequence[Line], case: Case, docket: Docket
+) -> Claim:
+    confidence, reason = VERDICTS[verdict]
+    if assertion.formula and not reason:
+        return _computed(assertion, [*lines, *case.own], docket)
+    if confidence is None or not reason:
+        lines = lines or docket.placer.among(assertion.value, case.own)[:1]
+        absent = absent_name(assertion, lines, docket.index)
+        # Nothing stands against a rating of the writer's own.
+        if not absent and not (confidence is None and is_own_view(assertion)):
+            absent = absent_figure(assertion, lines, docket.index)
+            absent = f"{absent} {_NO_FORMULA}" if absent and verdict == "derived" else absent
+        if absent:
+            confidence, reason = DOUBTED, absent
+        elif confidence is None:
+            return assertion.unchecked(reason)
+        elif not lines:
+            confidence, reason = DOUBTED, "The verifier named no evidence for it."
+    citations = [docket.index.evidence.cite(line, assertion) for line in lines]
+    return assertion.judged(confidence, citations, reason)
+
+
+def _computed(assertion: Assertion, lines: Sequence[Line], docket: Docket) -> Claim:
+    """It is cited to its operands, each of which a source must have."""
+    citations = []
+    for value, held in zip(assertion.operands, docket.operand_lines(assertion, lines), strict=True):
+        operand = Assertion(assertion.path, value)
+        near = held[:1] or lines
+        if absent := absent_figure(operand, near, docket.index) or absent_name(
+            operand, near, docket.index
+        ):
+            return assertion.judged(DOUBTED, [], absent)
+        citations += [docket.index.evidence.cite(line, operand) for line in near[:1]]
+    citations = citations or [docket.index.evidence.cite(e, assertion) for e in lines[:3]]
+    if not citations:
+        return assertion.judged(DOUBTED, [], "The verifier named no evidence for it.")
+    distinct = {(each.source, each.start, each.end): each for each in citations}
+    return assertion.judged(VERDICTS["derived"][0] or 0, list(distinct.values()), None)

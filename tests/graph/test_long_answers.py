@@ -1,0 +1,289 @@
+"""Lists that no one reply can hold, and answers that are mended in part."""
+
+import json
+
+import pytest
+from pydantic import BaseModel, Field, field_validator
+
+from groundwire import BudgetError, RetriesExhaustedError, ask, extract
+from tests.standins.clerk import (
+    Ledger,
+    Payment,
+    as_prose,
+    as_table,
+    auditor,
+    bookkeeper,
+    capped,
+    fields_asked,
+    input_tokens,
+    payments,
+    payments_in,
+    sources_in,
+)
+from tests.standins.world import claims_in, verdicts, verifier_task
+
+
+@pytest.fixture
+def read(world, tmp_path):
+    def read(text, schema=Ledger, writer=bookkeeper, cap=4000, question=None, **settings):
+        path = tmp_path / "ledger.md"
+        path.write_text(text)
+        world.replies["answer"] = lambda call: capped(writer(call), cap)
+        world.replies["verify"] = settings.pop("verify", lambda call: capped(auditor(call)))
+        settings = world.chat.settings | {"cache": "off", "reranker": "off"} | settings
+        if question:
+            return ask(question, schema, docs=path, **settings)
+        return extract(path, schema, **settings)
+
+    return read
+
+
+def rows_of(result):
+    return result.output.model_dump(mode="json")["payments"]
+
+
+@pytest.mark.parametrize("written", [as_table, as_prose])
+def test_a_long_ledger_comes_back_whole_in_order_and_verified(read, written):
+    rows = payments(400)
+    result = read(written(rows))
+    assert rows_of(result) == rows
+    assert {claim.verdict for claim in result.claims} == {"supported"}
+    assert result.coverage.complete
+    days = [claim.citations[0] for claim in result.claims if claim.path.endswith("/day")]
+    assert len({(each.source, each.start) for each in days}) == len(rows)
+
+
+def test_code_takes_a_long_tables_rows_from_the_models_sample(read, world):
+    text = as_table(payments(600))
+    result = read(text)
+    assert input_tokens(world.chat.calls) < len(text) / 4
+    claim = next(each for each in result.claims if each.path == "/payments/333/amount")
+    assert claim.citations[0].quote == f"{claim.value:,.2f}"
+
+
+def test_a_table_is_not_mapped_where_the_question_wants_only_some_rows(read):
+    rows = payments(200)
+    largest = max(row["amount"] for row in rows)
+    result = read(
+        as_table(rows),
+        writer=lambda call: bookkeeper(call, lambda row: row["amount"] < largest),
+        question=f"Which payments are below {largest}?",
+    )
+    assert rows_of(result) == [row for row in rows if row["amount"] < largest]
+
+
+def test_a_mapping_that_the_verifier_doubts_is_checked_cell_by_cell(read):
+    rows = payments(120)
+    wrong = rows[0]["payee"]
+    result = read(as_table(rows), verify=verdicts(wrong), retries=0, hops=1)
+    assert rows_of(result) == [row for row in rows if row["payee"] != wrong]
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_a_reply_that_is_cut_keeps_its_rows_and_goes_on(read, order):
+    def writer(call):
+        reply = bookkeeper(call)
+        return reply | {"answer": {"payments": list(order(reply["answer"]["payments"]))}}
+
+    rows = payments(70)
+    assert rows_of(read(as_prose(rows), writer=writer, cap=300)) == rows
+
+
+def test_rows_within_rows_are_joined_across_parts(read):
+    class Account(BaseModel):
+        name: str
+        payments: list[Payment]
+
+    class Books(BaseModel):
+        accounts: list[Account]
+
+    def writer(call):
+        accounts = {}
+        for block in call.prompt.split("<source>")[1:]:
+            name = "Northern" if "Northern" in block else "Southern"
+            accounts.setdefault(name, []).extend(payments_in(block))
+        found = [{"name": name, "payments": rows} for name, rows in accounts.items() if rows]
+        return {"answer": {"accounts": found}, "evidence": [found[0]["payments"][0]["payee"]]}
+
+    books = {"Northern": payments(150, 1), "Southern": payments(150, 2)}
+    text = "# Books\n\n" + "\n\n".join(
+        f"## {name}\n\n{as_prose(rows)}" for name, rows in books.items()
+    )
+    accounts = read(text, Books, writer, verifier="off").output.model_dump(mode="json")["accounts"]
+    assert {each["name"]: each["payments"] for each in accounts} == books
+    assert len(accounts) == 2
+
+
+def test_only_the_wrong_row_of_a_long_list_is_asked_for_again(read, world):
+    rows = payments(40)
+
+    def writer(call):
+        reply = bookkeeper(call)
+        if "rejected" not in call.prompt:
+            reply["answer"]["payments"][20]["amount"] = 77777.77
+        return reply
+
+    result = read(as_prose(rows), writer=writer)
+    assert rows_of(result) == rows
+    _, second = world.calls()
+    assert len(payments_in(" ".join(sources_in(second)))) < 10
+    assert "77777.77" in second.body["messages"][-2]["content"]
+    assert len(claims_in(verifier_task(world.calls("verify")[1]))) == 1
+
+
+def test_a_row_that_the_model_gives_twice_is_given_once(read):
+    def writer(call):
+        reply = bookkeeper(call)
+        reply["answer"]["payments"].append(reply["answer"]["payments"][-1])
+        return reply
+
+    rows = payments(30)
+    assert rows_of(read(as_prose(rows), writer=writer, retries=0)) == rows
+
+
+class Summed(Ledger):
+    total: float
+
+
+def summing(call):
+    reply = bookkeeper(call)
+    reply["answer"]["total"] = 1.5
+    return reply | {"computed": [{"path": "/total", "expression": "sum(/payments/*/amount)"}]}
+
+
+def test_code_sums_a_list_that_was_written_in_parts(read):
+    rows = payments(250)
+    result = read(as_prose(rows), Summed, summing)
+    assert result.output.total == pytest.approx(sum(row["amount"] for row in rows))
+    total = next(claim for claim in result.claims if claim.path == "/total")
+    assert (total.verdict, total.formula) == ("supported", "sum(/payments/*/amount)")
+    assert len(total.citations) == len(rows)
+
+
+def test_too_small_a_budget_is_an_error_that_names_it(read):
+    with pytest.raises(BudgetError, match="budget_tokens"):
+        read(as_prose(payments(20)), budget_tokens=50)
+
+
+FILLER = "\n\n".join(["The parties shall deal with each other in good faith."] * 150)
+
+
+class Loan(BaseModel):
+    repayment_due: str | None
+
+
+def test_a_part_brings_the_definitions_of_the_terms_that_it_uses(read):
+    def writer(call):
+        shown = " ".join(sources_in(call))
+        if "repay the loan" in shown and "3 May 2031" in shown:
+            return {"answer": {"repayment_due": "3 May 2031"}, "evidence": ["3 May 2031"]}
+        return {"answer": None}
+
+    defined = '"Maturity Date" means 3 May 2031.'
+    text = "\n\n".join(
+        [FILLER, defined, FILLER, "The Borrower shall repay the loan on the Maturity Date."]
+    )
+    result = read(text, Loan, writer, context_tokens=1500, verify=verdicts())
+    assert result.output.repayment_due == "3 May 2031"
+
+
+def test_where_parts_disagree_the_model_sees_both_passages(read):
+    def writer(call):
+        shown = " ".join(sources_in(call))
+        said = next((each for each in ("9 June 2033", "3 May 2031") if each in shown), None)
+        return {"answer": {"repayment_due": said}, "evidence": [said] if said else []}
+
+    clauses = "The loan is due on 3 May 2031.", "Amendment: the loan is now due on 9 June 2033."
+    text = "\n\n".join([FILLER, clauses[0], FILLER, FILLER, clauses[1]])
+    result = read(text, Loan, writer, context_tokens=1500, verify=verdicts())
+    assert result.output.repayment_due == "9 June 2033"
+
+
+def test_prose_about_a_long_document_draws_on_all_of_it(read):
+    facts = ["The pilot began in Lund.", "The pilot ended in Graz."]
+
+    def writer(call):
+        shown = " ".join(sources_in(call))
+        said = [{"statement": fact, "quote": fact} for fact in facts if fact in shown]
+        return {"answer": said or None}
+
+    text = "\n\n".join([FILLER, facts[0], FILLER, FILLER, facts[1]])
+    result = read(text, None, writer, question="Brief me.", context_tokens=1500, verify=verdicts())
+    assert result.output == " ".join(facts)
+    assert [each.quote for each in result.citations] == facts
+    assert result.coverage.read == 1
+
+
+class Firm(BaseModel):
+    name: str
+    code: str | None = Field(None, pattern=r"^[A-Z]{4}$")
+    staff: int | None = None
+
+    @field_validator("staff")
+    @classmethod
+    def is_even(cls, staff):
+        if staff and staff % 2:
+            raise ValueError("must be even")
+        return staff
+
+
+FIRM = "Alder Mills has the code am-1 and a staff of 41."
+
+
+@pytest.mark.parametrize(("key", "value"), [("code", "am-1"), ("staff", 41)])
+def test_an_optional_field_that_fails_every_try_is_withheld(read, key, value):
+    def writer(call):
+        own = {"code": None, "staff": None, key: value, "name": "Alder Mills"}
+        return {"answer": {name: own[name] for name in fields_asked(call)}, "evidence": [FIRM]}
+
+    result = read(FIRM, Firm, writer, verify=verdicts())
+    assert result.output == Firm(name="Alder Mills")
+    (lost,) = [claim for claim in result.claims if claim.withheld]
+    assert (lost.path, lost.value) == (f"/{key}", value)
+    assert "No try gave a valid value" in lost.reason
+
+
+def test_a_required_field_that_fails_every_try_is_an_error(read):
+    reply = {"answer": {"name": 7, "code": None, "staff": None}, "evidence": [FIRM]}
+    with pytest.raises(RetriesExhaustedError):
+        read(FIRM, Firm, lambda call: reply)
+
+
+def test_a_retry_asks_only_for_what_failed(read, world):
+    def writer(call):
+        staff = None if "rejected" in call.prompt else 52
+        own = {"name": "Alder Mills", "code": None, "staff": staff}
+        return {"answer": {name: own[name] for name in fields_asked(call)}, "evidence": [FIRM]}
+
+    result = read(FIRM, Firm, writer, verify=verdicts())
+    assert result.output == Firm(name="Alder Mills")
+    retry = world.calls()[1]
+    assert list(fields_asked(retry)) == ["staff"]
+    assert json.loads(retry.body["messages"][-2]["content"]) == {"answer": {"staff": 52}}
+
+
+class Growth(BaseModel):
+    growth_percent: float | None
+
+
+@pytest.mark.parametrize(
+    ("value", "expression", "is_right"),
+    [
+        (8.29, "(4310 - 3980) / 3980 * 100", True),
+        (9.29, "(4310 - 3980) / 3980 * 100", False),
+        (10.8, "(4410 - 3980) / 3980 * 100", False),
+        (8.29, "__import__('os').getpid()", False),
+    ],
+)
+def test_a_growth_rate_rests_on_its_operands_and_on_code(read, value, expression, is_right):
+    text = "Revenue was 3,980 in 2022.\n\nIn 2023 it came to 4,310."
+    reply = {
+        "answer": {"growth_percent": value},
+        "evidence": ["3,980", "4,310"],
+        "computed": [{"path": "/growth_percent", "expression": expression}],
+    }
+    (claim,) = read(text, Growth, lambda call: reply, verify=verdicts(), retries=0).claims
+    assert claim.withheld is not is_right
+    if is_right:
+        assert claim.formula == expression
+        assert sorted(each.quote for each in claim.citations) == sorted(text.split("\n\n"))
