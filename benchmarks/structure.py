@@ -1,12 +1,14 @@
 """How well tables and labels are read from PDFs, beside pdfplumber.
 
 python -m benchmarks.structure tables TATQA.jsonl FOLDER [--half 0|1]
+python -m benchmarks.structure icdar PDF...
 python -m benchmarks.structure invoices FOLDER
 python -m benchmarks.structure growth FOLDER
 python -m benchmarks.structure speed PDF...
 
 `tables` prints TAT-QA's tables in four designs. A figure is right if it is a cell of its own, with
-its row's label and its column's lowest header. `invoices` reads those of `made_invoices`.
+its row's label and its column's lowest header. `icdar` compares pairs of neighbouring cells
+with those of the ICDAR 2013 competition's `-str.xml` files. `invoices` reads `made_invoices`' own.
 """
 
 import argparse
@@ -16,8 +18,12 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from html import escape
+from itertools import groupby, pairwise, zip_longest
 from pathlib import Path
+from statistics import mean
+from xml.etree import ElementTree
 
 import pdfplumber
 
@@ -115,6 +121,52 @@ def tables(data: Path, folder: Path, half: int, peers: bool) -> None:
         print(f"{design:7} {counts['all']:7}{''.join(shares)}")
 
 
+def neighbours(tables: Sequence[Rows]) -> Counter[tuple[str, str, str]]:
+    """Each cell with the next one to its right, and the next one below it."""
+    pairs: Counter[tuple[str, str, str]] = Counter()
+    for rows in tables:
+        for way, lines in (("right", rows), ("below", zip_longest(*rows))):
+            for line in lines:
+                pairs.update((way, *pair) for pair in pairwise(filter(None, map(squeezed, line))))
+    return pairs
+
+
+def marked_tables(path: Path) -> Iterator[Rows]:
+    for region in ElementTree.parse(path).iter("region"):
+        texts = {
+            (int(cell.attrib["start-row"]), int(cell.attrib["start-col"])): cell.findtext("content")
+            for cell in region.iter("cell")
+        }
+        rows, columns = (sorted(set(numbers)) for numbers in zip(*texts, strict=True))
+        yield [[texts.get((row, column)) for column in columns] for row in rows]
+
+
+def read_tables(path: Path) -> Iterator[Rows]:
+    document = read_document(path)
+    for (table, _), blocks in groupby(document.blocks, lambda e: (e.table, e.page)):
+        lines = (
+            block.span.of(document.text).replace(": ", ":\t", block.kind == "labelled")
+            for block in blocks
+        )
+        if table:
+            yield [line.split("\t") for line in lines]
+
+
+def icdar(paths: list[Path], peers: bool) -> None:
+    readers = {"Groundwire": lambda path: list(read_tables(path))}
+    for strategy in ("lines", "text") * peers:
+        readers[f"pdfplumber, {strategy}"] = partial(plumbed, strategy=strategy)
+    for name, read in readers.items():
+        scores = []
+        for path in paths:
+            wanted = neighbours(list(marked_tables(path.with_name(f"{path.stem}-str.xml"))))
+            found = neighbours(read(path))
+            right = (wanted & found).total()
+            scores.append((right / (found.total() or 1), right / wanted.total()))
+        precision, recall = map(mean, zip(*scores, strict=True))
+        print(f"{name}: precision {precision:.3f}, recall {recall:.3f}, of {len(paths)} files")
+
+
 def invoices(folder: Path) -> None:
     counts: Counter[str] = Counter()
     for name, gold in json.loads((folder / "gold.json").read_text("utf-8")).items():
@@ -181,7 +233,7 @@ def speed(paths: list[Path]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["tables", "invoices", "growth", "speed"])
+    parser.add_argument("what", choices=["tables", "icdar", "invoices", "growth", "speed"])
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--half", type=int, default=1, help="0 was used to set the rules.")
     parser.add_argument("--alone", action="store_true", help="Leave pdfplumber out.")
@@ -189,6 +241,8 @@ def main() -> None:
     logging.disable()
     if given.what == "tables":
         tables(*given.paths, given.half, not given.alone)
+    elif given.what == "icdar":
+        icdar(given.paths, not given.alone)
     elif given.what == "speed":
         speed(given.paths)
     else:

@@ -15,7 +15,7 @@ def extent(lines: list[Line], start: int, floor: int) -> tuple[int, int]:
     stop, row = start + 1, lines[start]
     for place in range(start + 1, len(lines)):
         line, gap = lines[place], gap_between(lines[place - 1], lines[place])
-        if gap > 3.6 or place - stop > 12:
+        if gap > (6 if _are_in_line(row, line) else 3.6) or place - stop > 12:
             break
         if len(line) > 1 and not (len(line[0].text) > 80 and overlaps(line[0], row[1])):
             if _heads_another(line, lines[max(start, place - 12) : place], lines[start], gap):
@@ -43,6 +43,10 @@ def extent(lines: list[Line], start: int, floor: int) -> tuple[int, int]:
     ):
         start -= 1
     return start, stop
+
+
+def _are_in_line(row: Line, line: Line) -> bool:
+    return len(row) == len(line) > 2 and all(map(overlaps, row, line))
 
 
 def _over(line: Line, second: float, table: list[Line]) -> bool:

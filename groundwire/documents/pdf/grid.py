@@ -142,6 +142,9 @@ def _naming_lines(lines: list[Line]) -> int:
         labelled = first[0].left <= top[figures][0].right
         figures = min(figures, next(wordy, figures)) if labelled and not first[-1].bold else figures
         return max(place for place in rows if place < figures) + 1
+    numbered = [[any(map(str.isdigit, span.text)) for span in line] for line in lines]
+    if numbered == [[False] * widest, [True] * widest]:
+        return 1
     several = sum(len(line) == widest for line in lines) > 2
     return next(wordy, 0) if len(first) == widest > 2 and several else 0
 
@@ -205,10 +208,11 @@ def _same_row(
         n and n in row and is_figure(span.text) and is_figure(row[n].text) for n, span in placed
     ):
         return False
+    orders = [span.order for span in row.values()]
     if (
         by_rows
         and gap < (1.3 if len(placed) > 2 else 2.5)
-        and first.order < max(span.order for span in row.values())
+        and min(orders) < first.order < max(orders)
     ):
         return True  # A later cell of the row was drawn after this line, so a cell has wrapped.
     if gap > 1.5:
@@ -218,6 +222,8 @@ def _same_row(
     if column:
         taken = [span for n, span in placed if n in row]
         return len(taken) < 3 and not any(is_figure(span.text) for span in taken)
+    if len(placed) == 1 and 0 in row and len(row) > 1 and first.size < 0.93 * row[0].size:
+        return True  # Small print about the item above it.
     wrapped = first.text[0].islower() and (len(row) == 1 or len(placed) == 1)
     return wrapped or (gap < 0.75 and len(placed) == 1)
 

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median_low
 
-from groundwire.documents.parts import Grid, Heading, Paragraph, Part, stopping
+from groundwire.documents.headers import is_figure
+from groundwire.documents.parts import Grid, GridCell, Heading, Labelled, Paragraph, Part, stopping
 from groundwire.documents.pdf.cells import MARKER, cells_of, joined
 from groundwire.documents.pdf.columns import blocks
 from groundwire.documents.pdf.extent import extent
@@ -81,9 +82,19 @@ class Layout:
     def _prose(self, lines: list[Line], block: list[Line]) -> Iterator[Part]:
         if not lines:
             return
+        right = max(line[-1].right for line in block)
+        for is_a_pair, run in groupby(lines, _is_a_pair):
+            if is_a_pair:
+                yield from (
+                    Labelled([GridCell(e.text, words=e.words) for e in line]) for line in run
+                )
+            else:
+                yield from self._paragraphs([*map(_as_one, run)], right)
+
+    def _paragraphs(self, lines: list[Span], right: float) -> Iterator[Paragraph | Heading]:
         (size, bold), _ = self._types.most_common(1)[0]
-        level, right = 0, max(line[-1].right for line in block)
-        for paragraph, is_labelled in _captioned(list(_paragraphs([*map(joined, lines)], right))):
+        level = 0
+        for paragraph, is_labelled in _captioned(list(_paragraphs(lines, right))):
             found, first = paragraph_of(paragraph), paragraph[0]
             large = first.size > 1.2 * size
             stands_out = large or (
@@ -112,6 +123,23 @@ def _regions(lines: list[Line]) -> Iterator[Region]:
         yield from panels(run)
 
 
+def _is_a_pair(line: Line) -> bool:
+    """Words, a wide gap and an amount. A bare whole number may be a page's, or a clause's."""
+    if len(line) != 2 or line[1].left - line[0].right < line[0].size:
+        return False
+    label, value = line
+    is_an_amount = is_figure(value.text) and not value.text.isdigit()
+    return is_an_amount and label.text[0].isalpha() and len(label.text) < _LONGEST_VALUE
+
+
+def _as_one(line: Line) -> Span:
+    """Labelled values that stand apart are each given a line."""
+    whole = joined(line)
+    if len(line) > 1 and all(_LABELLED.match(span.text) for span in line[1:]):
+        return replace(whole, text="\r\n".join(span.text for span in line))
+    return whole
+
+
 def _says_it_goes_on(part: Part) -> bool:
     """Any other line above a table may give it a date or a subject of its own."""
     text = part.text if isinstance(part, Paragraph | Heading) else ""
@@ -138,7 +166,7 @@ def _is_the_label_of(label: Span, value: list[Span]) -> bool:
     if not (are_short and len(value) <= _MOST_VALUE_LINES and is_caption(label, value[0])):
         return False
     if label.text.endswith((":", "：")) or label.size < 0.9 * value[0].size:
-        return not value[0].bold or value[0].size < 1.6 * label.size
+        return not _ITEM.match(value[0].text) and value[0].size < 2 * label.size
     is_an_address = len(value) > 1 and any(map(str.isdigit, value[0].text))
     is_prose = _ITEM.match(value[0].text) or len(value[0].text.split()) > 6
     return not (is_an_address or is_prose or re.search("[:：]", label.text + value[0].text))

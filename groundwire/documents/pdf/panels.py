@@ -42,7 +42,8 @@ def is_caption(label: Span, value: Span) -> bool:
     close = 0 < value.base - label.base < 2 * value.size
     over = label.left < value.right and value.left < label.right
     is_a_name = bool(_WORDS.search(label.text)) and not is_figure(label.text)
-    return (smaller or bolder) and short and close and over and is_a_name
+    asks = label.text.endswith((":", "：")) and not re.search("[:：]", value.text)
+    return (smaller or bolder or asks) and short and close and over and is_a_name
 
 
 def _bands(lines: list[Line]) -> Iterator[list[Line]]:

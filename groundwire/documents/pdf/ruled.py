@@ -3,20 +3,22 @@
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from groundwire.documents.headers import is_figure
 from groundwire.documents.labelled import labelled_in
 from groundwire.documents.pdf.cells import cells_of
+from groundwire.documents.pdf.extent import has_figures
 from groundwire.documents.pdf.panels import is_caption
 from groundwire.documents.pdf.rules import Lattice, Rule
 from groundwire.documents.pdf.spans import Line, Span, Word, lines_of, text_of
 from groundwire.runtime.threads import checkpoint
 
 _MOST_PLACES = 20_000
+_NEXT_LINE = 18  # In points.
 _LEAST_FILLED = 0.3  # With fewer of its places filled, a lattice is a chart's grid.
 
 
@@ -59,19 +61,51 @@ def parted(words: list[Word], lattices: list[Lattice]) -> list[Word]:
 
 
 def with_frames(lines: list[Line], lattices: list[Lattice]) -> list[Line]:
-    spans = [span for line in lines for span in line]
-    for lattice in lattices:
+    for found in lattices:
         checkpoint()
+        lattice = _with_its_header(found, lines)
         xs, ys = lattice.columns, lattice.rows
-        inside = [e for e in spans if xs[0] < _middle(e) < xs[-1] and ys[0] < _height(e) < ys[-1]]
-        if len(inside) < 2 or len(xs) * len(ys) > _MOST_PLACES:
+        inside = [span for line in _within(lines, xs, ys[0], ys[-1]) for span in line]
+        if len(inside) < 2 or len(xs) * len(ys) > _MOST_PLACES or _is_a_header(lattice, lines):
             continue
-        if regions := list(_regions(_boxes(lattice, inside), xs)):
+        if regions := _regions(_boxes(lattice, inside), xs):
             first, taken = inside[0], set(map(id, inside))
             place = xs[0], xs[-1], max(span.base for span in inside), first.size
-            spans = [span for span in spans if id(span) not in taken]
-            spans.append(Framed("Table", *place, False, first.order, regions=regions))
-    return lines_of(spans) if lattices else lines
+            frame = Framed("Table", *place, False, first.order, regions=regions)
+            lines = lines_of([*(e for line in lines for e in line if id(e) not in taken), frame])
+    return lines
+
+
+def _within(lines: list[Line], xs: list[float], top: float, bottom: float) -> list[Line]:
+    level = (line for line in lines if top - line[0].size < line[0].base < bottom + line[0].size)
+    kept = (
+        [e for e in line if xs[0] < _middle(e) < xs[-1] and top < _height(e) < bottom]
+        for line in level
+    )
+    return list(filter(None, kept))
+
+
+def _with_its_header(lattice: Lattice, lines: list[Line]) -> Lattice:
+    """The names of the columns may stand just above the rules."""
+    xs, (top, second, *_) = lattice.columns, lattice.rows
+    above = _within(lines, xs, top - _NEXT_LINE, top)[-1:]
+    if not (above and any(map(has_figures, _within(lines, xs, top, second)))):
+        return lattice
+    names = above[0]
+    columns = {bisect(xs, end) for span in names for end in (span.left + 2, span.right - 2)}
+    if has_figures(names) or not len(columns) == len(names) > (len(xs) - 1) / 2:
+        return lattice
+    roof = names[0].base - names[0].size
+    upright = [rule._replace(start=roof) if rule.passes(top) else rule for rule in lattice.upright]
+    return Lattice([Rule(roof, xs[0], xs[-1]), *lattice.level], upright)
+
+
+def _is_a_header(lattice: Lattice, lines: list[Line]) -> bool:
+    """Of a table whose rows are not ruled."""
+    xs, ys = lattice.columns, lattice.rows
+    if len(ys) > 4 or any(map(has_figures, _within(lines, xs, ys[0], ys[-1]))):
+        return False
+    return any(len(line) > 1 for line in _within(lines, xs, ys[-1], ys[-1] + _NEXT_LINE))
 
 
 def _middle(span: Span) -> float:
@@ -122,21 +156,38 @@ def _gaps(rules: list[Rule], edges: list[float], others: list[float]) -> set[tup
     }
 
 
-def _regions(boxes: list[Box], edges: list[float]) -> Iterator[Region]:
-    """One frame may hold a form's boxes, then a table, and then more boxes."""
+def _regions(boxes: list[Box], edges: list[float]) -> list[Region]:
+    """One frame may hold a form's boxes, then a table, and then more boxes.
+
+    There are none if the rules are no guide, as a chart's are not.
+    """
     bands = [band for band in _bands(boxes) if any(box.lines for box in band)]
     places = [box for band in bands for box in band]
     if sum(bool(box.lines) for box in places) < _LEAST_FILLED * len(places):
-        return
-    for kind, run in groupby(zip(_kinds(bands), bands, strict=True), lambda pair: pair[0]):
-        for some in _aligned([band for _, band in run]):
-            cells = [box for band in some for box in band]
-            if kind == "boxes":
-                yield from (box.lines for box in cells if box.lines)
-            elif all(map(_has_a_record_to_a_row, some)):
-                yield _table(cells, edges)
-            else:
-                yield lines_of(span for box in cells for line in box.lines for span in line)
+        return []
+    regions: list[Region] = []
+    for is_a_form, group in groupby(bands, _is_of_a_form):
+        run = list(group)
+        cells = [box for band in run for box in band]
+        if is_a_form:
+            regions += (box.lines for box in cells if box.lines)
+        elif _has_a_value_to_a_box(run):
+            regions += _tables(run, edges)
+        elif len(run) == len(bands):
+            return []
+        else:
+            regions.append(lines_of(span for box in cells for line in box.lines for span in line))
+    return regions
+
+
+def _tables(bands: list[list[Box]], edges: list[float]) -> Iterator[Region]:
+    """A line in the first column alone names a group of rows, unless no rows stand around it."""
+    rows = [n for n, band in enumerate(bands) if any(box.lines for box in band[1:])]
+    first, last = (rows[0], rows[-1] + 1) if rows else (0, 0)
+    yield from (band[0].lines for band in bands[:first])
+    for some in _aligned(bands[first:last]) if rows else ():
+        yield _table([box for band in some for box in band], edges)
+    yield from (band[0].lines for band in bands[last:])
 
 
 def _table(boxes: list[Box], edges: list[float]) -> Ruled:
@@ -157,16 +208,6 @@ def _bands(boxes: list[Box]) -> Iterator[list[Box]]:
         band.append(box)
         reach = max(reach, box.rows.stop)
     yield band
-
-
-def _kinds(bands: list[list[Box]]) -> list[Literal["boxes", "rows"]]:
-    """A line across the whole frame names a group of rows, unless no rows stand around it."""
-    fields = [_is_of_a_form(band) for band in bands]
-    rows = [n for n, band in enumerate(bands) if any(e.lines for e in band[1:]) and not fields[n]]
-    return [
-        "rows" if rows and rows[0] <= n <= rows[-1] and not fields[n] else "boxes"
-        for n in range(len(bands))
-    ]
 
 
 def _is_of_a_form(band: list[Box]) -> bool:
@@ -198,12 +239,22 @@ def _aligned(bands: list[list[Box]]) -> Iterator[list[list[Box]]]:
     yield run
 
 
-def _has_a_record_to_a_row(band: Iterable[Box]) -> bool:
+def _has_a_value_to_a_box(bands: list[list[Box]]) -> bool:
     """Not so where only some of a table's rows or columns are ruled off."""
-    cells = [[cells_of(line, []) for line in box.lines] for box in band if box.lines]
-    if any(is_figure(span.text) for lines in cells for line in lines for span in line[1:]):
-        return False
-    figures = max(sum(is_figure(line[0].text) for line in lines) for lines in cells)
+    lines = (cells_of(line, []) for band in bands for box in band for line in box.lines)
+    apart = (
+        any(
+            is_figure(b.text) and (is_figure(a.text) or b.left - a.right > 3 * b.size)
+            for a, b in pairwise(line)
+        )
+        for line in lines
+    )
+    return sum(apart) < 2 and not any(map(_holds_several_rows, bands))
+
+
+def _holds_several_rows(band: list[Box]) -> bool:
+    cells = [[text_of(line) for line in box.lines] for box in band if box.lines]
     counts = sorted(map(len, cells))
-    are_listed = len(counts) > 1 and counts[0] == counts[-1] > 3
-    return not are_listed and (figures < 2 or len(counts) < 2 or counts[-2] < 2)
+    if len(counts) < 2 or counts[-2] < 2:
+        return False
+    return max(sum(map(is_figure, lines)) for lines in cells) > 1 or counts[0] == counts[-1] > 3
