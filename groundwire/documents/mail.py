@@ -10,8 +10,9 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, cast
 
+from groundwire.documents.dating import moment
 from groundwire.documents.html import html_parts
-from groundwire.documents.parts import File, Heading, Part, Title, stopping
+from groundwire.documents.parts import File, Heading, Part, Published, Title, stopping
 from groundwire.documents.plain import paragraphs
 from groundwire.documents.text import declared
 from groundwire.runtime.threads import checkpoint
@@ -90,6 +91,7 @@ def _pieces(header: bytes) -> Iterator[tuple[str | None, bytes]]:
 def _message(message: EmailMessage, file: File) -> Iterator[Part | File]:
     headers = {name: _header(message, name, file) for name in _HEADERS}
     yield from (Title(headers["Subject"]), Heading(0, headers["Subject"]))
+    yield Published(moment(headers["Date"]))
     yield "\n".join(f"{name}: {text}" for name, text in headers.items() if text)
     for part in sorted(_leaves(message), key=_is_forwarded):
         kind, name = part.get_content_maintype(), part.get_filename()

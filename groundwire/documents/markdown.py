@@ -8,13 +8,15 @@ from itertools import pairwise
 import pyromark
 from pyromark import Options
 
+from groundwire.documents.dating import moment
 from groundwire.documents.html import html_parts
-from groundwire.documents.parts import File, Part, Title
+from groundwire.documents.parts import File, Part, Published, Title
 from groundwire.runtime.threads import checkpoint
 
 _OPTIONS = Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_FOOTNOTES
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
 _FRONT_TITLE = re.compile(r"^title:(.+)", re.MULTILINE)
+_FRONT_DATE = re.compile(r"^(?:date|published|updated|lastmod):(.+)", re.MULTILINE)
 _LONE_TILDE = re.compile(r"(?<![~\\])~(?!~)")  # It means "about" or "to" more often than "struck".
 _TILDE_MASK = "\ufdd2"
 _TIMES = re.compile(r"(?<=\d)\*(?=\d)")  # As emphasis, it would make 234 of 2*3*4.
@@ -38,6 +40,8 @@ def read(file: File) -> Iterator[Part]:
     if front := _FRONT_MATTER.match(markdown):
         markdown = markdown[front.end() :]
         yield from (Title(title.strip(" \"'")) for title in _FRONT_TITLE.findall(front[1]))
+        stamps = (moment(stamp.strip(" \"'")) for stamp in _FRONT_DATE.findall(front[1]))
+        yield Published(max(filter(None, stamps), default=None))
     yield from html_parts(_render(markdown), file)
 
 

@@ -48,7 +48,7 @@ class Title(NamedTuple):
 
 
 class Published(NamedTuple):
-    date: datetime
+    date: datetime | None
 
 
 class Page(NamedTuple):

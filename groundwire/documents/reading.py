@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from groundwire.documents.assembly import assembled
+from groundwire.documents.dating import stated_date
 from groundwire.documents.model import Document, Gap
 from groundwire.documents.parts import File, Heading, Page, Part, Published, Title
 from groundwire.documents.text import read_bytes
@@ -85,7 +86,7 @@ def _with_attachments(file: File, parts: Iterable[Part | File]) -> Iterator[Part
         yield from (Page(None), Heading(1, ""))
 
 
-def document_of(file: File, parts: Iterable[Part]) -> Document:
+def document_of(file: File, parts: Iterable[Part], is_a_page: bool = False) -> Document:
     """`parts` is lazy, so the reader's faults and warnings arise here."""
     with withholding() as events, _explained(file):
         document = assembled(parts)
@@ -97,7 +98,9 @@ def document_of(file: File, parts: Iterable[Part]) -> Document:
     name, title = Path(encodable(file.place)), document.title
     if not title or _PLACEHOLDER_TITLE.fullmatch(title):
         title = name.stem if any(map(str.isalpha, name.stem)) else ""
-    return replace(document, title=title, name=name.name, warnings=tuple(dict.fromkeys(warnings)))
+    published = document.published or stated_date(document, is_a_page)
+    told = tuple(dict.fromkeys(warnings))
+    return replace(document, title=title, name=name.name, published=published, warnings=told)
 
 
 @contextmanager

@@ -7,8 +7,9 @@ from email.message import Message
 from selectolax.lexbor import LexborNode
 
 from groundwire.documents import html, plain
+from groundwire.documents.html.dates import published
 from groundwire.documents.model import Document
-from groundwire.documents.parts import File, Part
+from groundwire.documents.parts import File, Part, Published
 from groundwire.documents.reading import document_of
 from groundwire.documents.text import declared
 from groundwire.errors import InputError
@@ -35,7 +36,7 @@ def read_web_page(content: bytes, content_type: str, name: str) -> Document:
 
         return document_of(file, pdf.read(file, ocr=False))
     if kind in ("text/html", "application/xhtml+xml"):
-        return document_of(file, _main_parts(file))
+        return document_of(file, _main_parts(file), is_a_page=True)
     if kind.startswith("text/"):
         return document_of(file, plain.read(file))
     raise InputError(f"{name} is {kind}, not a page, a PDF or text.")
@@ -43,6 +44,7 @@ def read_web_page(content: bytes, content_type: str, name: str) -> Document:
 
 def _main_parts(file: File) -> Iterator[Part]:
     page = html.visible_page(html.html_of(file), file)
+    yield Published(published(page))
     if page.body is None:
         return
     for node in html.within(page.body, _AROUND):

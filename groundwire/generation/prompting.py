@@ -21,6 +21,7 @@ from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
 from groundwire.text import encodable
 
 _RECALLED_MESSAGES = 6
+_SITE = re.compile(r"https?://(?:[^/?#\\]*@)?([\w.-]{1,100})")
 
 
 def as_messages(given: str | Sequence[MessageLikeRepresentation]) -> list[BaseMessage]:
@@ -47,9 +48,17 @@ def instructions(messages: Sequence[BaseMessage], settings: Settings) -> list[st
 
 def quoted_sources(sources: Sequence[Snippet]) -> str:
     return "\n".join(
-        f"<source>\nTitle: {inert(source['title'])}\n{inert(shown(source))}\n</source>"
+        f"<source>\n{inert(_about(source))}\n{inert(shown(source))}\n</source>"
         for source in sources
     )
+
+
+def _about(source: Snippet) -> str:
+    """A file's address would tell the model's provider of the caller's folders."""
+    site = _SITE.match(source["url"])
+    facts = {"Site": site and site[1], "Date": source.get("published", "")[:10]}
+    known = (f"{name}: {fact}" for name, fact in facts.items() if fact)
+    return "\n".join([*known, f"Title: {source['title']}"])
 
 
 def shown(source: Snippet) -> str:

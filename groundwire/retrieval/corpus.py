@@ -25,6 +25,7 @@ UNUSED_DAYS = 30
 _RECORDS = "records.json"
 
 Reader = Callable[[str], CutDocument]
+_CONTENT = ("title", "text", "page", "published")
 
 
 class Record(NamedTuple):
@@ -133,7 +134,7 @@ def _update(
             records[key] = Record(url)  # So that, if this is cut short, it is removed next time.
             if snippets:
                 writer.add(url, name, snippets)
-            content = digest([(each["title"], each["text"], each.get("page")) for each in snippets])
+            content = digest([[each.get(key) for key in _CONTENT] for each in snippets])
             size = sum(len(each["text"].encode()) for each in snippets)
             unread = " ".join([gap.reason for gap in gaps] if snippets else warnings)
             pages = [page for gap in gaps for page in gap.pages]

@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 from groundwire.documents.model import Gap
 from groundwire.documents.reading import read_document
 from groundwire.errors import InputError
-from groundwire.retrieval.snippets import numbered, pieces_of, snippets_of, tidy_title
+from groundwire.retrieval.snippets import dated, numbered, pieces_of, snippets_of, tidy_title
 from groundwire.schemas.evidence import Snippet
 from groundwire.text import encodable
 
@@ -18,6 +18,7 @@ MAX_TEXT_CHARACTERS = 10_000_000
 
 _URL_KEYS = ("url", "link", "source", "source_url", "file_path", "path", "Entry ID")
 _TITLE_KEYS = ("title", "Title", "name", "file_name", "filename")
+_DATE_KEYS = ("published", "Published", "published_date", "publishedDate", "publish_date", "date")
 
 
 class CutDocument(NamedTuple):
@@ -53,7 +54,13 @@ def read_texts(documents: Iterable[Any]) -> list[CutDocument]:
 def _cut_document(url: str, parts: list[Snippet]) -> CutDocument:
     if sum(len(part["text"]) for part in parts) > MAX_TEXT_CHARACTERS:
         return CutDocument(url, "", [], [f"{url} has over {MAX_TEXT_CHARACTERS:,} characters."])
-    snippets = numbered(piece for part in parts for piece in pieces_of(part))
+    # Only its first part is an opening, in which a document may state its date.
+    opening = next(pieces_of(parts[0]), parts[0])
+    pages = [
+        parts[0],
+        *(dated(e, [e.get("published"), opening.get("published")]) for e in parts[1:]),
+    ]
+    snippets = numbered(e for part in pages for e in pieces_of(part, opens=part is parts[0]))
     name = f"{parts[0]['title']} {Path(url).stem if not url.startswith('document:') else ''}"
     return CutDocument(url, name, snippets, () if snippets else [f"{url} holds no text."])
 
@@ -69,7 +76,7 @@ def page_of(document: Any) -> Snippet:
         page["page"] = number
     if metadata:
         page["metadata"] = _plain(metadata)
-    return page
+    return dated(page, map(metadata.get, _DATE_KEYS))
 
 
 def _first(metadata: Mapping[str, Any], keys: tuple[str, ...]) -> str:

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import chain, zip_longest
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ from tenacity import (
     wait_random_exponential,
 )
 
+from groundwire.documents.dating import moment
 from groundwire.errors import SearchError
 from groundwire.language.terms import terms, weighted_terms
 from groundwire.retrieval.flights import Flights
@@ -35,6 +37,8 @@ TRIES = 4
 FIRST_PAUSE_SECONDS = 0.25
 
 PER_VALUE, PER_LIST = 6, 24
+
+_UNDATED = datetime.min.replace(tzinfo=UTC)
 
 Page = Snippet
 """One that is yet to be cut."""
@@ -81,7 +85,7 @@ class PageSearch(ABC):
         self._flights: Flights[list[Page]] = Flights()
 
     @abstractmethod
-    async def _pages(self, query: str, freshness: Freshness) -> list[Page]:
+    async def _pages(self, query: str, freshness: Freshness, recent: bool) -> list[Page]:
         """Best first."""
 
     async def scope(self) -> str | None:
@@ -98,7 +102,8 @@ class PageSearch(ABC):
             return []
         if len(short) < len(" ".join(query.split())):
             warn(f"The question is too long to search whole, so the search was for {short!r}.")
-        pages = [page for page in await self._pages(short, freshness) if self._allows(page["url"])]
+        found = await self._pages(short, freshness, brief.recent)
+        pages = [page for page in found if self._allows(page["url"])]
         return await in_thread(_best_snippets, short, pages, brief.needs)
 
     def _allows(self, url: str) -> bool:
@@ -137,7 +142,7 @@ def _best_snippets(query: str, pages: Sequence[Page], needs: Sequence[Need]) -> 
 
 def _distinct_snippets(pages: Sequence[Page]) -> list[list[Snippet]]:
     now = clock.now().timestamp()
-    seen: set[str] = set()
+    newest: dict[str, datetime] = {}
     by_page: list[list[Snippet]] = []
     for page in pages:
         checkpoint()
@@ -145,8 +150,11 @@ def _distinct_snippets(pages: Sequence[Page]) -> list[list[Snippet]]:
             warn(f"Only the first {MAX_PAGE_CHARACTERS:,} characters of {page['url']} were read.")
         by_page.append([])
         for piece in pieces_of(_start_of(page)):
-            if (wording := " ".join(stated(piece).casefold().split())) not in seen:
-                seen.add(wording)
+            wording = " ".join(stated(piece).casefold().split())
+            written = moment(piece.get("published")) or _UNDATED
+            # A later page that says the same shows that it still holds.
+            if wording not in newest or written > newest[wording]:
+                newest[wording] = written
                 piece.pop("joint", None)
                 by_page[-1].append({**piece, "retrieved_at": now})
     return by_page

@@ -16,6 +16,8 @@ class Brief(NamedTuple):
 
     question: str = ""
     needs: Sequence[Need] = ()
+    recent: bool = False
+    """Whether only recent pages will do, since what was found before is out of date."""
 
 
 NO_BRIEF = Brief()

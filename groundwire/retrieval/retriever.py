@@ -20,7 +20,7 @@ class RetrieverSearch(PageSearch):
             return self._scope(f"retriever {named}")
         return await super().scope() if self._caller else None
 
-    async def _pages(self, query: str, freshness: Freshness) -> list[Page]:
+    async def _pages(self, query: str, freshness: Freshness, recent: bool) -> list[Page]:
         start, scope = partial(with_retries, self._fetch, query), await self.scope()
         return await (self._flights.join((scope, query), start) if scope else start())
 

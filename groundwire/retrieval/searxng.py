@@ -12,7 +12,7 @@ from groundwire.errors import InputError, SearchError, SettingsError
 from groundwire.retrieval.fetching import UNNAMED, read_page
 from groundwire.retrieval.pages import Page
 from groundwire.retrieval.snippets import holding
-from groundwire.retrieval.web import TimeRange, WebSearch, tls, with_whole
+from groundwire.retrieval.web import WebSearch, Window, tls, with_whole
 from groundwire.runtime.events import warn
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.settings import Settings
@@ -37,15 +37,19 @@ class SearxngSearch(WebSearch):
             raise SettingsError("searxng needs search_url, the address of your SearXNG server.")
         super().__init__(settings.search_url, settings)
 
-    async def _request(self, client: httpx.AsyncClient, query: str, within: TimeRange) -> Any:
+    async def _request(self, client: httpx.AsyncClient, query: str, within: Window) -> Any:
         sites = " OR ".join(f"site:{domain}" for domain in self._include)
         form = {"q": f"{_COMMAND.sub('', query)} {sites}".strip(), "format": "json", "locale": "en"}
-        if within:
-            form["time_range"] = within
+        if within.span:
+            form["time_range"] = within.span
         reply = (await client.get("/search", params=form)).json()
         # With every engine down, the status is still 200. A time range leaves some engines out,
         # so an empty search within one is repeated without it before it counts as an outage.
-        if not reply["results"] and not within and (failed := reply.get("unresponsive_engines")):
+        if (
+            not reply["results"]
+            and not within.span
+            and (failed := reply.get("unresponsive_engines"))
+        ):
             engines = ", ".join(f"{engine}: {reason}" for engine, reason in failed)[:200]
             # An engine that fails is suspended, for up to a day, and is listed while others answer.
             # So a second try would only make an outage look like a search that found nothing.

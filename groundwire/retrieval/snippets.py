@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise, zip_longest
 from typing import TypeVar
 
+from groundwire.documents.dating import moment, stated_date
 from groundwire.documents.excerpts import document_in, layout_of
 from groundwire.documents.model import PROSE, Block, Document
 from groundwire.language.sentences import sentence_spans, sentences_of
@@ -99,9 +101,20 @@ def snippets_of(document: Document, url: str) -> list[Snippet]:
     return numbered(_pieces(document, about))
 
 
-def pieces_of(page: Snippet) -> Iterator[Snippet]:
-    """A longer text, such as a web page's, cut into snippets."""
-    return _pieces(document_in({**page, "text": encodable(page["text"])}), lambda _: page)
+def pieces_of(page: Snippet, opens: bool = True) -> Iterator[Snippet]:
+    """A longer text, such as a web page's, cut into snippets. Its opening may give its date."""
+    document = document_in({**page, "text": encodable(page["text"])})
+    if opens and "published" not in page:
+        document = replace(
+            document, published=stated_date(document, is_a_page="://" in page["url"])
+        )
+    return _pieces(document, lambda _: page)
+
+
+def dated(page: Snippet, stamps: Iterable[object]) -> Snippet:
+    """By the first of these that is a date."""
+    found = next(filter(None, map(moment, stamps)), None)
+    return {**page, "published": found.isoformat()} if found else page
 
 
 def numbered(snippets: Iterable[Snippet]) -> list[Snippet]:
@@ -190,7 +203,7 @@ def joined_title(names: list[str]) -> str:
 def cut(text: str) -> Iterator[str]:
     """Two or three sentences at a time. No snippet spans two paragraphs or two excerpts."""
     page = Snippet(url="", title="", text=text, retrieved_at=0)
-    return (piece["text"] for piece in pieces_of(page))
+    return (piece["text"] for piece in pieces_of(page, opens=False))
 
 
 def _sentence_groups(paragraph: str) -> Iterator[Span]:

@@ -6,7 +6,7 @@ from typing import Any
 import httpx
 
 from groundwire.errors import SettingsError
-from groundwire.retrieval.web import TimeRange, WebSearch
+from groundwire.retrieval.web import WebSearch, Window
 from groundwire.schemas.settings import Settings
 
 _RESULTS = 8
@@ -34,7 +34,7 @@ class TavilySearch(WebSearch):
             raise SettingsError("TAVILY_API_KEY holds characters that no key has. Copy it again.")
         super().__init__(settings.search_url or "https://api.tavily.com", settings, self._key)
 
-    async def _request(self, client: httpx.AsyncClient, query: str, within: TimeRange) -> Any:
+    async def _request(self, client: httpx.AsyncClient, query: str, within: Window) -> Any:
         from tavily import AsyncTavilyClient
 
         if not self._key:  # tavily-python says this only on a client of its own making.
@@ -42,7 +42,9 @@ class TavilySearch(WebSearch):
         reply = await AsyncTavilyClient(self._key, client=client).search(
             query,
             max_results=_RESULTS,
-            time_range=within,
+            time_range=within.span,
+            include_published_date=True,
+            filter_by_published_date=within.strict or None,
             include_raw_content="text" if self._reads_pages else None,
             include_domains=self._include or None,
             exclude_domains=self._exclude or None,

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import AsyncIterator, Mapping
 from functools import cache, partial
 from importlib import import_module
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import httpx
 from socksio import SOCKSError
@@ -20,14 +20,20 @@ from groundwire.retrieval.pages import (
     may_pass,
     with_retries,
 )
-from groundwire.retrieval.snippets import cut, joined, tidy_title
+from groundwire.retrieval.snippets import cut, dated, joined, tidy_title
 from groundwire.runtime.clients import Clients
 from groundwire.runtime.loop import on_shared_loop
 from groundwire.schemas.evidence import Freshness
 from groundwire.schemas.settings import Settings
 from groundwire.text import encodable
 
-TimeRange = Literal["day", "year"] | None
+
+class Window(NamedTuple):
+    """How old a page may be. Unless it is `strict`, undated ones will do, and any if none is."""
+
+    span: Literal["day", "month", "year"] | None = None
+    strict: bool = False
+
 
 MAX_REPLY_BYTES = 20_000_000
 MAX_CONNECTIONS = 256
@@ -35,7 +41,12 @@ TIMEOUT_SECONDS = 30.0
 LONGEST_WAIT_SECONDS = 30
 
 # An answer that can change any day may still have stood for months, on a page as old as that.
-_TIME_RANGES: dict[Freshness, TimeRange] = {"minutes": "day", "days": "year", "months": None}
+_USUAL = {"minutes": Window("day"), "days": Window("year"), "months": Window()}
+_RECENT = {
+    "minutes": Window("day", True),
+    "days": Window("month", True),
+    "months": Window("year", True),
+}
 
 
 class WebSearch(PageSearch):
@@ -59,25 +70,26 @@ class WebSearch(PageSearch):
         super().__init__(f"{self.name} {self._address}", settings)
 
     @abstractmethod
-    async def _request(self, client: httpx.AsyncClient, query: str, within: TimeRange) -> Any:
+    async def _request(self, client: httpx.AsyncClient, query: str, within: Window) -> Any:
         """The service's list of results, each with a `url`, a `title` and a `content`."""
 
-    async def _pages(self, query: str, freshness: Freshness) -> list[Page]:
-        within = _TIME_RANGES[freshness]
+    async def _pages(self, query: str, freshness: Freshness, recent: bool) -> list[Page]:
+        within = (_RECENT if recent else _USUAL)[freshness]
         start = partial(self._recent_or_any, query, within)
         return await on_shared_loop(self._flights.join((query, within), start))
 
-    async def _recent_or_any(self, query: str, within: TimeRange) -> list[Page]:
+    async def _recent_or_any(self, query: str, within: Window) -> list[Page]:
         pages = await with_retries(self._fetch, query, within)
-        if within and not any(page["text"] and self._allows(page["url"]) for page in pages):
-            pages = await with_retries(self._fetch, query, None)
+        is_empty = not any(page["text"] and self._allows(page["url"]) for page in pages)
+        if is_empty and within.span and not within.strict:
+            pages = await with_retries(self._fetch, query, Window())
         return await self._completed(pages) if self._reads_pages else pages
 
     async def _completed(self, pages: list[Page]) -> list[Page]:
         """With their whole text, where the service gives only excerpts."""
         return pages
 
-    async def _fetch(self, query: str, within: TimeRange) -> list[Page]:
+    async def _fetch(self, query: str, within: Window) -> list[Page]:
         self._tls = self._tls or await asyncio.to_thread(tls, *self.imports)
         place = f"{self.name} at {self._address}"
         try:
@@ -141,6 +153,7 @@ class WebSearch(PageSearch):
 def _page(found: Mapping[str, Any]) -> Page:
     url, title = encodable(str(found["url"])), tidy_title(str(found.get("title") or ""))
     excerpt = Page(url=url, title=title, text=str(found.get("content") or ""), retrieved_at=0)
+    excerpt = dated(excerpt, map(found.get, ("published_date", "publishedDate")))
     return with_whole(excerpt, {**excerpt, "text": str(found.get("raw_content") or "")})
 
 

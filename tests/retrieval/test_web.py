@@ -1,17 +1,21 @@
 import asyncio
 import itertools
 import threading
+from datetime import UTC, datetime
 
 import pytest
 from tavily import AsyncTavilyClient
 
+from groundwire import ask
 from groundwire.errors import SearchError, SettingsError
 from groundwire.retrieval import open_search, web
 from groundwire.retrieval.pages import MAX_PAGE_CHARACTERS, TRIES
+from groundwire.retrieval.protocol import Brief
 from groundwire.retrieval.snippets import SNIPPETS_PER_QUERY
 from groundwire.schemas.settings import Settings
 from tests.standins.search import HANG_UP, Searxng, Tavily, page
 from tests.standins.server import Response
+from tests.standins.world import PAGE, QUESTION, answer
 
 TOWER = page("The tower is 634 metres tall.", "https://towers.example/skytree", "Skytree")
 KEY = "tvly-very-secret"
@@ -261,3 +265,33 @@ async def test_different_searches_run_side_by_side(service):
 def test_wrong_settings_name_the_cure(settings, message):
     with pytest.raises(SettingsError, match=message):
         open_search(Settings(**settings))
+
+
+def stamped(service, found, stamp):
+    return found | {"published_date" if isinstance(service, Tavily) else "publishedDate": stamp}
+
+
+@pytest.mark.parametrize("stamp", ["2019-05-07T09:00:00", "Tue, 07 May 2019 09:00:00 GMT"])
+async def test_a_result_keeps_its_date_and_a_later_copy_is_not_dropped(service, stamp):
+    copy = TOWER | {"url": "https://copies.example"}
+    service.results = [stamped(service, TOWER, None), stamped(service, copy, stamp), copy]
+    dates = [each.get("published") for each in await find(service)]
+    assert dates == [None, "2019-05-07T09:00:00+00:00"]
+
+
+async def test_a_search_for_recent_pages_never_falls_back_on_old_ones(service):
+    service.results = []
+    assert await backend(service).search("Who leads it?", "days", Brief(recent=True)) == []
+    [sent] = service.requests
+    assert sent["time_range"] == "month"
+    assert sent.get("filter_by_published_date") == (isinstance(service, Tavily) or None)
+
+
+def test_a_date_reaches_the_model_the_source_and_the_citation_also_from_the_cache(world, topics):
+    world.search.results = [PAGE | {"published_date": "2019-05-07"}]
+    for route in ("search", "cache"):
+        world.say(answer(634))
+        result = ask(QUESTION, int, **world.settings(cache="cache.db", embedder=topics))
+        dates = {each.published for each in (*result.sources, *result.citations)}
+        assert (result.route, dates) == (route, {datetime(2019, 5, 7, tzinfo=UTC)})
+        assert "Site: towers.example\nDate: 2019-05-07\n" in world.calls()[-1].prompt

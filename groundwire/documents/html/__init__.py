@@ -5,10 +5,21 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from groundwire.documents.html.dates import published
 from groundwire.documents.html.looks import remove_unseen
 from groundwire.documents.html.nesting import check_nesting
 from groundwire.documents.numbering import numeral
-from groundwire.documents.parts import File, Grid, GridCell, Heading, Part, Title, lowered, raised
+from groundwire.documents.parts import (
+    File,
+    Grid,
+    GridCell,
+    Heading,
+    Part,
+    Published,
+    Title,
+    lowered,
+    raised,
+)
 from groundwire.documents.text import declared
 from groundwire.documents.unseen import warn_of_unseen
 from groundwire.documents.wrapping import unwrap
@@ -54,6 +65,7 @@ def html_parts(html: str, file: File) -> Iterator[Part]:
     """`file` is the one that holds this HTML, or that it was made from."""
     page = visible_page(html, file)
     del html
+    yield Published(published(page))
     yield from page_parts(page, page.body)
 
 
