@@ -11,7 +11,7 @@ from groundwire.cli.tables import OUTPUT_HELP, run_table, table_options
 
 @click.command("extract", cls=SettingsCommand)
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option("--schema", required=True, metavar="FILE.json|module:Class", help="The fields.")
+@click.option("--schema", metavar="FILE.json|module:Class", help="The fields.")
 @click.option("--question", help="What to look for, where the fields do not say it all.")
 @click.option("--output", "-o", type=Path, help=f"{OUTPUT_HELP} Without it, JSONL is printed.")
 @table_options

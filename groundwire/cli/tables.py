@@ -60,12 +60,14 @@ def run_table(
 
 
 def _sum_up(filled: FilledTable, output: Path | None) -> None:
+    from groundwire.tables.finished import counted
+
     say = show if output else note
     note_each(filled.errors, "Not answered", "red")
-    say(f"{output or 'Rows'}: {_counted(filled.statuses) or 'no rows'}")
+    say(f"{output or 'Rows'}: {counted(filled.statuses) or 'no rows'}")
     say(usage_line(filled.usage))
     if marks := Counter[str](mark for row in filled.marks for mark in row.values()):
-        say(f"Cells: {_counted(marks)}")
+        say(f"Cells: {counted(marks)}")
     if filled.unplaced:
         note(f"Corrections kept for rows or columns that have gone: {len(filled.unplaced):,}")
     if filled.spent != filled.usage:
@@ -74,10 +76,6 @@ def _sum_up(filled: FilledTable, output: Path | None) -> None:
         note(f"Rows kept from an earlier run: {filled.resumed:,}. --restart asks them again.")
     if output and "failed" in filled.statuses:
         note("The same command tries the failed rows again.")
-
-
-def _counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items()))
 
 
 def _exit_status(filled: FilledTable) -> int:

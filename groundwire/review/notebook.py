@@ -1,14 +1,13 @@
-"""A result, given as its JSON data, as a notebook shows it."""
+"""A result or a table, given as JSON data, as a notebook shows it."""
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from importlib.resources import files
 from itertools import pairwise
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 Data = dict[str, Any]
 
@@ -17,9 +16,13 @@ _LIVE_LINK = re.compile(r"(https?|file)://", re.IGNORECASE)
 _UNSHOWABLE = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
-_TEMPLATE = Environment(
-    autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-).from_string(files("groundwire.review").joinpath("result.html.jinja").read_text("utf-8"))
+_TEMPLATES = Environment(
+    loader=PackageLoader("groundwire.review", "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
 
 
 def render_result(result: Data) -> str:
@@ -27,13 +30,26 @@ def render_result(result: Data) -> str:
         (source, [citation for citation in result["citations"] if citation["source"] == index])
         for index, source in enumerate(result["sources"])
     ]
-    page = _TEMPLATE.render(
+    page = _TEMPLATES.get_template("result.html.jinja").render(
         result=result,
         as_json=partial(json.dumps, ensure_ascii=False),
         cited=[(one, _stretches(one["text"], quotes)) for one, quotes in sources if quotes],
         uncited=[(one, _stretches(one["text"], [])) for one, quotes in sources if not quotes],
         is_live=_LIVE_LINK.match,
     )
+    return _UNSHOWABLE.sub("\ufffd", page)
+
+
+def render_table(
+    columns: Sequence[str],
+    rows: Sequence[Sequence[tuple[str, str | None, str]]],
+    tally: str,
+    more: int,
+    errors: Mapping[str, int],
+) -> str:
+    """A cell is its text, its mark and its evidence. `more` rows are not shown."""
+    template = _TEMPLATES.get_template("table.html.jinja")
+    page = template.render(columns=columns, rows=rows, tally=tally, more=more, errors=errors)
     return _UNSHOWABLE.sub("\ufffd", page)
 
 

@@ -1,6 +1,7 @@
 """A review as one HTML file, which needs nothing but a browser."""
 
 import json
+import re
 from base64 import b64encode
 from contextlib import suppress
 from hashlib import sha256
@@ -15,6 +16,8 @@ _OPENING = (
     '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
     '<meta name="generator" content="Groundwire">\n'
 )
+# Each follows those that it imports, and no two declare one name.
+_MODULES = ("dom", "cells", "notes", "quotes", "evidence", "grid", "list", "view")
 _START = """
 const review = JSON.parse(document.getElementById("data").textContent);
 new ReviewView(document.querySelector("main"), review);
@@ -22,7 +25,8 @@ new ReviewView(document.querySelector("main"), review);
 
 
 def render_report(title: str, review: dict[str, Any]) -> str:
-    style, script = _asset("review.css"), _asset("review.js") + _START
+    style, modules = _asset("review.css"), "".join(_asset(f"{name}.js") for name in _MODULES)
+    script = re.sub(r"^import [^;]*;$", "", modules, flags=re.MULTILINE) + _START
     policy = (
         f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}"
     )

@@ -26,6 +26,11 @@ class Work(BaseModel):
     venue: str | None = None
     retracted: bool = False
 
+    def __str__(self) -> str:
+        authors = f"{self.authors[0]} et al." if self.authors[2:] else " and ".join(self.authors)
+        parts = (authors, self.year, self.venue, self.doi and f"doi:{self.doi}")
+        return ", ".join(str(part) for part in (*parts, "RETRACTED" * self.retracted) if part)
+
 
 class Source(BaseModel):
     """A snippet that the model was shown. `score` is None where no reranker ran."""

@@ -24,7 +24,7 @@ _log = logging.getLogger("groundwire.server")
 
 _ENTRY_SECONDS = 0.01
 _OPEN_PATHS = ("/", "/health", "/openapi.json")
-_UPLOAD_PATHS = ("/extract", "/review")
+_UPLOAD_PATHS = ("/extract", "/review/")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
@@ -119,8 +119,7 @@ class Guard:
         """Starlette's own limit replies in plain text, and does not say what the limit is."""
         headers, limits = Headers(scope=scope), self._limits
         path, multipart = scope["path"], "multipart/" in headers.get("content-type", "")
-        # For a download, the page sends back the results of many uploads.
-        uploading = (path in _UPLOAD_PATHS and multipart) or path == "/table"
+        uploading = multipart and path.startswith(_UPLOAD_PATHS)
         most, taken = limits.upload_bytes if uploading else limits.body_bytes, 0
         patience: float | None = limits.silence_seconds
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from itertools import chain, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from groundwire.runtime.folders import data_folder
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import Settings
+from groundwire.tables.answers import citations_in
 
 
 class Redaction:
@@ -48,8 +49,10 @@ class Redaction:
         """Sources' texts stay as they are, or the citations' offsets would be wrong."""
         for source in result.sources:
             source.url = self.url(source.url)
-        for citation in chain(result.citations, *(claim.citations for claim in result.claims)):
+        for citation in citations_in(result):
             citation.url = self.url(citation.url)
+        for unread in result.coverage.unread if result.coverage else ():
+            unread.url, unread.reason = self.url(unread.url), self.message(unread.reason)
         result.warnings = [self.message(warning) for warning in result.warnings]
         result.usage.model = self.message(result.usage.model)
         return result

@@ -3,7 +3,7 @@
 import asyncio
 from bisect import bisect
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,10 +18,11 @@ from groundwire.models.reader import READER
 from groundwire.runtime.events import Event, Listener, listening
 from groundwire.runtime.loop import on_shared_loop
 from groundwire.runtime.sharing import sharing, stir
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.results import Result
 from groundwire.schemas.settings import MAX_INSTRUCTIONS, load_settings
 from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
-from groundwire.server.bodies import Extraction, Question, Verdicts, Verification
+from groundwire.server.bodies import Extraction, Question, Turn, Verdicts, Verification
 from groundwire.server.limits import Limits
 from groundwire.server.redaction import Redaction
 from groundwire.server.uploads import remove_stale_uploads
@@ -79,7 +80,11 @@ class Service:
         return self._redaction.result(result)
 
     async def extract(
-        self, body: Extraction, files: Collection[Path], listener: Listener
+        self,
+        body: Extraction,
+        files: Collection[Path],
+        listener: Listener,
+        history: Sequence[Turn] = (),
     ) -> Result[Any]:
         """From the request's files alone or, if it has none, from the operator's documents."""
         keywords, schema = permitted(body.settings, self._operator), permitted_schema(body.shape)
@@ -89,6 +94,7 @@ class Service:
         if keywords.get("retrieve", self.settings.retrieve) == "never":
             raise SettingsError("extract reads the documents, so retrieve cannot be never.")
         keywords.pop("docs", None)
+        keywords["history"] = [(turn.role, turn.content) for turn in history]
         if files:
             keywords["cache"] = "off"
 
@@ -122,6 +128,14 @@ class Service:
             sum(len(each if isinstance(each, str) else each.text) for each in body.sources),
         )
         return Verdicts(claims=claims, warnings=warnings)
+
+    async def with_file(self, file: Path, work: Callable[[], T]) -> T:
+        """Work that needs no model, and so waits for no question."""
+        try:
+            return await in_thread(work)
+        except GroundwireError as error:
+            error.args = (self._redaction.also([file]).message(str(error)),)
+            raise
 
     async def _in_turn(
         self,

@@ -16,7 +16,7 @@ from groundwire.runtime.threads import in_thread
 from groundwire.text import encodable
 
 # Hidden, so that it is passed over even where the operator's docs hold the temporary folder.
-_PREFIX = ".groundwire-upload-"
+PREFIX = ".groundwire-upload-"
 _STALE_SECONDS = 24 * 3600
 _MOST_STEM_BYTES = 200
 _MOST_SUFFIX_CHARACTERS = 10
@@ -30,7 +30,7 @@ async def uploaded(
     if len(files) > most:
         raise InputError(f"There are over {most} files. Send them in several requests.")
     paths: dict[str, Path] = {}
-    with TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True) as folder:
         try:
             for name, content in files:
                 path = _free_path(Path(folder), name)
@@ -44,7 +44,7 @@ async def uploaded(
 
 def remove_stale_uploads() -> None:
     """Those of a server that was killed. Newer ones may be another server's."""
-    for folder in Path(gettempdir()).glob(f"{_PREFIX}*"):
+    for folder in Path(gettempdir()).glob(f"{PREFIX}*"):
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime > _STALE_SECONDS:
                 shutil.rmtree(folder)

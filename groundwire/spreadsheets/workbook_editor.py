@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from copy import copy
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZipFile
@@ -24,6 +25,7 @@ from groundwire.spreadsheets.workbook_writer import (
     digest_of,
     digest_of_lines,
     fill_page,
+    link,
     put,
     stored_text,
 )
@@ -80,10 +82,15 @@ class OpenWorkbook:
         parts = ZipFile(io.BytesIO(self._content))
         if sum(part.file_size for part in parts.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{self._path} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB.")
+        _index_relationships()
         with warnings.catch_warnings(record=True, action="always") as caught:
             self._book = load_workbook(io.BytesIO(self._content), rich_text=True)
         self.unkept = list(dict.fromkeys(_unkept(parts, [str(each.message) for each in caught])))
 
+        for cell in (cell for page in self._book.worksheets for cell in page._cells.values()):
+            target = getattr(cell, "hyperlink", None)
+            if target and target.location and cell.value == target.location:
+                cell.value = None  # It is empty, and openpyxl has put its link there.
         grids = {page.title: grid_of(page) for page in self._book.worksheets}
         _, _, title, self._header = max(
             (
@@ -144,6 +151,7 @@ class OpenWorkbook:
                 if name not in own:
                     colour = sheet.colours.get(place, {}).get(name)
                     self._mark(numbers[place], column, colour, marks)
+                    self._link(numbers[place], column, sheet.links.get(place, {}).get(name))
         old_rows = sorted(numbers[place] for place in kept)
         for name in own:
             self._fill_down(letters[name], old_rows, new_rows)
@@ -216,6 +224,18 @@ class OpenWorkbook:
             fill = PatternFill("solid", fgColor=colour) if colour else PatternFill()
             self._page.cell(row, column).fill, self.has_changed = fill, True
 
+    def _link(self, row: int, column: int, target: str | None) -> None:
+        """A link that leads out of the workbook is a person's own. None is a cause to save it."""
+        cell = self._page.cell(row, column) if target else self._page._cells.get((row, column))
+        if hasattr(cell, "_hyperlink") and not getattr(cell.hyperlink, "target", None):
+            link(cell, target)
+
+    def name_for(self, wish: str, ours: Collection[str]) -> str:
+        """The name that one of our further sheets has here."""
+        titles = self._book.sheetnames
+        theirs = (title for title in titles if title not in ours or title == self._page.title)
+        return unused_name(wish, set(map(folded, theirs)))
+
     def _fill_down(self, column: int, old_rows: list[int], new_rows: list[int]) -> None:
         """A formula that every row has goes into the new ones too."""
         from openpyxl.formula.translate import Translator
@@ -233,8 +253,7 @@ class OpenWorkbook:
         """`ours` has the digests of all that was written to each sheet. Returns the new ones."""
         book, written = self._book, {}
         ours = {title: known for title, known in ours.items() if title != self._page.title}
-        theirs = {folded(title) for title in book.sheetnames if title not in ours}
-        wanted = {unused_name(sheet.name, theirs): sheet for sheet in sheets}
+        wanted = {self.name_for(sheet.name, ours): sheet for sheet in sheets}
         for title in dict.fromkeys([*wanted, *ours]):
             known, sheet = ours.get(title, []), wanted.get(title)
             new = digest_of(sheet) if sheet else None
@@ -266,6 +285,20 @@ class OpenWorkbook:
         content = io.BytesIO()
         self._book.save(content)
         return content.getvalue()
+
+
+@cache
+def _index_relationships() -> None:
+    """openpyxl searches all of a sheet's links for each one that it loads, which is quadratic."""
+    from openpyxl.packaging.relationship import RelationshipList
+
+    def get(relationships: Any, key: str) -> Any:
+        index = vars(relationships).get("by_id", {})
+        if key not in index:
+            index = vars(relationships)["by_id"] = {one.Id: one for one in reversed(relationships)}
+        return index[key]
+
+    RelationshipList.get = get  # type: ignore[method-assign, assignment]
 
 
 def _unkept(parts: ZipFile, complaints: list[str]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
 from hashlib import sha256
+from itertools import accumulate
 from typing import Any
 
 from groundwire.runtime.events import warn
@@ -23,20 +24,22 @@ _MAX_ROWS = 1_048_575
 _MAX_LINKS = 65_000
 _MAX_DIGITS = 15
 
-_LIVE_LINK = re.compile(r"(https?|file)://\S{1,2000}", re.IGNORECASE)
+_LIVE_LINK = re.compile(r"(https?://|file:///)\S{1,2000}|\w[^:/\\]{1,300}", re.IGNORECASE)
 _LINE_POINTS = 15
 _HEADER_COLOUR = "E7E6E6"
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """`colours` has, for a row's place, the RGB of each column that is to stand out."""
+    """For a row's place, `colours` has the RGB of each column that is to stand out, and `links`
+    where a cell leads: to an address, a file beside the workbook, or a cell such as `#Other!A2`.
+    """
 
     name: str
     columns: Sequence[str]
     rows: Sequence[Row]
     colours: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
-    link_column: str | None = None
+    links: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
 
 
 def encode_workbook(sheets: Sequence[Sheet]) -> bytes:
@@ -61,9 +64,27 @@ def paged(sheets: Sequence[Sheet]) -> list[Sheet]:
         for start in range(0, len(sheet.rows) or 1, _MAX_ROWS):
             title = unused_name(name, {folded(page.name) for page in pages})
             colours = {place - start: own for place, own in sheet.colours.items()}
+            links = {} if start else _allowed(sheet.links)
             rows = sheet.rows[start : start + _MAX_ROWS]
-            pages.append(replace(sheet, name=title, rows=rows, colours=colours))
+            pages.append(replace(sheet, name=title, rows=rows, colours=colours, links=links))
     return pages
+
+
+def _allowed(links: Mapping[int, Mapping[str, str]]) -> dict[int, Mapping[str, str]]:
+    totals = accumulate(map(len, links.values()))
+    return {at: own for (at, own), n in zip(links.items(), totals, strict=True) if n <= _MAX_LINKS}
+
+
+def link(cell: Any, target: str | None) -> None:
+    from openpyxl.worksheet.hyperlink import Hyperlink
+
+    # The public setter would write the target into a cell that is empty.
+    if target and target.startswith("#"):
+        cell._hyperlink = Hyperlink(cell.coordinate, location=target[1:])
+    elif target and _LIVE_LINK.fullmatch(target) and not _NOT_IN_XML.search(target):
+        cell._hyperlink = Hyperlink(cell.coordinate, target=target)
+    else:
+        cell._hyperlink = None
 
 
 def fill_page(page: Any, sheet: Sheet) -> None:
@@ -139,16 +160,15 @@ def _lines(page: Any, sheet: Sheet) -> Iterator[list[Any]]:
             model.alignment = Alignment(wrap_text=True, vertical="top")
         return model._style
 
-    def cell(given: Any, colour: str | None, linked: bool = False) -> Any:
+    def cell(given: Any, colour: str | None, target: str | None = None) -> Any:
         value = _storable(given)
         text = value if isinstance(value, str) else ""
         wrapped = "\n" in text
-        if not (_is_risky(text) or colour or wrapped or linked or isinstance(value, Decimal)):
+        if not (_is_risky(text) or colour or wrapped or target or isinstance(value, Decimal)):
             return value
         styled: Any = Cell(page, 1, 1, value, style(colour, wrapped))
         _keep_as_given(styled, value)
-        if linked and _LIVE_LINK.fullmatch(text):
-            styled.hyperlink = value
+        link(styled, target)
         return styled
 
     header = [cell(name, _HEADER_COLOUR) for name in sheet.columns]
@@ -156,12 +176,11 @@ def _lines(page: Any, sheet: Sheet) -> Iterator[list[Any]]:
         each.font = Font("Calibri", 11, bold=True)
     yield header
     for place, row in enumerate(sheet.rows):
-        colours = sheet.colours.get(place, {})
-        link = sheet.link_column if place < _MAX_LINKS else None
+        colours, links = sheet.colours.get(place, {}), sheet.links.get(place, {})
         if any(isinstance(value, str) and "\n" in value for value in row.values()):
             # One line, however many quotes. LibreOffice clips only a row with a height of its own.
             page.row_dimensions[place + 2].height = _LINE_POINTS
-        yield [cell(row[name], colours.get(name), name == link) for name in sheet.columns]
+        yield [cell(row[name], colours.get(name), links.get(name)) for name in sheet.columns]
 
 
 def _is_risky(text: str) -> bool:

@@ -1,13 +1,15 @@
 """A row's result, whose output is JSON data: its cells and claims, and adding fields to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from groundwire.schemas.claims import Citation, Claim, withheld_warning
 from groundwire.schemas.results import Result, Source
 from groundwire.tables.fields import WHOLE_ANSWER, Fields
+from groundwire.tables.leads import is_lead, leads_in
 from groundwire.validator.violation import pointer
 
 UNKNOWN_TIME = datetime.fromtimestamp(0, UTC)
@@ -45,22 +47,35 @@ def cells_of(result: Result[Any], fields: Fields) -> dict[str, Any]:
     plain = without_quotes(result, fields)
     if plain is not None:
         return plain if fields.names and isinstance(plain, dict) else {WHOLE_ANSWER: plain}
+    return cells_from(result.claims, fields)
+
+
+def cells_from(claims: Sequence[Claim], fields: Fields, withheld: bool = False) -> dict[str, Any]:
+    """The cells that the claims' values make. A list's withheld items come last."""
     cells: dict[Any, Any] = {}
-    for claim in result.claims:
-        if not claim.withheld:
-            *way, last = fields.steps(claim.path)
-            place = cells
-            for step in way:
-                place = place.setdefault(step, {})
-            place[last] = claim.value
-    return {key: _with_lists(value) for key, value in cells.items()}
+    for claim in (each for each in claims if withheld or not each.withheld):
+        *way, last = fields.steps(claim.path)
+        place = cells
+        for step in way:
+            if not isinstance(place.get(step), dict):
+                place[step] = {}
+            place = place[step]
+        place[last] = claim.value
+    made = {key: _with_lists(value) for key, value in cells.items()}
+    if fields.is_prose and isinstance(statements := made.get(WHOLE_ANSWER), list):
+        return {WHOLE_ANSWER: " ".join(map(str, statements))}
+    return made
+
+
+def is_empty(cell: Any) -> bool:
+    return cell in (None, "", [], {})
 
 
 def _with_lists(part: Any) -> Any:
     if not isinstance(part, dict):
         return part
     inner = {step: _with_lists(value) for step, value in part.items()}
-    return list(inner.values()) if all(isinstance(step, int) for step in inner) else inner
+    return [inner[n] for n in sorted(inner)] if all(isinstance(n, int) for n in inner) else inner
 
 
 def with_evidence(result: Result[Any], fields: Fields) -> Result[Any]:
@@ -86,12 +101,18 @@ def with_evidence(result: Result[Any], fields: Fields) -> Result[Any]:
     return result.model_copy(update=changes)
 
 
-def for_a_row(result: Result[Any]) -> Result[Any]:
-    """As JSON data, without the sources that nothing rests on, which are most of its bulk."""
+def for_a_row(result: Result[Any], fields: Fields) -> Result[Any]:
+    """As JSON data, without the sources that nothing rests on, which are most of its bulk.
+
+    `fields` are those that were asked for. Each that has no value keeps its likeliest place.
+    """
     plain = Result[Any](**result.model_dump(mode="json"))
     # The cells say more than this warning, and it would outlast their correction.
     needless = withheld_warning(sum(claim.withheld for claim in plain.claims))
     plain.warnings = [warning for warning in plain.warnings if warning != needless]
+    cells, claimed = cells_of(plain, fields), {fields.steps(c.path)[0] for c in plain.claims}
+    lacking = [key for key in fields.names if key not in claimed and is_empty(cells.get(key))]
+    plain.sources += leads_in(plain.sources, {key: fields.at((key,)) for key in lacking})
     return _joined(plain, [plain])
 
 
@@ -115,11 +136,15 @@ def still_valid(result: Result[Any], digests: Mapping[str, str], fields: Fields)
     return result.model_copy(update=changes)
 
 
+def is_an_answer(cells: Mapping[str, Any], fields: Fields) -> bool:
+    found = {key for key, cell in cells.items() if cell is not None}
+    return bool(found) and found.issuperset(fields.needed())
+
+
 def extended(earlier: Result[Any], later: Result[Any], fields: Fields) -> Result[Any]:
     """One result from two that answer different fields. Its usage is the later one's."""
     cells = cells_of(earlier, fields) | cells_of(later, fields)
-    found = {key for key, cell in cells.items() if cell is not None}
-    answered = bool(found) and found.issuperset(fields.needed())
+    answered = is_an_answer(cells, fields)
     changes = {
         "output": cells,
         "status": "answered" if answered else "no_evidence",
@@ -143,9 +168,36 @@ def _joined(base: Result[Any], results: Sequence[Result[Any]]) -> Result[Any]:
     citations, claims = [], []
     for of, result in enumerate(results):
         citations += renumbered(result.citations, of)
-        claims += [
-            claim.model_copy(update={"citations": renumbered(claim.citations, of)})
-            for claim in result.claims
-        ]
+        claims += [with_citations(claim, partial(renumbered, of=of)) for claim in result.claims]
     sources = [results[of].sources[index] for of, index in places]
+    sources += [source for result in results for source in result.sources if is_lead(source)]
     return base.model_copy(update={"citations": citations, "claims": claims, "sources": sources})
+
+
+def with_citations(claim: Claim, change: Callable[[list[Citation]], list[Citation]]) -> Claim:
+    """With its own citations changed, and those of its rivals."""
+    rivals = [one.model_copy(update={"citations": change(one.citations)}) for one in claim.rivals]
+    return claim.model_copy(update={"citations": change(claim.citations), "rivals": rivals})
+
+
+def citations_in(result: Result[Any]) -> Iterator[Citation]:
+    yield from result.citations
+    for claim in result.claims:
+        for holder in (claim, *claim.rivals):
+            yield from holder.citations
+
+
+def relocated(result: Result[Any], url_for: Callable[[str], str]) -> Result[Any]:
+    """With its documents at other addresses."""
+    urls = {source.url for source in result.sources}
+    urls |= {each.url for each in result.coverage.unread} if result.coverage else set()
+
+    def moved(part: Any, name: str = "") -> Any:
+        if isinstance(part, dict):
+            return {key: moved(inner, key) for key, inner in part.items()}
+        if isinstance(part, list):
+            return [moved(inner) for inner in part]
+        is_address = name == "url" and isinstance(part, str)
+        return url_for(part) if is_address and (part in urls or part.startswith("file:")) else part
+
+    return Result[Any](**moved(result.model_dump(mode="json")))

@@ -1,6 +1,6 @@
 """Asking for one row no more than it lacks."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,15 @@ from groundwire.graph.asking import answer
 from groundwire.planning.judges import JudgeOnce
 from groundwire.run import Run
 from groundwire.schemas.results import Result
-from groundwire.tables.answers import extended, for_a_row, still_valid
-from groundwire.tables.fields import Fields
+from groundwire.tables.answers import extended, for_a_row
+from groundwire.tables.fields import Fields, fields_of
+from groundwire.tables.filled import as_it_stands
 from groundwire.tables.progress import Progress
 from groundwire.tables.requests import Request
 from groundwire.tables.runner import DocumentError
+
+Answering = Callable[[Request, Any, bool], Awaitable[Result[Any]]]
+"""Of a request, a schema, and whether to pass the cache by."""
 
 
 @dataclass
@@ -27,29 +31,37 @@ class Asker:
     fields: Fields
     progress: Progress
     again: Collection[str]
-    options: Mapping[str, Any]
+    answering: Answering
 
     def __post_init__(self) -> None:
-        self._shared: dict[str, JudgeOnce] = {}
         self._subsets: dict[tuple[str, ...], Any] = {}
 
     async def ask(self, request: Request) -> Result[Any]:
         earlier, digests = self.progress.outcomes.get(request.key), self.fields.digests
         valid = [key for key in digests if earlier and earlier.fields.get(key) == digests[key]]
         lacking = tuple(name for key, name in self.fields.names.items() if key not in valid)
-        if request.key not in self.again and earlier and earlier.result and valid and lacking:
+        anew = request.key in self.again
+        if not anew and earlier and earlier.result and valid and lacking:
             if lacking not in self._subsets:  # One type for all rows, so that it is compiled once.
                 self._subsets[lacking] = only_fields(self.schema, lacking)
             if subset := self._subsets[lacking]:
-                kept = still_valid(earlier.result, earlier.fields, self.fields)
-                return extended(kept, await self._answer(request, subset), self.fields)
-        return await self._answer(request, self.schema)
+                kept = as_it_stands(earlier, self.progress.least, self.fields)
+                return extended(kept, await self.answering(request, subset, False), self.fields)
+        return await self.answering(request, self.schema, anew)
 
-    async def _answer(self, request: Request, schema: Any) -> Result[Any]:
-        options = dict(self.options)
+
+class InProcess:
+    """Answers rows with these keywords of `ask`. The judge's first verdict holds for all."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._options = options
+        self._shared: dict[str, JudgeOnce] = {}
+
+    async def __call__(self, request: Request, schema: Any, refresh: bool) -> Result[Any]:
+        options = dict(self._options)
         if request.docs:
             options["docs"] = request.docs
-        if request.key in self.again:
+        if refresh:
             options["refresh"] = True
         runs: list[Run] = []
 
@@ -63,14 +75,23 @@ class Asker:
             result = await answer(request.question, schema, judging_once, **options)
         except (InputError, SearchError) as error:
             if request.docs:
-                raise DocumentError(str(error)) from error
+                raise DocumentError(about_one_document(str(error), request.docs)) from error
             raise
         except Exception as error:
             if isinstance(error, GroundwireError) or not runs:
                 raise
             with runs[0].billed():  # The caller's own validator raised, after the model was paid.
                 raise GroundwireError(repr(error)) from error
-        return for_a_row(result)
+        row = for_a_row(result, fields_of(schema))
+        row.warnings = [about_one_document(each, request.docs) for each in row.warnings]
+        return row
+
+
+def about_one_document(message: str, files: Collection[Path]) -> str:
+    """A table is passed on, so it has no folder of this machine, and a row speaks for itself."""
+    for file in files:
+        message = message.replace(str(file), file.name)
+    return message.removeprefix("No document can be read. ")
 
 
 def _check_formats(files: tuple[Path, ...]) -> None:

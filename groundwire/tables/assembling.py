@@ -24,7 +24,7 @@ def assemble(
     progress.fields = fields.digests
     for place, end in enumerate(ends):
         if isinstance(end, Result):
-            progress.record(Outcome(key=str(place), result=for_a_row(end), seconds=0))
+            progress.record(Outcome(key=str(place), result=for_a_row(end, fields), seconds=0))
         elif end:
             progress.record(Outcome(key=str(place), error=end, seconds=0))
     requests: list[Request | InputError] = [Request(str(n), None) for n in range(len(ends))]

@@ -1,7 +1,7 @@
 """Which rows a run asks, and when it has spent enough."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
@@ -9,10 +9,11 @@ from pydantic import BaseModel, Field, ValidationError
 from groundwire.accounting import Usage
 from groundwire.errors import InputError, SettingsError
 from groundwire.spreadsheets import as_text
-from groundwire.tables.progress import Progress
+from groundwire.tables.columns import Answer
 from groundwire.tables.requests import Request, Work
 
 Again = str | int | Iterable[str | int]
+AnswerTo = Callable[[Request | InputError], Answer]
 
 _Positive = Annotated[int | None, Field(ge=1)]
 _NUMBERS = re.compile(r"\d+(-\d+)?(, *\d+(-\d+)?)*")
@@ -37,19 +38,19 @@ def checked_limits(**given: int | None) -> Limits:
         raise SettingsError(f"The option {name} must be a whole number from 1.") from None
 
 
-def chosen_keys(again: Again, work: Work, progress: Progress, order: Sequence[int]) -> set[str]:
+def chosen_keys(again: Again, work: Work, answer_to: AnswerTo, order: Sequence[int]) -> set[str]:
     """`order` has the rows' places as the table shows them, which is how numbers count."""
     choices = [again] if isinstance(again, str | int) else again
-    places = (place for choice in choices for place in _rows(str(choice), work, progress, order))
+    places = (place for choice in choices for place in _rows(str(choice), work, answer_to, order))
     rows = (work.requests[place] for place in places)
     return {request.key for request in rows if isinstance(request, Request)}
 
 
-def _rows(choice: str, work: Work, progress: Progress, order: Sequence[int]) -> Iterator[int]:
+def _rows(choice: str, work: Work, answer_to: AnswerTo, order: Sequence[int]) -> Iterator[int]:
     count = len(work.requests)
     if choice in ("no_evidence", "withheld"):
         for place, request in enumerate(work.requests):
-            if isinstance(request, Request) and (result := progress.result(request.key)):
+            if result := answer_to(request).result:
                 withheld = any(claim.withheld for claim in result.claims)
                 if choice == result.status or (choice == "withheld" and withheld):
                     yield place

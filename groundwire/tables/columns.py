@@ -25,12 +25,16 @@ PROBE_TEXT = "007"
 
 @dataclass(frozen=True)
 class Answer:
-    """All that is known of one row. `cells` has the fields' values, as JSON data."""
+    """All that is known of one row. `cells` has the fields' values, as JSON data.
+
+    `asked` has the digest of each field that the result answers, with a value or without.
+    """
 
     status: str
     error: str | None = None
     result: Result[Any] | None = None
     cells: dict[str, Any] = field(default_factory=dict)
+    asked: dict[str, str] = field(default_factory=dict)
 
 
 class AddedColumns:

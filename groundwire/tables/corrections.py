@@ -31,7 +31,7 @@ def put_in(
                 _say_overtaken(filling.numbers[place], correction, answer)
             correction.answer = answer
         placed = {key: each for key, each in corrections.items() if key in filling.names}
-        filling.correct(place, {filling.names[key]: each.value for key, each in placed.items()})
+        filling.correct(place, {filling.names[key]: each for key, each in placed.items()})
     _report_unplaced(filling, ledger, set(rows))
 
 

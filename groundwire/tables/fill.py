@@ -14,14 +14,23 @@ from groundwire.runtime.events import warn
 from groundwire.runtime.loop import run_sync
 from groundwire.schemas.settings import load_settings
 from groundwire.spreadsheets.table_writer import check_table_name
-from groundwire.tables.asking import Asker
+from groundwire.tables.asking import Asker, InProcess
 from groundwire.tables.choosing import Again, checked_limits, chosen_keys
 from groundwire.tables.fields import Fields, output_keys
-from groundwire.tables.filled import FilledTable, Filling
+from groundwire.tables.filled import Filling, answer_to
+from groundwire.tables.finished import FilledTable
 from groundwire.tables.formats import files_of
-from groundwire.tables.migration import add_evidence, keep_shared_answers
-from groundwire.tables.output import Output
-from groundwire.tables.progress import Job, Progress, describe_job, open_progress, progress_of
+from groundwire.tables.migration import add_evidence, drop_misread_answers, keep_shared_answers
+from groundwire.tables.output import Output, digest_of_file
+from groundwire.tables.portable import follow_documents, read_portable
+from groundwire.tables.progress import (
+    Job,
+    Progress,
+    describe_job,
+    open_progress,
+    progress_of,
+    read_header,
+)
 from groundwire.tables.requests import Request, file_work, is_per_row, shared_documents, table_work
 from groundwire.tables.review import check_report_name, write_report
 from groundwire.tables.runner import OnProgress, answer_all
@@ -71,13 +80,21 @@ def fill_table(
     limits = checked_limits(limit=limit, token_cap=token_cap, search_cap=search_cap)
 
     with _opened(path) as progress:
+        is_foreign = path and not overwrite and digest_of_file(path) not in progress.outputs
+        if path and is_foreign and (portable := read_portable(path)):
+            portable.put_into(progress)
         afresh = progress.job.get("question", question) != question
         fields = _take_up(progress, job, schema, restart)
+        progress.least = loaded.min_confidence
         keep_shared_answers(progress, work, loaded)
+        follow_documents(progress, work)
+        drop_misread_answers(progress, work, loaded)
         files = path and Output(path, work, fields, progress, overwrite, afresh)
         order = files.order() if files else range(len(work.requests))
-        chosen = chosen_keys(again, work, progress, order)
-        asker = Asker(schema, fields, progress, chosen, {"resources": resources, **settings})
+        chosen = chosen_keys(again, work, lambda row: answer_to(row, progress, fields), order)
+        asker = Asker(
+            schema, fields, progress, chosen, InProcess({"resources": resources, **settings})
+        )
         requests = [each for each in work.requests[:limit] if isinstance(each, Request)]
         asks = {request.key: partial(asker.ask, request) for request in requests}
         resumed = sum(progress.is_done(each.key) and each.key not in chosen for each in requests)
@@ -88,7 +105,7 @@ def fill_table(
                 warn(f"There is a column {wish!r} already, so the new one is {name!r}.")
             if report is not None:
                 write_report(Path(report), question or Path(report).stem, filling, loaded.docs)
-            return filling.finished(resumed, capped)
+            return FilledTable.of(filling, resumed, capped)
 
         def is_capped() -> bool:
             return limits.are_reached(progress.spent)
@@ -112,12 +129,15 @@ class Files:
 
 
 def extract_table(
-    paths: Place | Iterable[Place], schema: Any, question: str | None = None, **options: Any
+    paths: Place | Iterable[Place], schema: Any = None, question: str | None = None, **options: Any
 ) -> FilledTable:
     """`extract` for each document in the files, folders or globs, as a row of a table.
 
-    The keywords are those of `fill_table`.
+    With no schema, it goes on with the fields of `output`. The keywords are those of `fill_table`.
     """
+    if schema is None and (output := _output_path(options.get("output"))):
+        schema, asked = _begun_with(output)
+        question = question or asked
     if schema is None:
         raise SchemaError("extract needs a schema, whose fields become the columns.")
     if options.get("docs") or options.get("retrieve") == "never":
@@ -127,6 +147,14 @@ def extract_table(
     options["retrieve"] = "always"
     places = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     return fill_table(Files(places), question or "", schema, **options)
+
+
+def _begun_with(output: Path) -> tuple[Any, str]:
+    """The table's schema and question."""
+    if portable := read_portable(output):
+        return portable.head.shape, portable.head.question
+    job = read_header(progress_of(output))["job"] if progress_of(output).exists() else {}
+    return job.get("schema"), job.get("question", "")
 
 
 def _output_path(output: str | Path | None) -> Path | None:
@@ -166,7 +194,8 @@ def _take_up(progress: Progress, job: Job, schema: Any, restart: bool) -> Fields
             f"{progress.path} holds answers for another {' and '.join(basic)}. "
             "Name another output, or restart to set them aside."
         )
-    if changed := [name for name in changed if name != "docs"]:  # Those are part of a row's key.
+    # Documents are part of a row's key, and a new bound filters the rows that are done.
+    if changed := [name for name in changed if name not in ("docs", "min_confidence")]:
         warn(
             f"This table was begun with another {' and '.join(changed)}. The rows that are done "
             "stay as they are, unless you restart."

@@ -1,28 +1,30 @@
 """The filled table: the input, the answers, and a person's edits over both."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from groundwire.accounting import Usage
 from groundwire.errors import InputError
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.results import Result
-from groundwire.spreadsheets import Row, as_text, names_beside
-from groundwire.tables.answers import cells_of, still_valid
+from groundwire.spreadsheets import as_text, names_beside
+from groundwire.tables.answers import cells_of, is_empty, still_valid
 from groundwire.tables.columns import AddedColumns, Answer
 from groundwire.tables.fields import Fields
-from groundwire.tables.ledger import column_key
+from groundwire.tables.leads import lead_for
+from groundwire.tables.ledger import Decision, column_key
 from groundwire.tables.pairing import input_key
-from groundwire.tables.progress import Progress
+from groundwire.tables.progress import Outcome, Progress
 from groundwire.tables.requests import Request, Work
-from groundwire.tables.runner import count_warnings
+from groundwire.tables.thresholds import refiltered
 
 SURE = 0.8
 """A value that is kept with less confidence than this is marked as doubtful."""
 
-Mark = Literal["doubtful", "withheld", "edited"]
+Mark = Literal["doubtful", "withheld", "missing", "edited", "confirmed"]
+
+_NOT_FOUND = "No value was found in what was read. The sources may still hold one."
+_NOTHING_READ = "The search found nothing that bears on this."
+_PARTLY_READ = "No value was found, but not everything was read."
 
 
 class Unplaced(NamedTuple):
@@ -33,29 +35,13 @@ class Unplaced(NamedTuple):
     value: Any
 
 
-@dataclass(frozen=True)
-class FilledTable:
-    """`rows` are the output's. `statuses`, `errors` and `warnings` count how often each arose.
+class Lack(NamedTuple):
+    """Why a field has no value, and where a person would best look for one."""
 
-    For each row, `results` has the result with its claims and the sources that they cite,
-    `claims` has those by column, and `marks` has the columns to be looked at. `usage` covers all
-    runs, and `spent` only this one. `capped` says that a cap ended the run early. `unplaced`
-    are the corrections that are kept though the table has no place for them.
-    """
-
-    rows: list[Row]
-    statuses: dict[str, int]
-    errors: dict[str, int]
-    warnings: dict[str, int]
-    usage: Usage
-    resumed: int
-    columns: list[str]
-    results: list[Result[Any] | None]
-    claims: list[dict[str, list[Claim]]]
-    marks: list[dict[str, Mark]]
-    spent: Usage
-    capped: bool
-    unplaced: list[Unplaced]
+    reason: str
+    url: str | None = None
+    page: int | None = None
+    quote: str | None = None
 
 
 class Filling:
@@ -72,7 +58,7 @@ class Filling:
         lists: bool,
         theirs: Iterable[str] = (),
     ) -> None:
-        self.work, self.fields, self._progress = work, fields, progress
+        self.work, self.fields, self.progress = work, fields, progress
         self._checks = progress.job.get("verifier") != "off"
         self.answers = [answer_to(request, progress, fields) for request in work.requests]
         # The schema gives the order, and the outputs add computed fields and free keys.
@@ -87,7 +73,8 @@ class Filling:
         pairs = zip(work.table.rows, self.answers, strict=True)
         self.rows = [row | self.added.row(answer) for row, answer in pairs]
         self.claims = list(map(self._by_column, self.answers))
-        self.marks = list(map(self._marks, self.claims))
+        self.decisions: list[dict[str, Decision]] = [{} for _ in self.rows]
+        self.marks = [self.own_marks(place) for place in range(len(self.rows))]
 
     def mark(self, claim: Claim) -> Mark | None:
         if claim.withheld:
@@ -109,12 +96,28 @@ class Filling:
                 claims.setdefault(column, []).append(claim)
         return claims
 
-    def _marks(self, claims: dict[str, list[Claim]]) -> dict[str, Mark]:
-        return {
-            column: "withheld" if "withheld" in marks else "doubtful"
-            for column, own in claims.items()
-            if any(marks := set(map(self.mark, own)))
-        }
+    def own_marks(self, place: int) -> dict[str, Mark]:
+        """Those of the answer, whatever a person has decided."""
+        answer, marks = self.answers[place], dict[str, Mark]()
+        for key, column in self.added.fields.items():
+            claims = self.claims[place].get(column, ())
+            if any(own := set(map(self.mark, claims))):
+                marks[column] = "withheld" if "withheld" in own else "doubtful"
+            elif key in answer.asked and not claims and is_empty(answer.cells.get(key)):
+                marks[column] = "missing"
+        return marks
+
+    def lack(self, place: int, key: str) -> Lack | None:
+        """Of a field that was asked for and has no value, whatever a person has made of that."""
+        answer = self.answers[place]
+        has_claims = self.added.fields[key] in self.claims[place]
+        result, is_filled = answer.result, not is_empty(answer.cells.get(key))
+        if not result or key not in answer.asked or has_claims or is_filled:
+            return None
+        reason = _NOTHING_READ if result.reason == "nothing_found" else _NOT_FOUND
+        reason = _PARTLY_READ if result.coverage and not result.coverage.complete else reason
+        lead = lead_for(key, result.sources)
+        return Lack(reason, lead.url, lead.page, lead.text) if lead else Lack(reason)
 
     def keys(self) -> dict[str, str]:
         """Each column's key, in the columns' order."""
@@ -128,56 +131,47 @@ class Filling:
         self.columns.insert(self.columns.index(neighbour) + 1 if neighbour else 0, name)
         self.rows = [{name: row.get(name) for name in self.columns} for row in self.rows]
 
-    def correct(self, place: int, cells: Mapping[str, Any]) -> None:
-        """Put a person's values into a row, by column."""
+    def correct(self, place: int, decisions: Mapping[str, Decision]) -> None:
+        """Put a person's decisions into a row, by column."""
         row = self.rows[place]
-        edited = {
-            name: None if cells[name] == "" else cells[name]
+        self.decisions[place] = made = {
+            name: decision
             for name in row
-            if name in cells and as_text(cells[name]) != as_text(row[name])
+            if (decision := decisions.get(name))
+            and (decision.kind != "edited" or as_text(decision.value) != as_text(row[name]))
         }
-        row |= edited | {self.added.about["edited"]: self.added.several(edited)}
-        self.marks[place] |= dict.fromkeys(edited, "edited")
+        edited = [name for name, decision in made.items() if decision.is_own]
+        row |= {name: None if each.value == "" else each.value for name, each in made.items()}
+        row[self.added.about["edited"]] = self.added.several(edited)
+        for name in made:
+            self.marks[place][name] = "edited" if name in edited else "confirmed"
         reason = self.added.about["reason"]
-        if edited and reason not in edited and not self._lacks_a_value(place):
+        lacking = "withheld" if row[reason] == "withheld" else "missing"
+        if made and reason not in made and lacking not in self.marks[place].values():
             row[reason] = None
-
-    def _lacks_a_value(self, place: int) -> bool:
-        """Whether any cell is left that the row's reason explains."""
-        row, marks = self.rows[place], self.marks[place]
-        if row[self.added.about["reason"]] == "withheld":
-            return "withheld" in marks.values()
-        return any(row[name] is None and name not in marks for name in self.added.fields.values())
-
-    def finished(self, resumed: int, capped: bool) -> FilledTable:
-        results = [answer.result for answer in self.answers]
-        asked = zip(self.work.requests, results, strict=True)
-        distinct = {request: result for request, result in asked if result}
-        return FilledTable(
-            rows=self.rows,
-            statuses=dict(Counter(answer.status for answer in self.answers)),
-            errors=dict(Counter(a.error for a in self.answers if a.error).most_common()),
-            warnings=count_warnings(distinct.values()),
-            usage=self._progress.total(),
-            resumed=resumed,
-            columns=self.columns,
-            results=results,
-            claims=self.claims,
-            marks=self.marks,
-            spent=self._progress.spent,
-            capped=capped,
-            unplaced=self.unplaced,
-        )
 
 
 def answer_to(request: Request | InputError, progress: Progress, fields: Fields) -> Answer:
-    """What a row shows. An answer to a field that has since changed or gone is left out."""
+    """What a row shows."""
     if isinstance(request, InputError):
         return Answer("skipped", str(request))
     outcome = progress.outcomes.get(request.key)
     if outcome is None or outcome.result is None:
         return Answer("failed", outcome.error) if outcome else Answer("pending")
-    result = still_valid(outcome.result, outcome.fields, fields)
+    result = as_it_stands(outcome, progress.least, fields)
+    cells = cells_of(result, fields)
+    if result.status == "answered" and not result.claims and all(map(is_empty, cells.values())):
+        result = result.model_copy(update={"status": "no_evidence", "reason": "declined"})
     unfinished = "failed" if outcome.error else "pending"
     status = result.status if progress.is_done(request.key) else unfinished
-    return Answer(status, outcome.error, result, cells_of(result, fields))
+    asked = dict(outcome.fields.items() & fields.digests.items())
+    return Answer(status, outcome.error, result, cells, asked)
+
+
+def as_it_stands(outcome: Outcome, least: float | None, fields: Fields) -> Result[Any]:
+    """Less any field that has since changed or gone, and under this `min_confidence`."""
+    assert outcome.result
+    result = still_valid(outcome.result, outcome.fields, fields)
+    if least is None or outcome.least is None:
+        return result
+    return refiltered(result, outcome.least, least, fields)

@@ -1,6 +1,7 @@
 """How each kind of output file is read back, compared and written."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -16,11 +17,12 @@ from groundwire.spreadsheets.workbook_writer import (
     paged,
     stored_text,
 )
-from groundwire.tables.columns import PROBE, PROBE_TEXT
+from groundwire.tables.columns import PROBE, PROBE_TEXT, STATUS
 from groundwire.tables.fields import Fields
 from groundwire.tables.filled import Filling
 from groundwire.tables.ledger import Ledger, Texts, name_of, role_of
-from groundwire.tables.sheets import COLOURS, evidence_sheet, further_sheets, table_sheet
+from groundwire.tables.portable import portable_sheet
+from groundwire.tables.sheets import COLOURS, evidence_sheet, list_sheets, table_sheet
 from groundwire.tables.spellings import Change, change_of
 
 
@@ -28,6 +30,16 @@ def files_of(table: Path) -> list[Path]:
     """A format without sheets or nesting has its evidence in a second file."""
     flat = table.suffix.lower() in (".csv", ".tsv")
     return [table, table.with_suffix(f".evidence{table.suffix}")] if flat else [table]
+
+
+@dataclass(frozen=True)
+class Version:
+    """A table that is about to be written. `rows` are its rows' names in the ledger."""
+
+    table: Sheet
+    filling: Filling
+    ledger: Ledger
+    rows: Sequence[str]
 
 
 @dataclass
@@ -53,8 +65,8 @@ class Format:
         """As the file gives it back."""
         return as_text(value)
 
-    def contents(self, table: Sheet, filling: Filling, ledger: Ledger) -> dict[Path, bytes]:
-        return {self.path: encode_table(self.path, table.columns, table.rows)}
+    def contents(self, new: Version) -> dict[Path, bytes]:
+        return {self.path: encode_table(self.path, new.table.columns, new.table.rows)}
 
 
 class JsonLines(Format):
@@ -74,9 +86,9 @@ class Separated(Format):
         is_number = role_of(key) == "field" and self.fields.is_number(name_of(key))
         return change_of(written, as_text(cell), is_number)
 
-    def contents(self, table: Sheet, filling: Filling, ledger: Ledger) -> dict[Path, bytes]:
-        contents = super().contents(table, filling, ledger)
-        evidence, path = evidence_sheet(filling), files_of(self.path)[1]
+    def contents(self, new: Version) -> dict[Path, bytes]:
+        contents = super().contents(new)
+        evidence, path = evidence_sheet(new.filling)[0], files_of(self.path)[1]
         if evidence.rows or path.exists():
             contents[path] = encode_table(path, evidence.columns, evidence.rows)
         return contents
@@ -96,26 +108,35 @@ class Workbook(Format):
     def text(self, value: Any) -> str:
         return stored_text(value)
 
-    def contents(self, table: Sheet, filling: Filling, ledger: Ledger) -> dict[Path, bytes]:
-        further = _further(filling)
-        ledger.sheets = {sheet.name: [digest_of(sheet)] for sheet in further}
+    def contents(self, new: Version) -> dict[Path, bytes]:
+        table, *further = _sheets(new, lambda name: name)
+        new.ledger.sheets = {sheet.name: [digest_of(sheet)] for sheet in further}
         return {self.path: encode_workbook([table, *further])}
 
 
-def updated(
-    book: OpenWorkbook, layout: Layout, table: Sheet, filling: Filling, ledger: Ledger
-) -> bytes:
+def updated(book: OpenWorkbook, layout: Layout, new: Version) -> bytes:
     """The content of a workbook that a person has saved, with our sheets brought up to date."""
+    known = new.ledger.sheets
+    table, *further = _sheets(new, lambda name: book.name_for(name, known or [name]))
     book.update(table, layout, COLOURS.values())
-    further = _further(filling)
-    ours = ledger.sheets or {sheet.name: [] for sheet in further}
-    ledger.sheets = book.replace_sheets(further, ours)
+    ours = known or {sheet.name: [] for sheet in further}
+    new.ledger.sheets = book.replace_sheets(further, ours)
     return book.content()
 
 
-def _further(filling: Filling) -> list[Sheet]:
-    """Under names that leave the table's own free."""
-    return paged([Sheet("Table", [], []), *further_sheets(filling)])[1:]
+def _sheets(new: Version, name_for: Callable[[str], str]) -> list[Sheet]:
+    """The table, whose cells lead to their evidence, and the sheets that follow it."""
+    evidence, first = evidence_sheet(new.filling)
+    headings, keys = new.ledger.headings(new.ledger.run), new.filling.keys()
+    links: dict[int, dict[str, str]] = {}
+    title = name_for(evidence.name)
+    for (place, column), line in first.items():
+        # Some readers would take an empty cell's link for its value, so the status has that one.
+        is_empty = not as_text(new.table.rows[place][headings[keys[column]]])
+        heading = headings[STATUS if is_empty else keys[column]]
+        links.setdefault(place, {}).setdefault(heading, f"#'{title}'!A{line + 2}")
+    portable = portable_sheet(new.filling, new.ledger, new.rows)
+    return paged([replace(new.table, links=links), evidence, *list_sheets(new.filling), portable])
 
 
 def format_of(path: Path, fields: Fields) -> Format:

@@ -57,14 +57,32 @@ def check_of(cells: Texts) -> str:
     return sha256(ascii(values).encode()).hexdigest()[:4]
 
 
-class Correction(BaseModel):
-    """A person's value, as JSON data, and the first run that can have shown it.
+class Decision(BaseModel):
+    """What a person has settled for a cell. The value is JSON data.
+
+    Words that they `selected` in a document are its citation, and `start` is their place there.
+    """
+
+    value: Any
+    kind: Literal["edited", "selected", "confirmed", "accepted", "chosen", "absent"] = "edited"
+    quote: str | None = None
+    url: str | None = None
+    page: int | None = None
+    start: int | None = None
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the value is the person's, and not one that they vouch for."""
+        return self.kind in ("edited", "selected")
+
+
+class Correction(Decision):
+    """A decision, and the first run that can have shown it.
 
     `answer` is the text that it stands in for. It is None while nobody knows whether the value
     was typed or is an earlier answer.
     """
 
-    value: Any
     column: str
     run: int
     answer: str | None
@@ -114,6 +132,7 @@ class Ledger(BaseModel):
 
     `digest` is that of the file last written, if no person had saved the workbook by then.
     `sheets` has the digests of all that was written to each of a workbook's further sheets.
+    `copies` has the run of each portable copy that a workbook was given, by its digest.
     """
 
     run: int = 0
@@ -121,6 +140,7 @@ class Ledger(BaseModel):
     columns: dict[int, dict[str, str]] = {}
     digest: str | None = None
     sheets: dict[str, list[str]] = {}
+    copies: dict[str, int] = {}
 
     def headings(self, run: int) -> dict[str, str]:
         return [{}, *(names for since, names in self.columns.items() if since <= run)][-1]

@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePath
 
-from groundwire.documents.reading import files_in, read_document
+from groundwire.documents.reading import Document, files_in, read_document
 from groundwire.errors import InputError
 from groundwire.runtime.events import withholding
 from groundwire.schemas.settings import Settings
 from groundwire.spreadsheets import as_text, read_table
 from groundwire.spreadsheets.workbook_writer import stored_text
-from groundwire.tables.answers import with_evidence
+from groundwire.tables.answers import citations_in, with_evidence
 from groundwire.tables.columns import ABOUT, EDITED
 from groundwire.tables.fields import Fields
 from groundwire.tables.filled import Filling
@@ -21,6 +21,7 @@ from groundwire.tables.progress import Progress, Written
 from groundwire.tables.requests import Request, Work
 
 _NUMBERED = re.compile(r" \(\d+\)$")
+_MISREAD = "Its answer quoted text that the document does not show."
 
 
 def add_evidence(progress: Progress, fields: Fields) -> None:
@@ -53,6 +54,25 @@ def keep_shared_answers(progress: Progress, work: Work, settings: Settings) -> N
         if quotes and all(quote in text() for quote in quotes):
             outcome = progress.outcomes.pop(request.question)
             progress.outcomes[request.key] = outcome.model_copy(update={"key": request.key})
+
+
+def drop_misread_answers(progress: Progress, work: Work, settings: Settings) -> None:
+    """Those versions read text that nobody sees, and some signs as other letters."""
+    for request in work.requests if progress.version < 3 else ():
+        if not isinstance(request, Request) or not (result := progress.result(request.key)):
+            continue
+        with suppress(InputError), withholding():
+            documents = [read_document(file, settings.encoding) for file in request.docs]
+            quotes = {each.quote for each in citations_in(result)} if documents else ()
+            if not all(any(_stands(quote, one) for one in documents) for quote in quotes):
+                outcome = progress.outcomes[request.key]
+                outcome.result, outcome.fields, outcome.error = None, {}, _MISREAD
+
+
+def _stands(quote: str, document: Document) -> bool:
+    """A table's rows were worded otherwise, so only where text was left out must the order hold."""
+    words, text = re.findall(r"\w+", quote), " ".join(re.findall(r"\w+", document.text))
+    return " ".join(words) in text if document.warnings else all(word in text for word in words)
 
 
 def ledger_of_release(

@@ -1,6 +1,6 @@
 """The files of a filled table. Writing them again keeps a person's edits, and loses nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -16,8 +16,17 @@ from groundwire.tables.corrections import put_in
 from groundwire.tables.edits import Edits
 from groundwire.tables.fields import Fields
 from groundwire.tables.filled import Filling
-from groundwire.tables.formats import format_of, updated
-from groundwire.tables.ledger import Ledger, Stamp, Texts, check_of, column_key, role_of
+from groundwire.tables.formats import Version, format_of, updated
+from groundwire.tables.ledger import (
+    Correction,
+    Decision,
+    Ledger,
+    Stamp,
+    Texts,
+    check_of,
+    column_key,
+    role_of,
+)
 from groundwire.tables.migration import ledger_of_release
 from groundwire.tables.pairing import identify, input_key
 from groundwire.tables.progress import Progress
@@ -59,7 +68,7 @@ class Output:
         filling = self._filling({})
         self._usual = self._headings(filling, {})
         if progress.version < 3 and progress.outputs:
-            progress.ledger = ledger_of_release(path, progress, filling, _digest(path))
+            progress.ledger = ledger_of_release(path, progress, filling, digest_of_file(path))
         self._earlier = progress.ledger or Ledger()
         self._ledger = Ledger() if overwrite or afresh else self._earlier
         self._rows = identify(work, self._ledger)
@@ -72,11 +81,14 @@ class Output:
         kept = [row for row in saved.lines if row in places] if saved and self._found.book else []
         return [places[row] for row in dict.fromkeys([*kept, *self._rows])]
 
-    def write(self) -> Filling:
-        if _digest(self._path) != self._found.digest:  # It was saved in mid-run.
+    def write(self, decisions: Sequence[Mapping[str, Decision]] | None = None) -> Filling:
+        """`decisions` are those of a review elsewhere: all of each row's, by field."""
+        if digest_of_file(self._path) != self._found.digest:  # It was saved in mid-run.
             self._found = self._find()
         saved, ledger = self._found.saved, self._ledger
         losses = self._take_edits(saved) if saved else []
+        if decisions is not None:
+            self._take_decisions(decisions)
         filling, headings = self._corrected(saved)
         sheet = self._format.sheet(filling)
         shown = dict(zip(self._rows, self._texts(filling, sheet), strict=True))
@@ -86,19 +98,19 @@ class Output:
         table = self._stamped(filling, sheet, headings, shown)
         contents = self._contents(filling, table, headings)
         losses += self._lost_files(contents)
-        if losses and not self._progress.restarted:
+        if losses and self._progress.files and not self._progress.restarted:
             keep_earlier(f"{self._path} {losses[0]}.", *self._progress.files)
         digests = {path: sha256(content).hexdigest() for path, content in contents.items()}
         ledger.digest = None if self._found.book else digests[self._path]
         # The ledger goes first: should the file not follow, it is merely an earlier run's.
         self._progress.record_table(ledger, digests.values())
         for path, content in reversed(contents.items()):
-            if _digest(path) != digests[path]:
+            if digest_of_file(path) != digests[path]:
                 replace_file(path, content)
         return filling
 
     def _find(self) -> _Found:
-        digest, is_ours = _digest(self._path), bool(self._progress.outputs)
+        digest, is_ours = digest_of_file(self._path), bool(self._progress.outputs)
         if not digest or self._overwrite or digest == self._earlier.digest:
             return _Found(digest)
         if self._afresh and is_ours:
@@ -134,6 +146,18 @@ class Output:
         if saved.strange and not self._found.book:
             return ["has rows that this run has no place for", *edits.losses]
         return edits.losses
+
+    def _take_decisions(self, decisions: Sequence[Mapping[str, Decision]]) -> None:
+        filling, run = self._filling({}), self._ledger.run + 1
+        answers = self._texts(filling, self._format.sheet(filling))
+        for row, texts, decided in zip(self._rows, answers, decisions, strict=True):
+            corrections = self._ledger.rows[row].corrections
+            for field, column in filling.added.fields.items():
+                key = column_key("field", field)
+                corrections.pop(key, None)
+                if made := decided.get(field):
+                    where = {"column": column, "run": run, "answer": texts[key]}
+                    corrections[key] = Correction(**dict(made) | where)
 
     def _filling(self, own: Mapping[str, str]) -> Filling:
         lists = self._format.has_lists
@@ -195,15 +219,16 @@ class Output:
         self, filling: Filling, table: Sheet, headings: dict[str, str]
     ) -> dict[Path, bytes]:
         saved, book = self._found.saved, self._found.book
+        new = Version(table, filling, self._ledger, self._rows)
         if not (saved and book):
-            return self._format.contents(table, filling, self._ledger)
+            return self._format.contents(new)
         places = {row: place for place, row in enumerate(self._rows)}
         layout = Layout(
             rows={line.place: places.get(row) for row, line in saved.lines.items()},
             columns={name: headings.get(key) for key, name in saved.headings.items()},
             own=[name for key, name in headings.items() if role_of(key) == "own"],
         )
-        content = updated(book, layout, table, filling, self._ledger)
+        content = updated(book, layout, new)
         if book.has_changed and book.unkept:
             warn(f"Updating {self._path} cannot keep {', '.join(book.unkept)}.")
         return {self._path: content}
@@ -233,16 +258,18 @@ class Output:
             earlier = self._earlier
             is_corrected = any(entry.corrections for entry in earlier.rows.values())
             return ["is replaced"] if is_corrected or digest not in (None, earlier.digest) else []
-        if _digest(self._path) != digest:
+        if digest_of_file(self._path) != digest:
             return ["was saved while it was being written"]
         book = self._found.book
         if book and book.has_changed and (book.unkept or digest not in ours):
             return ["was edited, and is updated in place"]
-        edited = [path for path in contents if path != self._path and _digest(path) not in ours]
+        edited = [
+            path for path in contents if path != self._path and digest_of_file(path) not in ours
+        ]
         return [f"has its evidence in {path}, which was edited" for path in edited]
 
 
-def _digest(path: Path) -> str | None:
+def digest_of_file(path: Path) -> str | None:
     with writing(path):
         content = path.read_bytes() if path.exists() else b""
     return sha256(content).hexdigest() if content else None

@@ -34,7 +34,7 @@ class Outcome(BaseModel):
     """How a question's last try ended. With an `error`, `result` is that of an earlier try.
 
     The result's output is JSON data, and `fields` has a digest of each field that it answers.
-    `spent` covers every try.
+    `spent` covers every try, and `least` is the `min_confidence` that the result was got under.
     """
 
     key: str
@@ -43,6 +43,7 @@ class Outcome(BaseModel):
     seconds: float
     spent: Usage = Usage()
     fields: dict[str, str] = {}
+    least: float | None = None
 
 
 class Written(BaseModel):
@@ -88,7 +89,8 @@ def _describe(value: Any) -> Any:
 class Progress:
     """With no path, it is kept in memory only.
 
-    `fields` are those that an answer must cover. `outputs` has the digest of each file written.
+    `fields` are those that an answer must cover, and `least` is this run's `min_confidence`.
+    `outputs` has the digest of each file written.
     """
 
     def __init__(self, path: Path | None = None, *tables: Path) -> None:
@@ -96,6 +98,7 @@ class Progress:
         self.version = VERSION
         self.job: Job = {}
         self.fields: dict[str, str] = {}
+        self.least: float | None = None
         self.outcomes: dict[str, Outcome] = {}
         self.outputs: set[str] = set()
         self.ledger: Ledger | None = None
@@ -132,6 +135,7 @@ class Progress:
         earlier = self.outcomes.get(outcome.key) or Outcome(key=outcome.key, seconds=0)
         outcome.spent += earlier.spent
         outcome.fields = self.fields if outcome.result else earlier.fields
+        outcome.least = self.least if outcome.result else earlier.least
         outcome.result = outcome.result or earlier.result
         self._append(outcome.model_dump(mode="json"))
         self.outcomes[outcome.key] = outcome
@@ -184,6 +188,8 @@ class Progress:
             self.written = Written(**entry["written"])
         elif "format" not in entry:
             self.outcomes[entry["key"]] = outcome = Outcome(**entry)
+            if outcome.least is None:
+                outcome.least = self.job.get("min_confidence")
             if self.version == 1 and outcome.result:
                 outcome.spent = outcome.result.usage
             if self.version == 2 and outcome.result and _verifier_failed(outcome.result):

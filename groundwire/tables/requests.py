@@ -69,7 +69,7 @@ def table_work(
     else:
         table = table_of(given, required)
     asked, named = asking.columns(table), finding.columns(table)
-    digest = cache(_digest)
+    digest = cache(digest_of)
     shared = [] if docs or settings.docs is None else [_fingerprint(settings.docs)]
 
     def request(row: Row) -> Request | InputError:
@@ -102,7 +102,7 @@ def file_work(places: Sequence[Place], question: str | None, output: Path | None
     for warning in found.warnings:
         warn(warning)
     table = Table("The table", [FILE_COLUMN], [{FILE_COLUMN: _name(f, output)} for f in files])
-    requests = (_request([], question, {file: _digest(file)}, output) for file in files)
+    requests = (_request([], question, {file: digest_of(file)}, output) for file in files)
     return Work(table, [FILE_COLUMN], list(requests), [FILE_COLUMN])
 
 
@@ -126,7 +126,7 @@ def _in_memory(docs: Any) -> list[Any]:
 
 def _fingerprint(docs: Any) -> str:
     """Of the documents' names and contents, but not of the folder that they are in."""
-    held = [(file.name, _digest(file)) for file in files_in(docs)]
+    held = [(file.name, digest_of(file)) for file in files_in(docs)]
     held += [(repr(each.metadata), each.page_content) for each in _in_memory(docs)]
     return f"documents {hashlib.sha256(ascii(sorted(held)).encode()).hexdigest()[:16]}"
 
@@ -181,7 +181,7 @@ def _name(file: Path, output: Path | None) -> str:
     return encodable(Path(os.path.relpath(file, folder) if near else file).as_posix())
 
 
-def _digest(file: Path) -> str:
+def digest_of(file: Path) -> str:
     """Of the content, so that a copy or a checkout costs nothing."""
     with suppress(OSError):  # Its row fails with the cause, once it is read.
         if file.is_file():

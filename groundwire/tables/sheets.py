@@ -5,35 +5,22 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from groundwire.schemas.claims import Claim
-from groundwire.spreadsheets import Row, names_beside
+from groundwire.spreadsheets import Row, as_text, names_beside
 from groundwire.spreadsheets.workbook_writer import Sheet
+from groundwire.tables.evidence import evidence_of
 from groundwire.tables.filled import Filling, Mark
 
-COLOURS: dict[Mark, str] = {"doubtful": "FFEB9C", "withheld": "FFC7CE", "edited": "BDD7EE"}
-_GONE = "A correction whose row or column has gone."
-_OF_A_CLAIM = (
-    "field",
-    "value",
-    "verdict",
-    "confidence",
-    "quote",
-    "link",
-    "page",
-    "withheld",
-    "why",
-)
+COLOURS: dict[Mark, str] = {
+    "doubtful": "FFEB9C",
+    "withheld": "FFC7CE",
+    "missing": "D9D9D9",
+    "edited": "BDD7EE",
+    "confirmed": "C6EFCE",
+}
 
 
-def sheets_of(filling: Filling) -> list[Sheet]:
-    return [table_sheet(filling), *further_sheets(filling)]
-
-
-def further_sheets(filling: Filling) -> list[Sheet]:
-    return [evidence_sheet(filling), *_list_sheets(filling)]
-
-
-def table_sheet(filling: Filling) -> Sheet:
+def typed_rows(filling: Filling) -> list[Row]:
+    """With dates and decimals as such."""
     retrieved = filling.added.about["retrieved"]
 
     def typed(row: Row, marks: dict[str, Mark]) -> Row:
@@ -48,67 +35,50 @@ def table_sheet(filling: Filling) -> Sheet:
             cells[retrieved] = datetime.fromisoformat(row[retrieved])
         return row | cells
 
+    return list(map(typed, filling.rows, filling.marks))
+
+
+def table_sheet(filling: Filling) -> Sheet:
     colours = {
         place: {column: COLOURS[mark] for column, mark in marks.items()}
         for place, marks in enumerate(filling.marks)
         if marks
     }
-    rows = list(map(typed, filling.rows, filling.marks))
+    fields = filling.added.fields.values()
+    rows = [
+        row | {name: readable(row[name]) for name in fields if isinstance(row[name], list | dict)}
+        for row in typed_rows(filling)
+    ]
     return Sheet("Table", filling.columns, rows, colours)
 
 
-def evidence_sheet(filling: Filling) -> Sheet:
-    """A line for each claim, and for each field that a person has edited, in the table or not."""
-    naming = names_beside(filling.work.naming, ["row", *_OF_A_CLAIM])
-    lines: list[Row] = []
-    colours: dict[int, dict[str, str]] = {}
-    for place, row in enumerate(filling.rows):
-        whose = {"row": filling.numbers[place]} | {
-            name: row[column] for column, name in naming.items()
-        }
-        for line, mark in _evidence(filling, place):
-            if mark:
-                colours[len(lines)] = dict.fromkeys(("value", "verdict"), COLOURS[mark])
-            lines.append(dict.fromkeys(_OF_A_CLAIM) | whose | line)
-    for name, column, value in filling.unplaced:
-        whose = dict.fromkeys(["row", *naming.values()]) | dict.fromkeys(
-            [*naming.values()][:1], name
-        )
-        line = {"field": column, "value": value, "verdict": "unplaced", "why": _GONE}
-        lines.append(dict.fromkeys(_OF_A_CLAIM) | whose | line)
-    return Sheet("Evidence", ["row", *naming.values(), *_OF_A_CLAIM], lines, colours, "link")
+def readable(value: Any, is_inner: bool = False) -> str:
+    """A list has an item on each line, and an object its named parts."""
+    if isinstance(value, list):
+        return ("; " if is_inner else "\n").join(readable(item, True) for item in value)
+    if isinstance(value, dict):
+        given = {name: part for name, part in value.items() if part is not None}
+        return ", ".join(f"{name}: {readable(part, True)}" for name, part in given.items())
+    return as_text(value)
 
 
-def _evidence(filling: Filling, place: int) -> Iterator[tuple[Row, Mark | None]]:
-    result, columns = filling.answers[place].result, filling.added.fields
-    for claim in result.claims if result else ():
-        steps = filling.fields.steps(claim.path)
-        field = columns.get(str(steps[0]), str(steps[0])) + filling.part(claim)
-        value = filling.fields.typed(steps, claim.value)
-        yield {"field": field, "value": value} | _grounds(claim), filling.mark(claim)
-    for column in columns.values():
-        if filling.marks[place].get(column) == "edited":
-            value = filling.rows[place][column]
-            yield {"field": column, "value": value, "verdict": "edited"}, "edited"
+def evidence_sheet(filling: Filling) -> tuple[Sheet, dict[tuple[int, str], int]]:
+    """And for each cell of the table, the place of the first line about it."""
+    columns, lines = evidence_of(filling)
+    colours, links, first = {}, {}, dict[tuple[int, str], int]()
+    for place, (cells, mark, cell) in enumerate(lines):
+        if mark:
+            colours[place] = dict.fromkeys(("value", "verdict"), COLOURS[mark])
+        if url := as_text(cells["link"]).partition("\n")[0]:
+            page = as_text(cells["page"]).partition("\n")[0]
+            is_paged = page and url.lower().endswith(".pdf")
+            links[place] = {"link": f"{url}#page={page}" if is_paged else url}
+        if cell:
+            first.setdefault(cell, place)
+    return Sheet("Evidence", columns, [line.cells for line in lines], colours, links), first
 
 
-def _grounds(claim: Claim) -> Row:
-    def each(part: str) -> Any:
-        found = [one for one in dict.fromkeys(getattr(c, part) for c in claim.citations) if one]
-        return found[0] if len(found) == 1 else "\n".join(map(str, found))
-
-    return {
-        "verdict": claim.verdict,
-        "confidence": claim.confidence and round(claim.confidence, 3),
-        "quote": each("quote"),
-        "link": each("url"),
-        "page": each("page"),
-        "withheld": "yes" if claim.withheld else None,
-        "why": claim.reason,
-    }
-
-
-def _list_sheets(filling: Filling) -> Iterator[Sheet]:
+def list_sheets(filling: Filling) -> Iterator[Sheet]:
     """One for each field that is a list of objects, with a line for each object."""
     for key, column in filling.added.fields.items():
         items = [

@@ -85,7 +85,7 @@ def change_of(was: str, now: str, is_number: bool = False) -> Change:
 def likeness(cell: Any) -> Hashable:
     """What most spellings of a number or a date have in common. Unlike ones may share it."""
     text = _plain(as_text(cell))
-    if figure := _figure(text):
+    if figure := figure_in(text):
         return float(figure.readings[0])
     day, time = _day_and_time(text)
     parts = _parts(day)
@@ -124,7 +124,7 @@ def _is_serial_of(was: str, now: str) -> bool:
     return False
 
 
-class _Figure(NamedTuple):
+class Figure(NamedTuple):
     """`readings` has the value with a decimal point first, and then with a decimal comma."""
 
     readings: list[Decimal]
@@ -133,7 +133,7 @@ class _Figure(NamedTuple):
     has_leading_zero: bool
 
 
-def _figure(text: str) -> _Figure | None:
+def figure_in(text: str) -> Figure | None:
     if not (found := _FIGURE.fullmatch(text.replace("\N{MINUS SIGN}", "-"))):
         return None
     sign, power = "-" if found["open"] else found["sign"], found["power"] or ""
@@ -144,11 +144,11 @@ def _figure(text: str) -> _Figure | None:
         if grouped and (fraction.isdecimal() or (whole and not fraction)):
             readings.append(Decimal(f"{sign}0{re.sub(f'[{marks}]', '', whole)}.{fraction}{power}"))
     unit, zero = found["before"] + found["after"], re.match(r"0\d", found["digits"])
-    return _Figure(readings, unit, bool(power), bool(zero)) if readings else None
+    return Figure(readings, unit, bool(power), bool(zero)) if readings else None
 
 
 def _of_number(was: str, now: str, is_number: bool) -> Change | None:
-    old, new = _figure(was), _figure(now)
+    old, new = figure_in(was), figure_in(now)
     if not old or not new or old.unit != new.unit:
         return None
     pairs = [(before, after) for before in old.readings for after in new.readings]

@@ -1,194 +1,242 @@
-import re
-from contextlib import ExitStack
-from datetime import datetime
-from pathlib import Path
+"""Asking in the page: questions, conversations, runs that stop, and what goes wrong."""
 
-import openpyxl
-import pytest
+import re
+from pathlib import Path
+from random import Random
+
 from playwright.sync_api import expect
 
 from groundwire.models.reader import READER
-from groundwire.server.app import create_app
 from groundwire.server.limits import Limits
-from groundwire.server.service import Service
-from tests.documents.test_pdf import lines, write_pdf
+from tests.browser.visitor import FIELDS, MARKUP, Deals
 from tests.standins.chat import Say, failure
 from tests.standins.search import page
-from tests.standins.service import serving_app
-from tests.standins.world import NULL, QUESTION, QUOTE, URL, answer, verdicts
-from tests.tables.office import read_csv
-from tests.tables.test_evidence import lines as lines_of
-
-MARKUP = "<img src=x onerror=alert(1)>"
+from tests.standins.world import NULL, QUESTION, QUOTE, URL, answer
 
 
-@pytest.fixture
-def visit(world, tab):
-    """Starts a server, and opens its page."""
-    with ExitStack() as stack:
-
-        def start(token=None, limits=None, **changes):
-            usual = {"verifier": "model", "hops": 1, "retries": 0, "context_tokens": 4000}
-            service = Service(world.settings(**usual | changes), limits)
-            tab.goto(stack.enter_context(serving_app(create_app(service, token))))
-            return stack
-
-        yield start
-        tab.close()
-
-
-def button(tab, name):
-    return tab.get_by_role("button", name=name, exact=True)
-
-
-def ask(tab, question=QUESTION):
-    tab.get_by_label("Question").fill(question)
-    tab.keyboard.press("Enter")
-
-
-def add_fields(tab, **types):
-    for name, kind in types.items():
-        button(tab, "+ Add a field").click()
-        tab.keyboard.type(name)
-        tab.get_by_label("Field type").last.select_option(kind)
-
-
-def downloaded(tab, name):
-    with tab.expect_download() as waiting:
-        button(tab, name).click()
-    waiting.value.save_as(waiting.value.suggested_filename)
-    return waiting.value.suggested_filename
-
-
-def read_deals(call):
-    buyer, fee = re.search(r"The buyer is (\w+)\. The fee is (\d+) euros\.", call.prompt).groups()
-    values = {"buyer": buyer, "fee": 77 if buyer == "Bo" else int(fee), "signed": None}
-    return answer(values, f"The buyer is {buyer}.", f"The fee is {fee} euros.")
-
-
-def test_a_question_is_answered_with_its_quote_and_outlives_a_reload(world, tab, visit):
+def test_a_question_is_answered_with_its_quote_on_a_narrow_screen(world, tab, visit):
     world.search.results = [page(f"{QUOTE} See {MARKUP}", URL, MARKUP)]
-    world.say(answer(f"634 metres {MARKUP}"), NULL)
+    world.say(answer(f"634 metres {MARKUP}"))
     tab.set_viewport_size({"width": 360, "height": 700})
-    visit()
-    ask(tab)
-    expect(tab.locator("#step")).to_contain_text("Done in")
-    expect(tab.locator("#steps")).to_contain_text("Searching")
-    tab.reload()
-    expect(tab.locator(".choice .badge")).to_have_text(re.compile(r"\w+ \d+%"))
-    tab.locator(".choice").press("Enter")
-    expect(tab.locator("mark")).to_have_text(QUOTE)
-    expect(tab.locator("mark")).to_be_in_viewport()
+    me = visit()
+    me.ready()
+    me.is_accessible()
+    me.ask()
+    me.ended()
+    expect(me.find("#steps")).to_contain_text("Searching")
+    me.reload()
+    expect(me.find(".choice .badge")).to_have_text(re.compile(r"\w+ \d+%"))
+    me.find(".choice").click()
+    expect(me.find("mark")).to_have_text(QUOTE)
+    expect(me.find("mark")).to_be_in_viewport()
     expect(tab.get_by_role("link", name=MARKUP)).to_have_attribute("href", URL)
-    assert tab.locator("main img").count() == 0
+    assert me.find("main img").count() == 0
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
-    tab.keyboard.press("Escape")
-    expect(tab.locator("mark")).to_be_hidden()
-
-    ask(tab, "And how deep?")
-    expect(tab.locator(".values")).to_contain_text("No answer.")
-    tab.get_by_role("navigation").get_by_text(QUESTION).click()
-    expect(tab.locator(".choice")).to_contain_text("634 metres")
+    me.is_accessible()
+    me.press("Escape")
+    expect(me.find("mark")).to_be_hidden()
 
 
-def test_files_give_a_table_to_review_correct_and_download(world, tab, visit):
-    world.replies |= {"answer": read_deals, "verify": verdicts(77)}
-    write_pdf(Path("a.pdf"), lines("The buyer is Al. The fee is 10 euros."))
-    Path("b.txt").write_text("The buyer is Bo. The fee is 20 euros.")
-    Path("c.pdf").write_text("Not a PDF")
-    visit()
-    tab.locator("#picker").set_input_files(["a.pdf", "b.txt", "c.pdf"])
-    add_fields(tab, buyer="Text", fee="Whole number", signed="Date")
-    button(tab, "Read 3 files").click()
-    expect(tab.locator("#step")).to_contain_text("Done in")
-    expect(tab.locator("#troubles")).to_contain_text("c.pdf cannot be read as a PDF")
-    expect(tab.locator("td.withheld span")).to_contain_text(["77", "withheld", "say otherwise"])
-    expect(tab.locator("tbody .badge.doubtful")).to_have_count(0)
-    tab.locator("td").get_by_text("Al", exact=True).click()
-    expect(tab.locator(".sheet .box")).to_be_visible()
+def test_a_follow_up_is_sent_with_the_earlier_turns_until_a_new_start(world, visit):
+    world.say(answer("634 metres"), NULL, NULL, rewrite=lambda call: "How deep is the Skytree?")
+    me = visit()
+    me.ask()
+    me.ended()
+    expect(me.find("#asking")).to_have_text("Follow-up question")
+    me.ask("And how deep?")
+    expect(me.find(".turn").last).to_contain_text("The sources may still hold one")
+    expect(me.find(".asked")).to_have_text([QUESTION, "And how deep?"])
+    assert QUESTION in world.calls("rewrite")[0].prompt
+    assert "634 metres" in world.calls("rewrite")[0].prompt
+    me.ended()
+    assert [row["question"] for row in me.sheet("Table")] == [QUESTION, "And how deep?"]
 
-    for keys, text in ((("ArrowDown", "ArrowRight"), "20"), (("ArrowRight",), "2031-03-14")):
-        for key in keys:
-            tab.keyboard.press(key)
-        tab.get_by_label("Correct this value").fill(text)
-        tab.keyboard.press("Enter")
-    workbook = downloaded(tab, "Excel")
-    tab.reload()
-    expect(tab.locator("td.edited .value")).to_have_text(["20", "2031-03-14"])
-
-    book, shown = openpyxl.load_workbook(workbook), ("file", "fee", "signed", "status", "edited")
-    assert [[row[name] for name in shown] for row in lines_of(book["Table"])] == [
-        ["a.pdf", 10, None, "answered", None],
-        ["b.txt", 20, datetime(2031, 3, 14), "answered", "fee\nsigned"],
-        ["c.pdf", None, None, "failed", None],
-    ]
-    first = lines_of(book["Evidence"])[0]
-    assert (first["quote"], first["link"], first["page"]) == ("The buyer is Al.", "a.pdf", 1)
-    assert [row["fee"] for row in read_csv(downloaded(tab, "CSV"))] == ["10", "20", ""]
-    assert "77" in [line["value"] for line in read_csv(downloaded(tab, "Evidence CSV"))]
+    me.button("New").click()
+    me.ask("Who built it?")
+    expect(me.find(".asked")).to_have_text(["Who built it?"])
+    me.ended()
+    assert len(world.calls("rewrite")) == 1
 
 
-def test_values_arrive_as_they_are_written_and_stopping_ends_the_call(world, tab, visit):
+def test_values_arrive_as_they_are_written_and_a_double_click_leaves_it_stopped(world, visit):
     whole = answer({"name": "Skytree", "height": 634})
     world.say(Say('{"answer": {"name": "Skytree", "hei', ending="stall"), whole)
-    visit()
-    add_fields(tab, name="Text", height="Number")
-    ask(tab)
-    expect(tab.locator(".working .value")).to_have_text("Skytree")
-    button(tab, "Stop").click()
-    expect(tab.locator(".values")).to_have_text("The run was stopped before this was answered.")
+    me = visit()
+    me.add_fields(name="Text", height="Number")
+    me.ask()
+    expect(me.find(".working .value")).to_have_text("Skytree")
+    me.is_accessible()
+    box = me.button("Stop").bounding_box()
+    me.tab.mouse.move(box["x"] + box["width"] - 10, box["y"] + 10)
+    for count in (1, 2):
+        me.tab.mouse.down(click_count=count)
+        me.tab.mouse.up(click_count=count)
+        expect(me.button("Try again")).to_be_visible()
     assert world.calls()[0].over.wait(10)
-    button(tab, "Try again").click()
-    expect(tab.locator(".answered .value")).to_have_text(["Skytree", "634"])
+    expect(me.find(".turn .note")).to_have_text("The run was stopped before this was answered.")
+    assert len(world.calls()) == 1
+    me.run("#resume")
+    expect(me.find(".answered .value")).to_have_text(["Skytree", "634"])
 
 
-def test_errors_name_their_cure(world, tab, visit):
+def with_little_room(me):
+    quota = {"origin": me.tab.url.rstrip("/"), "quotaSize": 500_000}
+    me.tab.context.new_cdp_session(me.tab).send("Storage.overrideQuotaForOrigin", quota)
+    me.reload()
+    return me
+
+
+def stop_midway(world, me):
+    deals = Deals(world)
+    stalled = Say('{"answer": {', ending="stall")
+    world.replies["answer"] = lambda c: deals.reply(c) if "is Al." in c.prompt else stalled
+    me.add_files("a.pdf", "b.txt", "c.txt")
+    me.add_fields(**FIELDS)
+    me.button("Read 3 files").click()
+    expect(me.find("tr.answered")).to_have_count(1)
+    me.button("Stop").click()
+    expect(me.find("#step")).to_contain_text("Stopped after")
+    world.replies["answer"] = deals.reply
+    deals.asked()
+    me.reload()
+    return deals
+
+
+def test_a_stopped_table_goes_on_after_a_reload(world, visit):
+    deals = stop_midway(world, me := visit())
+    expect(me.find("#jobs")).to_contain_text("1 of 3 rows")
+    me.run("text=Go on with 2 rows")
+    me.shows("c.txt", "fee", "30")
+    assert [buyer for buyer, *_ in deals.asked()] == ["Bo", "Cy"]
+
+
+def test_files_that_the_browser_had_no_room_for_are_asked_for_by_name(world, visit):
+    deals = stop_midway(world, me := with_little_room(visit()))
+    expect(me.find("#remarks")).to_have_text("To go on, add these files again: b.txt, c.txt.")
+    me.add_files("b.txt", "c.txt")
+    expect(me.find("#remarks")).not_to_contain_text("To go on")
+    me.run("#resume")
+    assert [buyer for buyer, *_ in deals.asked()] == ["Bo", "Cy"]
+    me.cell("a.pdf", "fee").click()
+    me.find(".viewer input[type=file]").set_input_files("a.pdf")
+    expect(me.find(".reader .box.quote")).to_be_in_viewport()
+
+
+def test_a_damaged_file_marks_only_its_row_and_the_report_has_no_path(world, visit):
+    deals = Deals(world)
+    Path("d.pdf").write_text("Not a PDF")
+    me = visit()
+    me.read("a.pdf", "d.pdf")
+    expect(me.find(".scroller tbody th")).to_have_text(["a.pdf", "d.pdffailed"])
+    expect(me.tab.get_by_role("alert")).to_have_count(0)
+    me.correct("d.pdf", "fee", "5")
+    expect(me.tab.get_by_role("alert")).to_have_text(re.compile("^d.pdf cannot be read as a PDF"))
+    me.shows("d.pdf", "fee", "5edited")
+    me.is_accessible()
+    report = Path(me.download("Report")).read_text("utf-8")
+    assert "d.pdf cannot be read" in report and "data:image/webp" in report
+    assert not re.search(r"/tmp|groundwire-upload|file://|No document", report)
+
+    Path("d.pdf").write_bytes(Path("a.pdf").read_bytes())
+    deals.asked()
+    me.add_files("d.pdf")
+    me.run("#resume")
+    me.shows("d.pdf", "buyer", "Al")
+    assert [row["fee"] for row in me.sheet("Table")] == [10, 5]
+
+
+def test_errors_are_in_plain_words_with_a_next_step(world, tab, visit):
     world.say(failure(401))
-    server = visit(token="sesame", limits=Limits(upload_bytes=10_000))
+    me = visit(token="sesame", limits=Limits(upload_bytes=10_000))
     for token, told in (("wrong", "Ask whoever runs"), ("sesame", "That token is wrong")):
         expect(tab.get_by_role("dialog")).to_contain_text(told)
-        tab.locator("#token").fill(token)
-        tab.keyboard.press("Enter")
-    expect(tab.locator("#about")).to_contain_text("stand-in")
+        me.is_accessible()
+        me.find("#token").fill(token)
+        me.press("Enter")
+    expect(me.find("#about")).to_contain_text("stand-in")
 
     def fails(cure, question=QUESTION):
-        ask(tab, question)
-        expect(tab.get_by_role("alert").first).to_contain_text(cure)
+        me.ask(question)
+        expect(tab.get_by_role("alert").filter(has_text=cure)).to_be_visible()
+        expect(me.find("#stop")).to_be_hidden()
 
     fails("Type a question", "")
-    fails("OPENAI_API_KEY")
-    button(tab, "Paste a JSON Schema").click()
-    for schema, cure in (("{", "Mend it"), ('{"type": "colour"}', "colour")):
+    fails("Ask whoever runs the server")
+    assert "OPENAI_API_KEY" not in me.find(".turn").inner_text()
+    me.find(".turn summary").click()
+    assert "OPENAI_API_KEY" in me.find(".turn").inner_text()
+    me.is_accessible()
+    me.button("Edit as JSON").click()
+    for schema, cure in (("{", "Mend it"), ('{"type": "colour"}', "cannot be used")):
         tab.get_by_label("JSON Schema").fill(schema)
         fails(cure)
-    button(tab, "Use the form").click()
+    me.button("New").click()
     dropped = """() => {
         const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File(["x".repeat(20000)], "big.txt"));
         document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
     }"""
     tab.evaluate(dropped)
-    expect(button(tab, "Read 1 file")).to_be_visible()
+    expect(me.find("#files")).to_contain_text("big.txt")
     fails("smaller parts")
-    button(tab, "Remove big.txt").click()
-    server.close()
+    me.button("Remove big.txt").click()
+    me.stop_server()
     fails("Check that it is still running")
 
 
-def test_a_correction_ends_the_note_that_a_value_is_withheld(world, tab, visit):
-    world.say(answer(635), verify=verdicts(635))
-    visit()
-    button(tab, "Paste a JSON Schema").click()
-    tab.get_by_label("JSON Schema").fill('{"type": "integer"}')
-    ask(tab)
-    note = tab.get_by_text("Some values are withheld")
-    expect(note.first).to_be_visible()
-    tab.locator(".choice").click()
-    tab.get_by_label("Correct this value").fill("634")
-    tab.keyboard.press("Enter")
-    expect(note).to_have_count(0)
+def test_a_new_job_starts_clean_and_earlier_ones_can_be_told_apart_and_renamed(world, tab, visit):
+    Deals(world)
+    me = visit()
+    me.read("a.pdf", "b.txt")
+    me.button("New").click()
+    expect(me.find("#files li, #fields li")).to_have_count(0)
+    expect(me.find("#welcome")).to_be_visible()
+    me.read("c.txt")
+    year = r".* \d{4}, .*"
+    entries = [f"c.txt{year}1 row · 1 to check", f"a.pdf and 1 other{year}2 rows · 3 to check"]
+    expect(me.find("#jobs .open")).to_have_text([re.compile(each) for each in entries])
+
+    tab.once("dialog", lambda asking: asking.accept(f"March {MARKUP}"))
+    me.button("Rename a.pdf and 1 other").click()
+    me.find("#jobs").get_by_text(f"March {MARKUP}").click()
+    expect(me.find("#title")).to_have_text(f"March {MARKUP}")
+    expect(me.find("#files bdi")).to_have_text(["a.pdf", "b.txt"])
+    tab.once("dialog", lambda asking: asking.accept())
+    me.button("Delete c.txt").click()
+    expect(me.find("#jobs .open")).to_have_count(1)
 
 
-def test_with_no_key_the_footer_names_the_reader(tab, visit):
-    visit(model=None, base_url=None, verifier="off")
-    expect(tab.locator("#about")).to_contain_text(f"{READER} reads")
+def test_a_browser_that_keeps_nothing_is_said_to_before_any_work(world, tab, visit):
+    Deals(world)
+    refusal = "() => { throw new DOMException('No', 'SecurityError'); }"
+    tab.add_init_script(
+        f"indexedDB.open = {refusal}; Object.defineProperty(self, 'sessionStorage', "
+        f"{{ get: {refusal} }})"
+    )
+    me = visit()
+    expect(tab.get_by_role("alert")).to_contain_text("does not let the page keep anything")
+    me.read("a.pdf", "b.txt")
+    me.correct("b.txt", "fee", "20")
+    me.shows("b.txt", "fee", "20")
+    with tab.expect_event("dialog") as asking:
+        tab.evaluate("setTimeout(() => location.reload())")
+    assert asking.value.type == "beforeunload"
+    asking.value.dismiss()
+    assert [row["fee"] for row in me.sheet("Table")] == [10, 20]
+
+
+def test_a_full_store_is_said_at_once_and_the_page_holds_on_to_the_work(world, tab, visit):
+    Deals(world)
+    me = with_little_room(visit())
+    me.read("a.pdf", "b.txt")
+    expect(me.find("#remarks")).to_contain_text("no room for 2 files")
+    me.cell("b.txt", "buyer").click()
+    tab.get_by_label("Correct this value").fill(long := Random(0).randbytes(400_000).hex())
+    me.press("Enter")
+    expect(me.find("#unkept")).to_contain_text(re.compile("store is (nearly )?full"))
+    assert long in Path(me.download("CSV")).read_text("utf-8")
+
+
+def test_with_no_key_the_footer_names_the_reader(visit):
+    me = visit(model=None, base_url=None, verifier="off")
+    expect(me.find("#about")).to_contain_text(f"{READER} reads")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from groundwire.server.app import create_app
 from groundwire.server.service import Service
-from tests.browser.test_page import downloaded
+from tests.browser.visitor import Visitor
 from tests.release.scene import SECOND
 from tests.standins.service import serving_app
 from tests.tables.office import read_csv
@@ -30,6 +30,7 @@ def test_a_saved_table_opens_with_its_corrections(world, tab):
         tab.goto(address)
         tab.get_by_role("navigation").get_by_text("2 files").click()
         expect(tab.locator("td.edited .value")).to_have_text(["20", "2031-03-14"])
-        rows = read_csv(downloaded(tab, "CSV"))
+        expect(tab.locator(".left")).to_have_text("1 left to check")
+        rows = read_csv(Visitor(tab).download("CSV"))
         assert [(row["buyer"], row["fee"]) for row in rows] == [("Al", "10"), ("Bo", "20")]
         tab.close()

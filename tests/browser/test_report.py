@@ -27,7 +27,7 @@ def test_a_cell_shows_its_quote_on_its_page_and_doubtful_rows_can_come_first(off
     tab.goto(Path("report.html").resolve().as_uri())
     expect(tab.locator("mark")).to_have_text("The buyer is Buyer1.")
     expect(tab.locator(".summary > *")).to_have_text(
-        ["4 rows", "8 supported", "1 withheld", "1 failed"]
+        ["4 rows", "supported 8", "withheld 1", "failed 1"]
     )
 
     tab.get_by_label("Doubtful first").check()
@@ -41,7 +41,7 @@ def test_a_cell_shows_its_quote_on_its_page_and_doubtful_rows_can_come_first(off
     assert 0.02 < (box["x"] - image["x"]) / image["width"] < 0.045
     assert 0.11 < (box["y"] - image["y"]) / image["height"] < 0.125
 
-    tab.get_by_role("button", name="contracts/4.pdf").click()
+    tab.get_by_role("rowheader", name="contracts/4.pdf").click()
     expect(tab.get_by_role("alert")).to_contain_text("cannot be read as a PDF")
 
 
@@ -59,11 +59,12 @@ def test_a_long_table_is_drawn_as_it_is_reached_and_a_list_opens_at_its_weakest(
     write_report(Path("r.html"), "", assemble(table, results, list[int], load_settings()), None)
     tab.goto(Path("r.html").resolve().as_uri())
     rows = tab.locator("tbody tr")
-    expect(rows).to_have_count(40)
-    rows.last.scroll_into_view_if_needed()
-    expect(rows).to_have_count(80)
+    assert 10 < rows.count() < 40
+    tab.locator(".scroller").evaluate("list => list.scrollTo(0, list.scrollHeight)")
+    expect(tab.get_by_role("rowheader", name="Row 199")).to_be_in_viewport()
     tab.get_by_role("button", name="Next to check").click()
     expect(tab.locator(".evidence h3")).to_have_text("Row 150 · answer")
+    expect(tab.locator("[aria-selected]")).to_be_in_viewport(ratio=0.9)
     expect(tab.locator("details[open] .badge")).to_have_text("doubtful 60%")
     tab.locator("summary").first.click()
     expect(tab.locator("mark")).to_have_count(2)

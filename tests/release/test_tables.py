@@ -22,7 +22,7 @@ def test_batch_progress(world):
     filled = fill_table("firms.csv", TEMPLATE, FOUNDING, output="founded.jsonl", **world.settings())
     assert (filled.resumed, world.search.queries) == (3, ["When was Firm3 founded?"])
     assert [row["year"] for row in filled.rows] == [1900, None, 1902, 1903]
-    assert filled.marks == [{}] * 4
+    assert filled.marks == [{}, {"year": "missing"}, {}, {}]
 
 
 def test_eval_progress(world):

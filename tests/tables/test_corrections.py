@@ -285,6 +285,9 @@ def test_corrections_outlast_the_progress_file(desk, backup):
 def test_a_table_with_neither_stamps_nor_progress_is_left_alone(desk):
     begin(desk)
     desk.save(without(desk.rows(), *OURS))
+    if desk.is_workbook:
+        with desk.workbook() as book:
+            del book["Groundwire"]
     Path(f"{desk.path}.progress").unlink()
     with pytest.raises(InputError, match="already exists"):
         desk.run()

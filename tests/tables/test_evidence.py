@@ -27,7 +27,7 @@ def test_a_workbook_has_typed_marked_cells_and_a_line_for_each_claim(office):
     office.world.replies["verify"] = verdicts("77", "Nobody", unchecked=["Buyer3"])
     filled = office.extract("out.xlsx", verifier="model", context_tokens=4000)
     book = openpyxl.load_workbook("out.xlsx")
-    assert book.sheetnames == ["Table", "Evidence"]
+    assert book.sheetnames == ["Table", "Evidence", "Groundwire"]
     shown = ["party", "fee", "signed", "status", "reason"]
     assert [[row[name] for name in shown] for row in lines(book["Table"])] == [
         ["Buyer1", None, datetime(2031, 3, 1), "answered", "withheld"],

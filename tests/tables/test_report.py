@@ -33,9 +33,10 @@ def test_a_report_among_the_documents_is_no_row_and_shows_corrections(office):
     office.extract(report="contracts/report.html")
     rows = data_in("contracts/report.html")["rows"]
     assert (len(rows), office.asked()) == (3, [])
-    assert [(cell["column"], cell["value"], cell["mark"]) for cell in rows[0]["cells"]] == [
+    shown = [(c["column"], c["value"], c.get("decision") or c["mark"]) for c in rows[0]["cells"]]
+    assert shown == [
         ("party", "Buyer1", None),
-        ("fee", "3", "edited"),
+        ("fee", "10.50", {"kind": "edited", "value": "3"}),
         ("signed", "2031-03-01", None),
         ("note", "seen", "edited"),
     ]

@@ -1,25 +1,32 @@
-"""The page, and the two routes that only it calls."""
+"""The page, and the routes that only it calls. The server keeps nothing between them."""
 
+import json
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from functools import cache
 from importlib.resources import files
 from pathlib import Path, PurePath
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import APIRouter, Form, HTTPException, UploadFile
-from pydantic import Field, Json
-from pydantic_core import to_json
+from pydantic import BaseModel, Field, ValidationError
 from starlette.responses import Response
 
-from groundwire.runtime.events import Listener, withholding
+from groundwire.errors import InputError
+from groundwire.runtime.events import Listener
 from groundwire.runtime.threads import in_thread
-from groundwire.schemas.results import Result
-from groundwire.server.bodies import Extraction, Question
+from groundwire.server.failures import invalid
+from groundwire.server.page.documents import document_of, picture_of
+from groundwire.server.page.rows import Asked, Task, answer_row
+from groundwire.server.page.tables import Download, encode_download, opened
+from groundwire.server.page.values import read_value
+from groundwire.server.page.wording import in_plain_words
 from groundwire.server.replies import Framing, Working
 from groundwire.server.service import Service
-from groundwire.server.tables import Download, encode_download
 from groundwire.server.uploads import uploaded
-from groundwire.tables.assembling import alone
-from groundwire.tables.review import review_of
+from groundwire.tables.review import exact
+
+B = TypeVar("B", bound=BaseModel)
 
 # Not the mimetypes module, which on Windows takes a script's type from the registry.
 _TYPES = {
@@ -30,13 +37,58 @@ _TYPES = {
 }
 
 
-class ReviewForm(Extraction):
-    shape: Json[dict[str, Any]] | None = Field(None, alias="schema")
-    files: list[UploadFile] = Field([])
+class Parts(BaseModel):
+    """`body` is JSON. It comes as a file, since a form's other parts have a small limit."""
+
+    body: UploadFile
+    files: list[UploadFile] = []
+    book: UploadFile | None = None
+
+    async def read(self, kind: type[B]) -> B:
+        try:
+            return await in_thread(kind.model_validate_json, await self.body.read())
+        except ValidationError as error:
+            raise invalid(error) from None
+
+
+class Typed(Task):
+    field: str
+    way: list[str | int] = Field([], max_length=20)
+    value: Any
+    point: Literal[".", ","] = "."
+    selected: bool = False
+
+
+class Wanted(BaseModel):
+    """With no file, `name` is that of one of the server's own documents."""
+
+    name: str = ""
+    page: int = Field(1, ge=1)
+
+
+Sent = Annotated[Parts, Form(media_type="multipart/form-data")]
 
 
 def page_routes(service: Service) -> APIRouter:
     routes = APIRouter(include_in_schema=False)
+
+    @asynccontextmanager
+    async def uploads(sent: Parts) -> AsyncIterator[dict[str, Path]]:
+        named = [(each.filename or "", each.file) for each in sent.files]
+        async with uploaded(named, service.limits.files) as paths:
+            yield paths
+
+    def about_a_document(sent: Parts, tell: Callable[[Path, Wanted], Any]) -> Response:
+        async def work(_: Listener) -> Any:
+            wanted = await sent.read(Wanted)
+            async with uploads(sent) as paths:
+                path = next(iter(paths.values()), None)
+                if not (path := path or (await in_thread(service.documents)).get(wanted.name)):
+                    raise InputError(f"There is no document {wanted.name} here.")
+                with in_plain_words():
+                    return await service.with_file(path, lambda: tell(path, wanted))
+
+        return Working(work, None)
 
     @routes.get("/")
     async def page() -> Response:
@@ -48,43 +100,47 @@ def page_routes(service: Service) -> APIRouter:
             raise HTTPException(404)
         return Response(_assets()[name], media_type=_TYPES[PurePath(name).suffix])
 
-    @routes.post("/review")
-    async def review(
-        form: Annotated[ReviewForm, Form(media_type="multipart/form-data")],
-    ) -> Response:
+    @routes.post("/review/row")
+    async def row(sent: Sent) -> Response:
         """As /extract or, with no file, as /ask. The stream ends in a row of the review."""
 
         async def work(listener: Listener) -> dict[str, Any]:
-            sent = [(each.filename or "", each.file) for each in form.files]
-            async with uploaded(sent, service.limits.files) as paths:
-                if paths or not form.question:
-                    result = await service.extract(form, paths.values(), listener)
-                else:
-                    asked = Question(question=form.question, schema=form.shape, **form.settings)
-                    result = await service.ask(asked, listener)
-                return await in_thread(_row, result, form.shape, paths, service)
+            async with uploads(sent) as paths:
+                with in_plain_words():
+                    return await answer_row(await sent.read(Asked), paths, service, listener)
 
         return Working(work, Framing())
 
-    @routes.post("/table")
-    async def table(body: Download) -> Response:
-        content = await in_thread(encode_download, body, service.settings)
-        return Response(content, media_type="application/octet-stream")
+    @routes.post("/review/document")
+    async def document(sent: Sent) -> Response:
+        return about_a_document(sent, lambda path, _: document_of(path, service.settings.encoding))
+
+    @routes.post("/review/picture")
+    async def picture(sent: Sent) -> Response:
+        return about_a_document(sent, lambda path, wanted: picture_of(path, wanted.page))
+
+    @routes.post("/review/value")
+    async def value(body: Typed) -> dict[str, Any]:
+        def read() -> Any:
+            field = body.begun(service.settings)[1].at((body.field, *body.way))
+            return read_value(field, body.value, body.point, body.selected)
+
+        return {"value": exact(await in_thread(read))}
+
+    @routes.post("/review/download")
+    async def download(sent: Sent) -> Response:
+        body, book = await sent.read(Download), await sent.book.read() if sent.book else None
+        async with uploads(sent) as paths:
+            shown = paths or await in_thread(service.documents)
+            content, lost = await in_thread(encode_download, body, book, shown, service.settings)
+        return Response(content, 200, {"X-Lost": json.dumps(lost)}, "application/octet-stream")
+
+    @routes.post("/review/open")
+    async def open_workbook(sent: Sent) -> Response:
+        book = await sent.book.read() if sent.book else b""
+        return Working(lambda _: in_thread(opened, book), None)
 
     return routes
-
-
-def _row(
-    result: Result[Any], schema: Any, uploads: dict[str, Path], service: Service
-) -> dict[str, Any]:
-    """With its pictures, and with the result, which the page sends back for a download."""
-    filling = alone(result, schema, service.settings)
-    with withholding() as events:
-        review = review_of(filling, uploads or service.documents())
-    row: dict[str, Any] = review["rows"][0]
-    row["warnings"] += [event["message"] for event in events]
-    sent = to_json(filling.answers[0].result).decode()
-    return row | {"pictures": review["pictures"], "result": sent}
 
 
 @cache
