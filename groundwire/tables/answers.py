@@ -183,8 +183,9 @@ def with_citations(claim: Claim, change: Callable[[list[Citation]], list[Citatio
 def citations_in(result: Result[Any]) -> Iterator[Citation]:
     yield from result.citations
     for claim in result.claims:
-        for holder in (claim, *claim.rivals):
-            yield from holder.citations
+        yield from claim.citations
+        for rival in claim.rivals:
+            yield from rival.citations
 
 
 def relocated(result: Result[Any], url_for: Callable[[str], str]) -> Result[Any]:

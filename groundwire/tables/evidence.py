@@ -11,6 +11,7 @@ from groundwire.tables.ledger import Decision
 
 _ALWAYS = ("field", "value", "verdict", "confidence", "quote", "link", "page", "withheld", "why")
 _WHERE_USED = ("formula", "published", "paper")
+_MOST_UNREAD = 20
 _GONE = "A correction whose row or column has gone."
 _REPLACED = "A person has put another value in its place."
 _DECIDED = {
@@ -60,8 +61,10 @@ def _of_a_row(filling: Filling, place: int) -> Iterator[Line]:
         if (key := str(filling.fields.steps(claim.path)[0])) not in filling.added.fields:
             yield Line(_of_a_claim(filling, result, claim, key), filling.mark(claim))
     if (coverage := result.coverage) and (coverage.documents > 1 or not coverage.complete):
-        mark: Mark | None = None if coverage.complete else "doubtful"
-        yield Line({"verdict": "coverage", "why": str(coverage)}, mark)
+        told: Row = {"verdict": "coverage", "why": str(coverage)}
+        yield Line(told, None if coverage.complete else "doubtful")
+        for unread in coverage.unread[:_MOST_UNREAD]:
+            yield Line({"verdict": "unread", "why": unread.reason, "link": unread.url})
 
 
 def _of_a_cell(filling: Filling, place: int, key: str) -> Iterator[tuple[Row, Mark | None]]:

@@ -5,7 +5,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePath
 
-from groundwire.documents.reading import Document, files_in, read_document
+from groundwire.documents.model import Document
+from groundwire.documents.reading import files_in, read_document
 from groundwire.errors import InputError
 from groundwire.runtime.events import withholding
 from groundwire.schemas.settings import Settings

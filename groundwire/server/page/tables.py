@@ -155,7 +155,8 @@ def _work(body: Download, base: Portable | None, progress: Progress, settings: S
 def _decisions(line: Line, fields: Fields, progress: Progress, key: str) -> dict[str, Decision]:
     """The page has numbers as text. One that an answer gave keeps its spelling."""
     result = progress.result(key)
-    given = [each.value for c in (result.claims if result else ()) for each in (c, *c.rivals)]
+    claims = result.claims if result else []
+    given = [claim.value for claim in claims] + [one.value for c in claims for one in c.rivals]
     made = {}
     for name, decision in line.decisions.items():
         value = next((each for each in given if exact(each) == decision.value), None)
