@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from groundwire.cli.terminal import note, write_utf8
+from groundwire.cli.terminal import note, only_our_own_warnings, write_utf8
 from groundwire.errors import GroundwireError, UsageError
 
 FAILED, WRONG_USAGE, NO_EVIDENCE = 1, 2, 3
@@ -16,6 +16,7 @@ _MODULES = {
     "cache": "cache",
     "eval": "evaluate",
     "extract": "extract",
+    "index": "index",
     "mcp": "mcp",
     "read": "read",
     "serve": "serve",
@@ -37,7 +38,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         write_utf8()
         try:
-            return super().invoke(ctx)
+            with only_our_own_warnings():
+                return super().invoke(ctx)
         except GroundwireError as error:
             note(f"Error: {error}", "red")
             ctx.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)

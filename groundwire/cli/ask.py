@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,21 +13,29 @@ from groundwire.cli import NO_EVIDENCE
 from groundwire.cli.claims import show_claim
 from groundwire.cli.options import SettingsCommand
 from groundwire.cli.runs import report_option
-from groundwire.cli.schema import load_schema
+from groundwire.cli.schema import field_option, load_schema, schema_option
 from groundwire.cli.terminal import note, one_line, show, show_json, span
 
 if TYPE_CHECKING:
     from groundwire.runtime.events import Event, Listener
-    from groundwire.schemas.results import Result
+    from groundwire.schemas.results import Coverage, Result
+
+_MOST_UNREAD = 5
 
 
 @click.command("ask", cls=SettingsCommand)
 @click.argument("question")
-@click.option("--schema", metavar="FILE.json|module:Class", help="The type of the answer.")
+@schema_option
+@field_option
 @click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
 @report_option
 def command(
-    question: str, schema: str | None, as_json: bool, report: Path | None, settings: dict[str, Any]
+    question: str,
+    schema: str | None,
+    fields: Sequence[str],
+    as_json: bool,
+    report: Path | None,
+    settings: dict[str, Any],
 ) -> None:
     """Answer a question, with quotes from its sources."""
     import groundwire
@@ -42,13 +50,13 @@ def command(
         elif event["type"] in ("step", "loading", "dropped"):
             note(message)
 
-    shape = load_schema(schema)
+    shape = load_schema(schema, fields)
     write = _reporter(report, shape, settings) if report else None
     result = groundwire.ask(question, shape, on_event=hear, **settings)
     if as_json:
         show_json(result.model_dump_json(indent=2))
     else:
-        _show_answer(result, typed=schema is not None)
+        _show_answer(result, typed=shape is not None)
     note(_summary(result))
     if write:
         write(result, hear)
@@ -85,15 +93,31 @@ def _show_answer(result: Result[Any], typed: bool) -> None:
     for index in sorted({citation.source for citation in result.citations}):
         source = result.sources[index]
         show(f"\n[{index + 1}] {one_line(source.title)}\n    {one_line(source.url)}")
+        for about in (source.published and f"Published {source.published:%Y-%m-%d}", source.work):
+            if about:
+                show(f"    {one_line(str(about))}")
         for citation in result.citations:
             if citation.source == index:
                 field = f"{citation.path}: " if typed and citation.path else ""
-                show(f'    {field}"{one_line(citation.quote)}"')
+                page = f" (page {citation.page})" if citation.page else ""
+                show(f'    {field}"{one_line(citation.quote)}"{page}')
+    if result.coverage:
+        _show_coverage(result.coverage)
+
+
+def _show_coverage(coverage: Coverage) -> None:
+    show(f"\n{coverage}{'' if coverage.complete else ' What was left may change the answer.'}")
+    for unread in () if coverage.complete else coverage.unread[:_MOST_UNREAD]:
+        show(f"    {one_line(unread.url)}: {one_line(unread.reason)}")
+    if not coverage.complete and (more := coverage.unread[_MOST_UNREAD:]):
+        show(f"    And {len(more):,} more, which --json lists.")
 
 
 def _show_claims(result: Result[Any]) -> None:
     """Each value with its verdict and the words that it rests on. Unjudged prose says enough."""
-    if not any(claim.confidence is not None or claim.withheld for claim in result.claims):
+    if not any(
+        c.confidence is not None or c.withheld or c.formula or c.rivals for c in result.claims
+    ):
         return
     show("")
     for claim in result.claims:

@@ -6,14 +6,12 @@ from typing import Any
 import click
 
 from groundwire.cli.options import SettingsCommand
-from groundwire.cli.runs import schema_option
 from groundwire.cli.tables import OUTPUT_HELP, run_table, table_options
 
 
 @click.command("batch", cls=SettingsCommand)
 @click.argument("table", metavar="FILE", type=Path)
 @click.option("--question", required=True, help='With columns in braces: "Who owns {company}?"')
-@schema_option
 @click.option("--output", "-o", required=True, type=Path, help=OUTPUT_HELP)
 @table_options
 def command(settings: dict[str, Any], **options: Any) -> None:

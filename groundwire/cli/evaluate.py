@@ -12,8 +12,8 @@ import click
 
 from groundwire.cli import FAILED
 from groundwire.cli.options import SettingsCommand
-from groundwire.cli.runs import note_each, restart_option, schema_option, usage_line, watched
-from groundwire.cli.schema import load_schema
+from groundwire.cli.runs import note_each, restart_option, usage_line, watched
+from groundwire.cli.schema import load_schema, schema_option
 from groundwire.cli.terminal import note, one_line, show, show_json
 
 if TYPE_CHECKING:

@@ -11,7 +11,6 @@ from groundwire.cli.tables import OUTPUT_HELP, run_table, table_options
 
 @click.command("extract", cls=SettingsCommand)
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@click.option("--schema", metavar="FILE.json|module:Class", help="The fields.")
 @click.option("--question", help="What to look for, where the fields do not say it all.")
 @click.option("--output", "-o", type=Path, help=f"{OUTPUT_HELP} Without it, JSONL is printed.")
 @table_options
@@ -19,7 +18,8 @@ def command(settings: dict[str, Any], **options: Any) -> None:
     """Fill a schema from each document, as a row of a table.
 
     PATH is a file, a folder or a glob. With --output, the same command again reads only what is
-    new or has changed, and keeps what you have edited.
+    new or has changed, and keeps what you have edited. Without --schema or --field, it goes on
+    with the output's own fields.
     """
     from groundwire.tables import extract_table
 

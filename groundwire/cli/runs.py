@@ -19,9 +19,6 @@ if TYPE_CHECKING:
 INTERRUPTED = 130
 _MOST_MESSAGES = 5
 
-schema_option = click.option(
-    "--schema", metavar="FILE.json|module:Class", help="The type of each answer."
-)
 report_option = click.option(
     "--report",
     type=Path,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ import click
 
 from groundwire.cli import FAILED, NO_EVIDENCE
 from groundwire.cli.runs import note_each, report_option, restart_option, usage_line, watched
-from groundwire.cli.schema import load_schema
+from groundwire.cli.schema import field_option, load_schema, schema_option
 from groundwire.cli.terminal import note, show, show_json
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ CAPPED = 4
 OUTPUT_HELP = "A .csv, .tsv, .xlsx or .jsonl file."
 
 _OPTIONS = (
+    schema_option,
+    field_option,
     report_option,
     click.option("--limit", type=int, metavar="N", help="Ask only of the first N rows."),
     click.option(
@@ -46,11 +48,17 @@ def table_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def run_table(
-    fill: Callable[..., FilledTable], schema: str | None, output: Path | None, **options: Any
+    fill: Callable[..., FilledTable],
+    schema: str | None,
+    fields: Sequence[str],
+    output: Path | None,
+    **options: Any,
 ) -> None:
     with watched() as update:
         on_progress = partial(update, "Questions")
-        filled = fill(schema=load_schema(schema), output=output, on_progress=on_progress, **options)
+        filled = fill(
+            schema=load_schema(schema, fields), output=output, on_progress=on_progress, **options
+        )
     for row in () if output else filled.rows:
         show_json(json.dumps(row, ensure_ascii=False))
     _sum_up(filled, output)

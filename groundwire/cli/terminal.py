@@ -1,10 +1,13 @@
 """Writing to the terminal: results to stdout, progress to stderr, and no control characters."""
 
 import io
+import logging
 import re
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import click
 
@@ -16,6 +19,26 @@ def write_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+@contextmanager
+def only_our_own_warnings() -> Iterator[None]:
+    """A library's are for programmers, who can have them with PYTHONWARNINGS=default."""
+
+    def make_record(name: str, level: int, *rest: Any, **more: Any) -> logging.LogRecord:
+        # Many libraries bring a handler of their own, and every handler heeds the level.
+        is_shown = (name or "groundwire").startswith("groundwire") or level >= logging.ERROR
+        return usual(name, level if is_shown else -1, *rest, **more)
+
+    usual = logging.getLogRecordFactory()
+    with warnings.catch_warnings():
+        if not sys.warnoptions:
+            warnings.simplefilter("ignore")
+            logging.setLogRecordFactory(make_record)
+        try:
+            yield
+        finally:
+            logging.setLogRecordFactory(usual)
 
 
 def printable(text: str) -> str:

@@ -6,14 +6,15 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from groundwire.cli import NO_EVIDENCE
-from groundwire.cli.claims import show_claim
+from groundwire.cli.claims import quoted, show_claim
 from groundwire.cli.options import SettingsCommand
-from groundwire.cli.terminal import note, one_line, show, show_json
+from groundwire.cli.terminal import note, show, show_json
 
 if TYPE_CHECKING:
     from groundwire.runtime.events import Event
@@ -50,9 +51,8 @@ def command(
 
     if answer == "-":
         answer = click.open_file("-", encoding="utf-8-sig", errors="replace").read()
-    value = _value(answer)
-    sections = _sections(sources, settings)
-    claims = groundwire.verify(value, sections, question=question, on_event=report, **settings)
+    value, files = _value(answer), list(map(Path, sources))
+    claims = groundwire.verify(value, files, question=question, on_event=report, **settings)
     if as_json:
         dumped = [claim.model_dump(mode="json") for claim in claims]
         show_json(json.dumps(dumped, indent=2, ensure_ascii=False))
@@ -77,22 +77,7 @@ def _value(answer: str) -> Any:
     return answer
 
 
-def _sections(places: Sequence[str], settings: dict[str, Any]) -> Sequence[Any]:
-    from groundwire.documents.reading import find_documents, read_document
-    from groundwire.retrieval.portions import passages
-    from groundwire.retrieval.snippets import snippets_of
-    from groundwire.schemas.settings import load_settings
-
-    found, encoding = find_documents(places), load_settings(**settings).encoding
-    documents = {path: read_document(path, encoding) for path in found.paths}
-    for warning in [*found.warnings, *(w for each in documents.values() for w in each.warnings)]:
-        note(f"Warning: {warning}", "yellow")
-    snippets = (e for path, each in documents.items() for e in snippets_of(each, path.as_uri()))
-    return passages([{**snippet, "score": None} for snippet in snippets])
-
-
 def _show_with_quotes(claim: Claim) -> None:
     show_claim(claim)
     for citation in claim.citations:
-        page = f", page {citation.page}" if citation.page else ""
-        show(f'    "{one_line(citation.quote)}" ({citation.url}{page})')
+        show(f"    {quoted(citation)}")

@@ -57,10 +57,13 @@ def _watched(name: str, transfer: Callable[[Any], T]) -> T:
     from huggingface_hub.utils.tqdm import tqdm
 
     received: list[float] = []
+    sizes: list[float] = []
     outcome: Future[T] = Future()
 
     class Meter(tqdm):
-        def __init__(self, *_: Any, **__: Any) -> None:
+        def __init__(self, *_: Any, total: int | None = None, initial: int = 0, **__: Any) -> None:
+            sizes.append(total or 0)
+            received.append(initial)
             super().__init__(disable=True)  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
@@ -76,12 +79,13 @@ def _watched(name: str, transfer: Callable[[Any], T]) -> T:
     for handler in logging.getLogger("huggingface_hub").handlers:
         handler.addFilter(_from_another_thread)
     threading.Thread(target=run, name=_THREAD, daemon=True).start()
-    reported = 0
+    reported = -_MEGABYTES_PER_REPORT
     while not wait([outcome], timeout=0.2).done:
         checkpoint()
-        if (megabytes := int(sum(received) / 1e6)) >= reported + _MEGABYTES_PER_REPORT:
-            reported = megabytes
-            emit({"type": "loading", "message": f"Downloading {name}: {megabytes} MB"})
+        done, total = int(sum(received) / 1e6), int(max(sum(sizes), sum(received)) / 1e6)
+        if total >= _MEGABYTES_PER_REPORT and done >= reported + _MEGABYTES_PER_REPORT:
+            reported, message = done, f"Downloading {name}: {done:,} of {total:,} MB"
+            emit({"type": "loading", "message": message, "value": {"done": done, "total": total}})
     return outcome.result()
 
 

@@ -5,7 +5,7 @@ SQLite only stores them: sqlite-vec is an extension, which many builds of Python
 
 import sqlite3
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -83,6 +83,17 @@ class CorpusVectors:
             if self._table is None or len(ready) != self._table.blocks:
                 self._table = _Table(ready, self._made)
 
+    def completed(self) -> Iterator[tuple[int, int]]:
+        """Makes all that are missing. Meanwhile, it gives how many are made, and of how many."""
+        self._in_file(self._load)
+        total = sum(len(block.places) for block in self._blocks)
+        done = total - sum(len(block.places) for block in self._missing())
+        yield done, total
+        for blocks in _batches(self._missing()):
+            self._make(blocks)
+            done += sum(len(block.places) for block in blocks)
+            yield done, total
+
     def nearest(self, vector: Vectors, limit: int, among: Collection[str]) -> list[Snippet]:
         return self.corpus.index.at(
             self._table.nearest(vector, limit, among) if self._table else ()
@@ -106,7 +117,7 @@ class CorpusVectors:
         done = 1 - missing / sum(len(block.places) for block in self._blocks)
         warn(
             f"The documents' vectors are {int(done * 100)}% made, so the rest was searched by its "
-            "words alone. They are made in the background while Groundwire runs."
+            "words alone. They are made in the background, or at once by groundwire index."
         )
 
     def _make(self, blocks: Sequence[_Block]) -> None:

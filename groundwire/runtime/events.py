@@ -21,7 +21,8 @@ _QUIET_SECONDS = 2.0
 
 
 class Event(TypedDict):
-    """`message` is for people. `value` is a partial's object, or a dropped try's violation."""
+    """`message` is for people. `value` is a partial's object, a dropped try's violation, or a
+    download's megabytes, `done` and `total`."""
 
     type: Literal["step", "loading", "partial", "dropped", "warning"]
     message: str

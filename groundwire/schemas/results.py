@@ -123,7 +123,12 @@ class Result(BaseModel, Generic[T], metaclass=PicklableGeneric):
     def _repr_html_(self) -> str:
         from groundwire.review.notebook import render_result
 
-        return render_result(self.model_dump(mode="json"))
+        data = self.model_dump(mode="json")
+        for shown, source in zip(data["sources"], self.sources, strict=True):
+            shown["paper"] = source.work and str(source.work)
+        if self.coverage:
+            data["coverage"]["words"] = str(self.coverage)
+        return render_result(data)
 
 
 if TYPE_CHECKING:  # So that a type checker learns from `status` whether there is an `output`.

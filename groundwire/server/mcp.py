@@ -23,13 +23,14 @@ from pydantic import Base64Bytes, BaseModel, Field, ValidationError, model_valid
 from groundwire.graph.tool import for_the_agent, headline, without_withheld
 from groundwire.runtime.events import Event, Listener
 from groundwire.schemas.claims import Citation, Claim
-from groundwire.schemas.results import Reason, Result
+from groundwire.schemas.results import Coverage, Reason, Result, Work
 from groundwire.server.bodies import Extraction, Question, Verdicts, Verification
 from groundwire.server.failures import failure_of, invalid
 from groundwire.server.guard import request_id
 from groundwire.server.replies import heard
 from groundwire.server.service import Service
 from groundwire.server.uploads import uploaded
+from groundwire.tables.answers import citations_in
 
 _log = logging.getLogger("groundwire.server")
 
@@ -70,6 +71,8 @@ class Answer(BaseModel):
     output: Any
     citations: list[Citation]
     claims: list[Claim]
+    coverage: Coverage | None
+    papers: dict[str, Work] = Field({}, description="Those that are cited, by their `url`.")
     warnings: list[str]
 
 
@@ -194,6 +197,9 @@ async def _call(
     if isinstance(result, Result):  # What `verify` is given, its caller has already.
         result = without_withheld(result)
     data = result.model_dump(mode="json", include=set(tool.gives.model_fields))
+    if isinstance(result, Result):
+        cited = (result.sources[each.source] for each in citations_in(result))
+        data["papers"] = {each.url: each.work.model_dump() for each in cited if each.work}
     text = for_the_agent(result) if isinstance(result, Result) else result.model_dump_json()
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=data)
 

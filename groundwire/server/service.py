@@ -121,8 +121,10 @@ class Service:
                 warnings.append(event["message"])
             listener(event)
 
+        # As a string, a file's name would get a warning, which tells that the server has it.
+        sources = [{"text": each} if isinstance(each, str) else each for each in body.sources]
         claims = await self._in_turn(
-            lambda: averify(body.value, body.sources, question=body.question, **keywords),
+            lambda: averify(body.value, sources, question=body.question, **keywords),
             hear,
             self._redaction,
             sum(len(each if isinstance(each, str) else each.text) for each in body.sources),

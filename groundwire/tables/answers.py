@@ -53,7 +53,9 @@ def cells_of(result: Result[Any], fields: Fields) -> dict[str, Any]:
 def cells_from(claims: Sequence[Claim], fields: Fields, withheld: bool = False) -> dict[str, Any]:
     """The cells that the claims' values make. A list's withheld items come last."""
     cells: dict[Any, Any] = {}
-    for claim in (each for each in claims if withheld or not each.withheld):
+    for claim in claims:
+        if claim.withheld and (not withheld or claim.value is None):
+            continue
         *way, last = fields.steps(claim.path)
         place = cells
         for step in way:

@@ -139,7 +139,7 @@ def extract_table(
         schema, asked = _begun_with(output)
         question = question or asked
     if schema is None:
-        raise SchemaError("extract needs a schema, whose fields become the columns.")
+        raise SchemaError("extract needs a schema or fields, which become the columns.")
     if options.get("docs") or options.get("retrieve") == "never":
         raise SettingsError(
             "extract reads the files that it is given. Leave out docs and retrieve."

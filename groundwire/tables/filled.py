@@ -85,7 +85,7 @@ class Filling:
 
     def part(self, claim: Claim) -> str:
         """Which part of its cell a claim is about, as in " #2, price"."""
-        way = self.fields.steps(claim.path)[1:]
+        way = [step for step in self.fields.steps(claim.path)[1:] if step != "-"]
         return "".join(f" #{step + 1}" if isinstance(step, int) else f", {step}" for step in way)
 
     def _by_column(self, answer: Answer) -> dict[str, list[Claim]]:

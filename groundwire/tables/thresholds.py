@@ -13,6 +13,8 @@ def refiltered(result: Result[Any], was: float, now: float, fields: Fields) -> R
     """`was` is the bound under which it was answered. What another cause withholds stays so."""
 
     def is_below(claim: Claim, least: float) -> bool:
+        if claim.verdict == "disputed":
+            return least > 0
         return ruled(claim.model_copy(update={"withheld": False}), least).withheld
 
     def holder(claim: Claim) -> Steps:
@@ -27,7 +29,9 @@ def refiltered(result: Result[Any], was: float, now: float, fields: Fields) -> R
 
     def again(claim: Claim) -> Claim:
         is_freed = is_below(claim, was) or holder(claim) in freed
-        if claim.withheld and is_freed and not is_below(claim, now):
+        if claim.verdict == "disputed":
+            return claim.model_copy(update={"withheld": now > 0})
+        if claim.withheld and claim.value is not None and is_freed and not is_below(claim, now):
             reason = None if claim.verdict == "supported" else claim.reason
             return claim.model_copy(update={"withheld": False, "reason": reason})
         return claim if claim.withheld else ruled(claim, now)

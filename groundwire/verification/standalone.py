@@ -1,17 +1,22 @@
 """`verify` and `averify`: an answer from anywhere, checked against the caller's sources."""
 
 import json
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Unpack
 
 from pydantic import BaseModel, PydanticUserError, TypeAdapter
 
 from groundwire.accounting import Usage
+from groundwire.documents.reading import find_documents, read_document
 from groundwire.errors import InputError
 from groundwire.fields import Field, root_field
 from groundwire.language.sentences import sentences_of
+from groundwire.retrieval.portions import passages
+from groundwire.retrieval.snippets import snippets_of
 from groundwire.runtime.deadline import deadline
-from groundwire.runtime.events import Listener, listening
+from groundwire.runtime.events import Listener, listening, warn
 from groundwire.runtime.loop import run_sync
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.claims import Claim
@@ -37,7 +42,8 @@ async def averify(
 
     def prepare() -> tuple[Settings, Verifier | None, list[Assertion], Sources]:
         loaded = load_settings(**settings)
-        return loaded, open_verifier(loaded), _assertions(value, question), _sources(sources)
+        assertions, texts = _assertions(value, question), _sources(sources, loaded.encoding)
+        return loaded, open_verifier(loaded), assertions, texts
 
     with listening(on_event):
         loaded, verifier, assertions, texts = await in_thread(prepare)
@@ -56,7 +62,8 @@ def verify(
     """Check an answer against sources, with a claim for each statement or leaf value.
 
     `value` is prose, a short answer to `question`, a Pydantic object or JSON data. `sources` are
-    strings, LangChain documents, or mappings with `text` and optionally `title`, `url` and `page`.
+    strings of text, `Path`s of files, folders or globs, LangChain documents, or mappings with
+    `text` and optionally `title`, `url` and `page`.
     Every other keyword is a setting. If the verifier fails, that is raised.
     """
     return run_sync(averify(value, sources, question=question, on_event=on_event, **settings))
@@ -91,9 +98,13 @@ def _as_json(value: Any) -> tuple[Any, Field | None]:
         return data, None
 
 
-def _sources(given: Any) -> Sources:
+def _sources(given: Any, encoding: str | None) -> Sources:
     single = isinstance(given, str | bytes | Mapping | BaseModel) or not isinstance(given, Iterable)
-    sources = [_source(each) for each in ([given] if single else given)]
+    sources = [
+        _source(part)
+        for each in ([given] if single else given)
+        for part in (_passages(each, encoding) if isinstance(each, os.PathLike) else [each])
+    ]
     if not any(source["text"].strip() for source in sources):
         raise InputError("There is no source text to check the value against.")
     if sum(len(source["text"]) for source in sources) > MAX_SOURCE_CHARACTERS:
@@ -103,8 +114,20 @@ def _sources(given: Any) -> Sources:
     return sources
 
 
+def _passages(place: os.PathLike[str], encoding: str | None) -> Sequence[Any]:
+    found = find_documents(place)
+    named = [Path(place)] if os.path.isfile(place) and not found.paths else []  # noqa: PTH113
+    documents = {path: read_document(path, encoding) for path in found.paths or named}
+    for warning in [*found.warnings, *(w for each in documents.values() for w in each.warnings)]:
+        warn(warning)
+    snippets = (e for path, each in documents.items() for e in snippets_of(each, path.as_uri()))
+    return passages([{**snippet, "score": None} for snippet in snippets])
+
+
 def _source(given: Any) -> dict[str, Any]:
     if isinstance(given, str):
+        if os.path.isfile(given):  # noqa: PTH113 - Path raises for a name that is too long.
+            warn(f"The source {given!r} is taken as text. To read that file, give it as a Path.")
         given = {"text": given}
     elif hasattr(given, "page_content"):
         facts = given.metadata
@@ -117,7 +140,7 @@ def _source(given: Any) -> dict[str, Any]:
         given = dict(given)
     if not isinstance(given, Mapping) or not isinstance(given.get("text"), str):
         raise InputError(
-            "A source is a string, a LangChain document, or a mapping with a string as its text, "
+            "A source is a string, a Path, a LangChain document, or a mapping with text, "
             f"unlike this {type(given).__name__}."
         )
     page = given.get("page")

@@ -8,11 +8,13 @@ from groundwire.schemas.settings import load_settings
 from groundwire.spreadsheets import table_of
 from groundwire.tables.assembling import assemble
 from groundwire.tables.review import write_report
+from tests.browser.visitor import Visitor
 from tests.documents.test_pdf import at, write_pdf
 from tests.notebooks.test_html import result
 from tests.release.scene import flags
 from tests.standins.search import page
 from tests.standins.world import QUESTION, QUOTE, answer
+from tests.test_views import PARTS, in_a_workbook
 
 MARKUP = "</script><!--<img src=x onerror=alert(1)>"
 
@@ -83,3 +85,35 @@ def test_an_answer_has_a_report_in_which_text_stays_text(world, tab):
     assert tab.locator("mark").text_content() == QUOTE
     expect(tab.get_by_role("link")).to_have_attribute("href", "https://a.example/")
     expect(tab.locator("img")).to_have_count(0)
+
+
+def test_formulas_rivals_dates_papers_and_coverage_are_shown(tab, monkeypatch):
+    in_a_workbook(monkeypatch)
+    tab.goto(Path("out.html").resolve().as_uri())
+    expect(tab.locator("tbody th")).to_have_text("Apartly read")
+    tab.get_by_text("Not read whole").click()
+    shown = tab.locator(".evidence").inner_text()
+    tab.get_by_role("button", name="Next to check").click()
+    shown += tab.locator(".evidence").inner_text()
+    assert [part for part in PARTS if part not in shown] == []
+    Visitor(tab).is_accessible()
+
+
+def test_a_cells_highlight_shows_its_headers_in_the_page_and_the_report(world, tab, visit):
+    rows = [("Item", "2030", "2031"), ("Sales", "3,980", "4,310"), ("Costs", "1,200", "1,350")]
+    cells = [at(60 + 150 * x, 700 - 20 * y, t) for y, r in enumerate(rows) for x, t in enumerate(r)]
+    write_pdf(Path("year.pdf"), cells)
+    Path("year.md").write_text("|Item|2030|2031|\n|-|-|-|\n|Sales|3,980|4,310|\n\n" + MARKUP)
+    world.replies["answer"] = lambda call: answer({"sales": 4310}, "4,310")
+    me = visit(verifier="off")
+    me.add_files("year.pdf", "year.md")
+    me.add_fields(sales="Number")
+    me.run()
+    me.cell("year.md", "sales").click()
+    expect(me.find(".reader mark.header")).to_have_text(["2031", "Sales"])
+    me.is_accessible()
+    me.cell("year.pdf", "sales").click()
+    expect(me.find(".reader .box.header")).to_have_count(2)
+    expect(me.find(".headers")).to_have_text("Under: Sales · 2031")
+    tab.goto(Path(me.download("Report")).resolve().as_uri())
+    expect(me.find(".frame .box.header")).to_have_count(2)
