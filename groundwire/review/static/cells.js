@@ -59,7 +59,16 @@ export function valueIn(cell) {
 
 export function rowsTable(rows) {
   const names = [...new Set(rows.filter(isRecord).flatMap(Object.keys))];
-  const line = (row) => h("tr", null, names.map((name) => h("td", { dir: "auto" }, worded(row?.[name]))));
-  const head = h("tr", null, names.map((name) => h("th", { scope: "col" }, name)));
+  const line = (row) =>
+    h(
+      "tr",
+      null,
+      names.map((name) => h("td", { dir: "auto" }, worded(row?.[name]))),
+    );
+  const head = h(
+    "tr",
+    null,
+    names.map((name) => h("th", { scope: "col" }, name)),
+  );
   return h("div.rows", { tabindex: 0 }, h("table", null, h("thead", null, head), h("tbody", null, rows.map(line))));
 }

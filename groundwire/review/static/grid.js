@@ -34,7 +34,14 @@ export class Grid {
   draw(rows) {
     [this.#rows, this.#columns] = [rows, this.#allColumns()];
     const names = [this.review.naming.join(", "), ...this.#columns];
-    fill(this.head, h("tr", { "aria-rowindex": 1 }, names.map((name) => h("th", { scope: "col", title: name }, name))));
+    fill(
+      this.head,
+      h(
+        "tr",
+        { "aria-rowindex": 1 },
+        names.map((name) => h("th", { scope: "col", title: name }, name)),
+      ),
+    );
     this.table.ariaRowCount = rows.length + 1;
     this.table.style.minWidth = `${150 * names.length}px`;
     this.none.hidden = rows.length > 0;
@@ -74,8 +81,10 @@ export class Grid {
   }
 
   #drawInSight(hasChanged) {
-    const first = Math.max(0, Math.floor(this.element.scrollTop / ROW_PIXELS) - ROWS_BEYOND);
-    const rows = this.#rows.slice(first, first + Math.ceil(innerHeight / ROW_PIXELS) + 2 * ROWS_BEYOND);
+    const count = Math.ceil(innerHeight / ROW_PIXELS) + 2 * ROWS_BEYOND;
+    const above = Math.floor(this.element.scrollTop / ROW_PIXELS) - ROWS_BEYOND;
+    const first = Math.max(0, Math.min(above, this.#rows.length - count));
+    const rows = this.#rows.slice(first, first + count);
     if (!hasChanged && rows.length === this.#drawn.size && rows.every((row) => this.#drawn.has(row))) return;
     this.#drawn = new Map(rows.map((row, at) => [row, this.#drawn.get(row) ?? this.#line(row, first + at)]));
     const lines = [...this.#drawn.values()];

@@ -13,7 +13,10 @@ export class List {
 
   draw() {
     this.#lines.clear();
-    fill(this.element, this.review.rows.map((row) => this.#turn(row)));
+    fill(
+      this.element,
+      this.review.rows.map((row) => this.#turn(row)),
+    );
   }
 
   update() {

@@ -40,7 +40,9 @@ export function notesOn(row, withSearch) {
 
 function coverageNote({ words, complete, unread }) {
   const told = complete ? words : `${words} What was left unread may change the answer.`;
-  const items = unread.slice(0, MOST_UNREAD).map(({ url, reason }) => h("li", null, h("bdi", null, url), `: ${reason}`));
+  const items = unread
+    .slice(0, MOST_UNREAD)
+    .map(({ url, reason }) => h("li", null, h("bdi", null, url), `: ${reason}`));
   const more = unread.length > MOST_UNREAD && h("li", null, `and ${counted(unread.length - MOST_UNREAD, "other")}`);
   const which = h("details", null, h("summary", null, "Not read whole"), h("ul", null, items, more));
   return h(complete ? "div.coverage.faint.small" : "div.coverage.note.warning", null, told, items.length > 0 && which);

@@ -14,7 +14,13 @@ export function sourceName({ url = "", title, page, published, paper, retracted 
   const name = isLink ? h("a", link, title || url) : h("bdi", null, url.startsWith("file:") ? fileName(url) : url);
   const asides = [isLink && url.split("/")[2], page && `page ${page}`, published && `published ${published}`, paper];
   const aside = asides.filter(Boolean).map((each) => h("span.faint", null, each));
-  return h("figcaption", null, h("strong", null, name), aside, retracted && h("span.badge.withheld", null, "retracted"));
+  return h(
+    "figcaption",
+    null,
+    h("strong", null, name),
+    aside,
+    retracted && h("span.badge.withheld", null, "retracted"),
+  );
 }
 
 export const fileName = (url) => decodeURIComponent(url.split("/").at(-1));
@@ -47,7 +53,13 @@ function onPicture({ url: src, width, height }, quotes, page) {
   const headers = quotes.flatMap((quote) => quote.headers ?? []).filter((label) => label.box && label.page === page);
   const boxes = quotes.flatMap((quote) => quote.boxes).map((box) => boxAt(box, "quote"));
   const image = h("img", { src, width, height, alt: `Page ${page}` });
-  const sheet = h("div.sheet", null, image, boxes, headers.map((label) => boxAt(label.box, "header")));
+  const sheet = h(
+    "div.sheet",
+    null,
+    image,
+    boxes,
+    headers.map((label) => boxAt(label.box, "header")),
+  );
   const frame = h("div.frame", { tabindex: 0, role: "group", "aria-label": "The page" }, sheet);
   const zoom = button("Zoom", () => {
     zoom.textContent = frame.classList.toggle("zoomed") ? "Fit" : "Zoom";

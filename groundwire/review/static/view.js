@@ -25,11 +25,23 @@ export class ReviewView {
     this.doubtfulFirst = h("input", { type: "checkbox" });
     this.filter.oninput = this.doubtfulFirst.onchange = () => this.#draw();
     const sorting = this.isTable && h("label", null, this.doubtfulFirst, "Doubtful first");
-    const tools = h("div.tools", null, this.isTable && review.rows.length > 8 && this.filter, sorting, this.left, this.next);
+    const tools = h(
+      "div.tools",
+      null,
+      this.isTable && review.rows.length > 8 && this.filter,
+      sorting,
+      this.left,
+      this.next,
+    );
 
     this.heading = h("h3", { dir: "auto" });
     this.grounds = h("div.about", { tabindex: 0, role: "group", "aria-label": "Quotes" });
-    const header = h("header", null, this.heading, button("Close", () => this.#close(), { class: "close" }));
+    const header = h(
+      "header",
+      null,
+      this.heading,
+      button("Close", () => this.#close(), { class: "close" }),
+    );
     this.evidence = h("section.evidence", { "aria-label": "Evidence" }, header, this.grounds, desk?.elements);
     const panes = h("div.panes", null, h("div.values", null, this.values.element), this.evidence);
     const onkeydown = (event) => this.#press(event);

@@ -93,7 +93,8 @@ export class Desk {
     const canConfirm = !cell.decision && worded(cell.value);
     fill(
       this.choices,
-      canConfirm && keyed(isWithheld ? "Confirm without the withheld" : "Confirm", "C", decide("confirmed", cell.value)),
+      canConfirm &&
+        keyed(isWithheld ? "Confirm without the withheld" : "Confirm", "C", decide("confirmed", cell.value)),
       isWithheld && !isDisputed && whole !== null && keyed("Accept the withheld", "A", decide("accepted", whole)),
       cell.decision?.kind !== "absent" && keyed("Not in the source", "X", decide("absent", null)),
       cell.decision && keyed("Undo", "U", () => this.#undo(row, cell)),

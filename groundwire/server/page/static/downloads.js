@@ -5,7 +5,11 @@ import { h } from "./dom.js";
 import { Job } from "./job.js";
 
 export function saveAs(content, title, ending) {
-  const name = title.replace(/[^\p{L}\p{N}]+/gu, " ").trim().slice(0, 60) || "table";
+  const name =
+    title
+      .replace(/[^\p{L}\p{N}]+/gu, " ")
+      .trim()
+      .slice(0, 60) || "table";
   const link = h("a", { href: URL.createObjectURL(content), download: `${name}.${ending}` });
   link.click();
   setTimeout(URL.revokeObjectURL, 60_000, link.href);

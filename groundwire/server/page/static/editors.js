@@ -23,14 +23,21 @@ export function editorFor(shape, value, label) {
 
 function recordEditor(parts, value, label) {
   const inner = partsOf(parts, value, label);
-  const element = h("div.record", null, inner.editors.map(([name, each]) => [h("span.faint", null, name), each.element]));
+  const element = h(
+    "div.record",
+    null,
+    inner.editors.map(([name, each]) => [h("span.faint", null, name), each.element]),
+  );
   return { element, read: inner.read };
 }
 
 function partsOf(parts, value, label) {
   const given = isRecord(value) ? value : {};
   const editors = parts.map(([name, shape]) => [name, editorFor(shape, given[name], `${label}, ${name}`)]);
-  return { editors, read: () => ({ ...given, ...Object.fromEntries(editors.map(([name, each]) => [name, each.read()])) }) };
+  return {
+    editors,
+    read: () => ({ ...given, ...Object.fromEntries(editors.map(([name, each]) => [name, each.read()])) }),
+  };
 }
 
 /** A table, with a column for each part of an item. */
@@ -46,13 +53,28 @@ function listEditor(shape, value, label) {
     };
     const controls = whole.editors?.map(([, each]) => each.element) ?? [whole.element];
     controls.push(button("×", remove, { class: "remove", "aria-label": `Remove ${name.toLowerCase()}` }));
-    const element = h("tr", null, controls.map((control) => h("td", null, control)));
+    const element = h(
+      "tr",
+      null,
+      controls.map((control) => h("td", null, control)),
+    );
     readers.set(element, whole.read);
     return element;
   };
   const add = () => body.appendChild(line()).querySelector("input, select, textarea");
   const adding = button(shape.parts ? "+ Add a row" : "+ Add an item", () => add()?.focus(), { class: "link" });
-  const head = shape.parts && h("thead", null, h("tr", null, shape.parts.map(([name]) => h("th", null, name)), h("td")));
+  const head =
+    shape.parts &&
+    h(
+      "thead",
+      null,
+      h(
+        "tr",
+        null,
+        shape.parts.map(([name]) => h("th", null, name)),
+        h("td"),
+      ),
+    );
   fill(body, [value ?? []].flat().map(line));
   const table = h("div.rows", null, h("table", null, head, body));
   const element = h("div.list", { role: "group", "aria-label": label }, table, adding);

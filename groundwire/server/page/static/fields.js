@@ -34,7 +34,10 @@ export function draftOfFields() {
 
 export function showFields({ fields, source: text = "", pasted = null }) {
   source = text;
-  fill($("fields"), fields.map((field) => lineOf(field)));
+  fill(
+    $("fields"),
+    fields.map((field) => lineOf(field)),
+  );
   $("schema").value = pasted ?? "";
   $("schema").hidden = pasted === null;
   $("fields").hidden = $("add").hidden = pasted !== null;
@@ -71,13 +74,25 @@ function faultIn({ name, type, description, choices, parts }, others) {
 
 function lineOf({ name = "", type = "Text", description = "", choices = [], parts = [], definition }, noun = "Field") {
   const input = (value, placeholder, label) => h("input", { value, placeholder, "aria-label": `${noun} ${label}` });
-  const types = [...TYPES.filter((each) => noun === "Field" || each !== ROWS || each === type), type === OTHER && OTHER];
+  const types = [
+    ...TYPES.filter((each) => noun === "Field" || each !== ROWS || each === type),
+    type === OTHER && OTHER,
+  ];
   const options = types.filter(Boolean).map((each) => h("option", { selected: each === type }, each));
   const [named, typed] = [input(name, "Name", "name"), h("select", { "aria-label": `${noun} type` }, options)];
   const described = input(description, "Description (optional)", "description");
   const listed = input(choices.join(", "), "Choices, with commas between them", "choices");
-  const columns = h("ul", null, parts.map((part) => lineOf(part, "Column")));
-  const inner = h("div.columns", null, columns, button("+ Add a column", () => addLine(columns, "Column")));
+  const columns = h(
+    "ul",
+    null,
+    parts.map((part) => lineOf(part, "Column")),
+  );
+  const inner = h(
+    "div.columns",
+    null,
+    columns,
+    button("+ Add a column", () => addLine(columns, "Column")),
+  );
   const remove = () => {
     const list = line.parentElement;
     line.remove();

@@ -19,10 +19,22 @@ function setFiles(now) {
     $("picker").focus();
   };
   const item = (entry) => {
-    const remove = button("×", keep((each) => each !== entry), { class: "remove", "aria-label": `Remove ${entry.name}` });
+    const remove = button(
+      "×",
+      keep((each) => each !== entry),
+      { class: "remove", "aria-label": `Remove ${entry.name}` },
+    );
     return h("li", null, h("bdi", null, entry.name), remove);
   };
-  const clear = h("li", null, button(`Remove all ${entries.length}`, keep(() => false), { class: "link" }));
+  const clear = h(
+    "li",
+    null,
+    button(
+      `Remove all ${entries.length}`,
+      keep(() => false),
+      { class: "link" },
+    ),
+  );
   fill($("files"), entries.length > 5 && clear, entries.map(item));
   $("files").dispatchEvent(new Event("input", { bubbles: true }));
 }
@@ -57,7 +69,9 @@ async function isAmong(alike, file) {
   for (const entry of alike) {
     const other = entry.file ?? (await job.file(entry.name));
     if (other?.size !== file.size) continue;
-    const [ours, theirs] = await Promise.all([file, other].map(async (each) => new Uint8Array(await each.arrayBuffer())));
+    const [ours, theirs] = await Promise.all(
+      [file, other].map(async (each) => new Uint8Array(await each.arrayBuffer())),
+    );
     if (ours.every((byte, at) => byte === theirs[at])) return true;
   }
   return false;
@@ -79,12 +93,17 @@ $("picker").onchange = () => {
   $("picker").value = "";
 };
 
-document.ondragover = document.ondragleave = document.ondrop = async (event) => {
-  if (!event.dataTransfer.types.includes("Files")) return;
-  event.preventDefault();
-  document.body.classList.toggle("dropping", event.type === "dragover");
-  if (event.type !== "drop") return;
-  const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-  const found = items.map((item) => (item.webkitGetAsEntry() ? filesIn(item.webkitGetAsEntry()) : item.getAsFile()));
-  addFiles((await Promise.all(found)).flat());
-};
+document.ondragover =
+  document.ondragleave =
+  document.ondrop =
+    async (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      document.body.classList.toggle("dropping", event.type === "dragover");
+      if (event.type !== "drop") return;
+      const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+      const found = items.map((item) =>
+        item.webkitGetAsEntry() ? filesIn(item.webkitGetAsEntry()) : item.getAsFile(),
+      );
+      addFiles((await Promise.all(found)).flat());
+    };

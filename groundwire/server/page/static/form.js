@@ -28,7 +28,9 @@ function outline() {
   const [question, files, { fields, pasted }] = [$("question").value.trim(), filesInForm(), draftOfFields()];
   const together = files.length > 1 && $("together").checked;
   const names = pasted === null ? fields.map(({ name }) => name).filter(Boolean) : namesIn(pasted);
-  const isTalk = files.length ? !names.length && (files.length === 1 || together) : Boolean(question || job?.about.isTalk);
+  const isTalk = files.length
+    ? !names.length && (files.length === 1 || together)
+    : Boolean(question || job?.about.isTalk);
   const task = { question, files, together, names, isTalk };
   return { ...task, goesOn: Boolean(job?.canGrow) && goesOn(task) };
 }
@@ -40,7 +42,14 @@ function goesOn({ question, files, together, names, isTalk }) {
   if (isTalk || about.isTalk) return isTalk === about.isTalk && `${names}` === `${before}`;
   const shares = (now, then) => (now.length ? now.some((name) => then.includes(name)) : !then.length);
   const isAlike = question === about.question && together === Boolean(about.together);
-  return isAlike && shares(names, before) && shares(files.map(({ name }) => name), fileNames);
+  return (
+    isAlike &&
+    shares(names, before) &&
+    shares(
+      files.map(({ name }) => name),
+      fileNames,
+    )
+  );
 }
 
 function namesIn(schema) {
@@ -82,7 +91,9 @@ export function formChanged() {
   $("asking").textContent = isTalk && goesOn ? "Follow-up question" : "Question";
   if (isChat) $("go").textContent = anew ? "Ask in a new conversation" : "Ask";
   else if (goesOn) $("go").textContent = "Update the table";
-  else $("go").textContent = `Read ${files.length ? counted(files.length, "file") : "the documents"}${anew ? " into a new table" : ""}`;
+  else
+    $("go").textContent =
+      `Read ${files.length ? counted(files.length, "file") : "the documents"}${anew ? " into a new table" : ""}`;
   session.set("draft", { job: job?.about.id, question: $("question").value, ...draftOfFields() });
 }
 

@@ -203,6 +203,8 @@ export class Job {
 }
 
 function stored({ decisions: _, ...row }) {
-  const cells = row.cells.filter((cell) => cell.claims || isDone(row)).map((cell) => ({ ...cell, decision: undefined }));
+  const cells = row.cells
+    .filter((cell) => cell.claims || isDone(row))
+    .map((cell) => ({ ...cell, decision: undefined }));
   return { ...row, cells, status: row.status === "working" ? "pending" : row.status };
 }

@@ -31,7 +31,10 @@ export function targetOf(row, cell, given) {
 
 /** Whatever their case, and the spaces between them. */
 export function spansOf(words, text) {
-  const pattern = words.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const pattern = words
+    .trim()
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    .replace(/\s+/g, "\\s+");
   const found = pattern ? text.matchAll(new RegExp(pattern, "gi")).take(MOST_FOUND) : [];
   return [...found].map((match) => [match.index, match.index + match[0].length]);
 }
@@ -45,7 +48,8 @@ export function marksOf({ words, page, start, around, boxes, headers = [] }, { t
   const from = pages[page - 1]?.words[0]?.[0] ?? 0;
   const context = around ? text.indexOf(around.text, from) : -1;
   const at = context < 0 ? start : context + around.start;
-  const found = at != null && text.startsWith(words, at) ? [[at, at + words.length]] : spansOf(words.slice(0, 500), text);
+  const found =
+    at != null && text.startsWith(words, at) ? [[at, at + words.length]] : spansOf(words.slice(0, 500), text);
   const span = found.find(([begin]) => begin >= from) ?? found[0];
   if (!span) return [];
   for (const label of pages.length ? [] : headers) {

@@ -13,11 +13,11 @@ import { exportSet, forgetSet, listSets, saveSet, useSet } from "./sets.js";
 import * as store from "./store.js";
 
 let server = null;
-let screen = null;
+let shown = null;
 let isBusy = false;
 
 const main = document.querySelector("main");
-const list = () => listJobs(screen?.job.about.id, actions);
+const list = () => listJobs(shown?.job.about.id, actions);
 
 function complain(message) {
   fill($("problem"), message).hidden = !message;
@@ -29,7 +29,11 @@ const told = (action) => async (given) => {
     complain("");
     await action(given);
   } catch (error) {
-    complain(error.name.startsWith("Not") ? "A file has been changed or moved since it was added. Add it again." : error.message);
+    complain(
+      error.name.startsWith("Not")
+        ? "A file has been changed or moved since it was added. Add it again."
+        : error.message,
+    );
   }
   formChanged();
 };
@@ -39,15 +43,18 @@ const alone = (action) =>
   told(async (given) => {
     if (isBusy) throw new Error("A run is under way. Wait for it, or stop it.");
     isBusy = true;
-    await Promise.resolve(given).then(action).finally(() => (isBusy = false));
+    await Promise.resolve(given)
+      .then(action)
+      .finally(() => (isBusy = false));
     complain("");
   });
 
-const mayLeave = () => !screen?.job.isUnsaved || confirm("This job could not be kept in the browser. Leave it all the same?");
+const mayLeave = () =>
+  !shown?.job.isUnsaved || confirm("This job could not be kept in the browser. Leave it all the same?");
 
 function show(job) {
-  screen?.close();
-  screen = job ? new Screen(job, server) : null;
+  shown?.close();
+  shown = job ? new Screen(job, server) : null;
   session.set("shown", job?.about.id ?? null);
   showForm(job);
   list();
@@ -56,14 +63,14 @@ function show(job) {
 async function begin(isTrial) {
   const task = taskInForm(server);
   if (!task.goesOn && !mayLeave()) return;
-  const job = task.goesOn ? screen.job : Job.begin(task);
-  for (const entry of task.goesOn ? [] : task.files) entry.file ??= await screen.job.file(entry.name);
+  const job = task.goesOn ? shown.job : Job.begin(task);
+  for (const entry of task.goesOn ? [] : task.files) entry.file ??= await shown.job.file(entry.name);
   await job.grow(task);
   if (task.goesOn) showForm(job);
   else show(job);
   if (!task.isTalk) main.focus({ preventScroll: true });
   main.scrollIntoView({ block: "nearest" });
-  await screen.start(task.isTalk ? job.rows.slice(-1) : job.left.slice(0, isTrial ? 1 : Infinity));
+  await shown.start(task.isTalk ? job.rows.slice(-1) : job.left.slice(0, isTrial ? 1 : Infinity));
 }
 
 const actions = {
@@ -74,15 +81,15 @@ const actions = {
   async rename(about) {
     const title = prompt("A name for this job", about.title)?.trim();
     if (!title) return;
-    if (about.id === screen?.job.about.id) await screen.job.rename(title);
+    if (about.id === shown?.job.about.id) await shown.job.rename(title);
     else await store.saveJob(about, { title });
-    screen?.draw();
+    shown?.draw();
     await list();
   },
   async remove({ id, title }) {
     if (!confirm(`Delete “${title}”, with its files and your decisions?`)) return;
     await store.removeJob(id);
-    if (id === screen?.job.about.id) show(null);
+    if (id === shown?.job.about.id) show(null);
     await list();
   },
 };
@@ -90,7 +97,7 @@ const actions = {
 async function connect() {
   try {
     server = await api.info();
-    if (screen) screen.server = screen.desk.server = server;
+    if (shown) shown.server = shown.desk.server = server;
     fill($("source"), server.docs ? "or the server's documents are searched" : "or the web is searched");
     const models = server.reader ? `${server.reader} reads, ${server.model} composes` : server.model;
     fill($("about"), `Groundwire ${server.version} · ${models}`);
@@ -112,10 +119,10 @@ $("book").onchange = alone(async () => {
   $("book").value = "";
   if (book && mayLeave()) show(await jobOfWorkbook(book));
 });
-$("stop").onclick = () => screen.stopper.abort();
+$("stop").onclick = () => shown.stopper.abort();
 // The second click of a double one was meant for Stop, in whose place this appears.
-$("resume").onclick = (event) => event.detail < 2 && alone(() => screen.start())();
-$("downloads").onclick = ({ target }) => target.value && screen.download(target.value);
+$("resume").onclick = (event) => event.detail < 2 && alone(() => shown.start())();
+$("downloads").onclick = ({ target }) => target.value && shown.download(target.value);
 $("fold").onclick = () => {
   $("fold").ariaExpanded = !document.body.classList.toggle("folded");
 };
@@ -135,20 +142,22 @@ addEventListener("locked", () => {
   $("why").textContent = session.get("token") ? `That token is wrong. ${cure}` : cure;
   if (!$("lock").open) $("lock").showModal();
 });
-onbeforeunload = (event) => void ((screen?.stopper || screen?.job.isUnsaved) && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (shown?.stopper || shown?.job.isUnsaved) event.preventDefault();
+});
 
 store.news.addEventListener("trouble", ({ detail }) => {
   fill($("unkept"), detail).hidden = !detail;
 });
 store.news.addEventListener("saved", list);
 store.news.addEventListener("change", async ({ detail: { run, place, isWhole } }) => {
-  const job = run === screen?.job.about.id && screen?.job;
+  const job = run === shown?.job.about.id && shown?.job;
   if (job && (isWhole || place !== undefined)) {
     if (!(await job.refresh(place))) show(null);
     else if (isWhole) showForm(job);
   } else if (job) {
     job.about.title = ((await store.job(run)) ?? job.about).title;
-    screen?.draw();
+    shown?.draw();
   }
   await (run ? list() : listSets());
 });

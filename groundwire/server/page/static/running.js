@@ -44,7 +44,13 @@ function asked(job, row) {
     { role: "assistant", content: said(turn) },
   ]);
   const stored = { name: row.names[0] ?? "", outcome: row.outcome, answers: row.answers };
-  return { ...stored, question: row.question ?? question, schema: schema || null, history, has_own: row.files.length > 0 };
+  return {
+    ...stored,
+    question: row.question ?? question,
+    schema: schema || null,
+    history,
+    has_own: row.files.length > 0,
+  };
 }
 
 /** With a person's corrections, and without what was withheld. */

@@ -68,7 +68,11 @@ export class Screen {
     if (share && share < 1) $("progress").value = share;
     else $("progress").removeAttribute("value");
     const remarks = [...this.#remarks, ...this.#standingRemarks()].filter(Boolean);
-    if (remarks.join("") !== $("remarks").textContent) fill($("remarks"), remarks.map((each) => note("warning", each)));
+    if (remarks.join("") !== $("remarks").textContent)
+      fill(
+        $("remarks"),
+        remarks.map((each) => note("warning", each)),
+      );
   }
 
   #standingRemarks() {
@@ -78,8 +82,10 @@ export class Screen {
     const { unplaced } = job;
     return [
       needed.length && `To go on, add these files again: ${needed.slice(0, MOST_NAMED).join(", ")}${more}.`,
-      job.unkept.size && `This browser has no room for ${counted(job.unkept.size, "file")}, which a reload will ask for.`,
-      unplaced && `${counted(unplaced, "decision")} on fields or files that you removed will be back if you add them again.`,
+      job.unkept.size &&
+        `This browser has no room for ${counted(job.unkept.size, "file")}, which a reload will ask for.`,
+      unplaced &&
+        `${counted(unplaced, "decision")} on fields or files that you removed will be back if you add them again.`,
     ];
   }
 

@@ -6,7 +6,11 @@ import { schemaInForm, showFields, showSchema } from "./fields.js";
 import * as store from "./store.js";
 
 const field = (name, type, description, parts) => ({ name, type, description, parts });
-const ITEMS = [field("description", "Text"), field("quantity", "Number"), field("amount", "Number", "The line's total")];
+const ITEMS = [
+  field("description", "Text"),
+  field("quantity", "Number"),
+  field("amount", "Number", "The line's total"),
+];
 
 const STARTING = {
   Invoice: [
@@ -47,9 +51,23 @@ let saved = [];
 export async function listSets(chosen = $("sets").value) {
   saved = await store.sets();
   const group = (label, kind, names) =>
-    names.length > 0 && h("optgroup", { label }, names.map((name) => h("option", { value: `${kind}:${name}` }, name)));
-  const own = group("Your own", "own", saved.map(({ name }) => name));
-  fill($("sets"), h("option", { value: "" }, "Start from a set…"), own, group("To start from", "starting", Object.keys(STARTING)));
+    names.length > 0 &&
+    h(
+      "optgroup",
+      { label },
+      names.map((name) => h("option", { value: `${kind}:${name}` }, name)),
+    );
+  const own = group(
+    "Your own",
+    "own",
+    saved.map(({ name }) => name),
+  );
+  fill(
+    $("sets"),
+    h("option", { value: "" }, "Start from a set…"),
+    own,
+    group("To start from", "starting", Object.keys(STARTING)),
+  );
   $("sets").value = chosen;
   $("sets").value ||= "";
   $("forget").hidden = !ownSet();

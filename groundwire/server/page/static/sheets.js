@@ -20,7 +20,8 @@ export function sheetsOf(document, pictureOf) {
 /** The part of the pages' width that has words. */
 export function marginsOf({ pages }) {
   let [left, right] = [STEPS / 4, (3 * STEPS) / 4];
-  for (const word of pages.flatMap((page) => page.words)) [left, right] = [Math.min(left, word[2]), Math.max(right, word[4])];
+  for (const word of pages.flatMap((page) => page.words))
+    [left, right] = [Math.min(left, word[2]), Math.max(right, word[4])];
   return [Math.max(0, left / STEPS - 0.02), Math.min(1, right / STEPS + 0.02)];
 }
 
@@ -46,12 +47,17 @@ class PageSheet {
 
   paint(marks) {
     const boxesOf = ({ span, page, boxes }) => (span ? this.#boxesIn(span) : page === this.page ? boxes : []);
-    fill(this.layer, marks.map((mark) => boxesOf(mark).map((box) => boxAt(box, mark.kind))));
+    fill(
+      this.layer,
+      marks.map((mark) => boxesOf(mark).map((box) => boxAt(box, mark.kind))),
+    );
   }
 
   #boxesIn([start, end]) {
     if (end <= this.span[0] || this.span[1] <= start) return [];
-    return this.words.filter((word) => word[0] < end && start < word[1]).map((word) => word.slice(2).map((n) => n / STEPS));
+    return this.words
+      .filter((word) => word[0] < end && start < word[1])
+      .map((word) => word.slice(2).map((n) => n / STEPS));
   }
 
   /** The span of the word that is nearest to the pointer, on its line if there is one. */
@@ -59,7 +65,9 @@ class PageSheet {
     const { left, top, width, height } = this.element.getBoundingClientRect();
     const [x, y] = [(STEPS * (clientX - left)) / width, (STEPS * (clientY - top)) / height];
     const distance = ([, , l, t, r, b]) => Math.max(l - x, x - r, 0) + 20 * Math.max(t - y, y - b, 0);
-    return this.words.reduce((best, word) => (distance(word) < distance(best) ? word : best), this.words[0])?.slice(0, 2);
+    return this.words
+      .reduce((best, word) => (distance(word) < distance(best) ? word : best), this.words[0])
+      ?.slice(0, 2);
   }
 }
 

@@ -65,7 +65,8 @@ async function write(change, work) {
 }
 
 const under = (...key) => IDBKeyRange.bound(key, [...key, []]);
-const all = async (name, ...key) => (await read((stores) => stores[name].getAll(key.length ? under(...key) : null))) ?? [];
+const all = async (name, ...key) =>
+  (await read((stores) => stores[name].getAll(key.length ? under(...key) : null))) ?? [];
 
 export const jobs = () => all("runs");
 export const sets = () => all("sets");

@@ -71,7 +71,8 @@ export class Viewer {
   startInSight() {
     const quote = this.#quoted.find(({ kind }) => kind === "quote");
     const box = this.frame.querySelector(".box.quote")?.getBoundingClientRect();
-    const word = box && this.sheets[quote.page - 1]?.wordAt({ clientX: box.left + 3, clientY: box.top + box.height / 2 });
+    const word =
+      box && this.sheets[quote.page - 1]?.wordAt({ clientX: box.left + 3, clientY: box.top + box.height / 2 });
     return (quote?.span ?? word ?? this.#sheetInSight()?.span)?.[0] ?? 0;
   }
 
@@ -102,7 +103,10 @@ export class Viewer {
     [this.#name, this.document, this.sheets] = [name, document, sheetsOf(document, document.pictureOf)];
     this.margins = document.pages.length ? marginsOf(document) : [0, 1];
     this.#say(null, true);
-    fill(this.pages, this.sheets.map((sheet) => sheet.element));
+    fill(
+      this.pages,
+      this.sheets.map((sheet) => sheet.element),
+    );
     for (const sheet of this.sheets) this.sight.observe(sheet.element);
     this.#scale();
     this.frame.scrollTo(this.margins[0] * this.pages.offsetWidth, 0);
@@ -138,7 +142,9 @@ export class Viewer {
     if (paint) for (const sheet of this.sheets) sheet.paint(marks);
     if (isToReveal) reveal(this.frame, [...this.frame.querySelectorAll(".picked")].at(-1));
     const words = span && this.document.text.slice(...span).trim();
-    fill(this.use, words && `Use “${words.length > 50 ? `${words.slice(0, 50)}…` : words}”`).hidden = !(words && this.canUse);
+    fill(this.use, words && `Use “${words.length > 50 ? `${words.slice(0, 50)}…` : words}”`).hidden = !(
+      words && this.canUse
+    );
   }
 
   #use() {
