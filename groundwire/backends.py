@@ -12,7 +12,7 @@ from groundwire.models.entailment import verifies_locally
 from groundwire.models.protocols import Chat, Reranker
 from groundwire.retrieval.protocol import Search
 from groundwire.runtime.folders import data_folder
-from groundwire.schemas.settings import Settings
+from groundwire.schemas.settings import DEFAULT_RERANKER, Settings
 
 T = TypeVar("T")
 
@@ -60,9 +60,10 @@ class Backends:
     def reranker(self) -> Reranker | None:
         if self._settings.reranker == "off":
             return None
-        from groundwire.models.reranker import open_reranker
+        from groundwire.models.reranker import ByLanguage, open_reranker
 
-        return open_reranker(self._settings.reranker)
+        name = self._settings.reranker
+        return ByLanguage() if name == DEFAULT_RERANKER else open_reranker(name)
 
     def _shared(self, build: Callable[[Settings], T], names: str, *others: Hashable) -> T:
         values = (getattr(self._settings, name) for name in names.split())

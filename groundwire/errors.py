@@ -33,6 +33,10 @@ class SettingsError(UsageError):
     """A setting is unknown, out of range, or needs a package that is not installed."""
 
 
+class ModelNotChosenError(SettingsError):
+    """It takes a chat model, and the embedded one is not downloaded unasked."""
+
+
 class InputError(UsageError):
     """A question or a file is empty, unreadable or past its limit."""
 

@@ -11,7 +11,7 @@ from groundwire.errors import GroundwireError, SettingsError
 from groundwire.extraction.embedded_writer import EmbeddedWriter
 from groundwire.extraction.model_writer import ModelWriter
 from groundwire.extraction.parts import InParts
-from groundwire.extraction.reader_writer import ReaderWriter
+from groundwire.extraction.reader_writer import ReaderWriter, has_rows
 from groundwire.extraction.writer import Writer
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
@@ -24,7 +24,13 @@ from groundwire.planning.judges import ClassifierJudge, ModelJudge
 from groundwire.planning.planners import ModelPlanner, NamePlanner
 from groundwire.planning.protocols import Judge, Planner
 from groundwire.retrieval.needs import needs_of
-from groundwire.retrieval.portions import EMBEDDED_BUDGET, REMOTE_BUDGET, SCRIPTED_BUDGET, Budget
+from groundwire.retrieval.portions import (
+    EMBEDDED_BUDGET,
+    REMOTE_BUDGET,
+    SCRIPTED_BUDGET,
+    TABLES_BUDGET,
+    Budget,
+)
 from groundwire.retrieval.protocol import Brief
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
@@ -96,7 +102,10 @@ def prepare_run(
     backends = Backends(settings)
     side_calls = SideCalls(backends.chat, settings)
     finder = Finder(
-        settings, backends, needs_of(target.field) if target else [], _budget(backends, settings)
+        settings,
+        backends,
+        needs_of(target.field) if target else [],
+        _budget(backends, settings, target),
     )
     judge, planner, writer = _cast(side_calls, finder, extracting)
     backends.open()
@@ -104,9 +113,10 @@ def prepare_run(
     return Run(settings, backends, target, resources, *roles, extracting)
 
 
-def _budget(backends: Backends, settings: Settings) -> Budget:
+def _budget(backends: Backends, settings: Settings, target: Target | None) -> Budget:
     if backends.chat.embedded:
-        return EMBEDDED_BUDGET
+        takes_rows = target and not settings.model and has_rows(target.field)
+        return TABLES_BUDGET if takes_rows else EMBEDDED_BUDGET
     return SCRIPTED_BUDGET if isinstance(settings.model, ScriptedModel) else REMOTE_BUDGET
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.claim_sets import Example, all_examples
-from groundwire.verification.local import WEIGHTS, examine
-from groundwire.verification.local.findings import Finding, Signals
+from groundwire.verification.local import examine
+from groundwire.verification.local.findings import WEIGHTS, Finding, Signals
 from groundwire.verification.local.inquiry import Inquiry
 
 DECAY = 0.3

@@ -1,35 +1,44 @@
-"""The answer with no key: the reader finds the values, and code puts them into the schema's shape.
+"""The answer with no key: small models find the values, and code puts them into the schema's shape.
 
-The embedded chat model is loaded only for what has to be composed.
+The embedded chat model writes only what has to be composed, and only if it is on this machine.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
-from groundwire.accounting import Usage
+from groundwire.accounting import Fault
+from groundwire.errors import ModelNotChosenError
 from groundwire.extraction.candidates import Proposal
 from groundwire.extraction.merging import lacking, merged
 from groundwire.extraction.parts import InParts, only
 from groundwire.extraction.reader.blanks import Blank, blanks_of
 from groundwire.extraction.reader.guesses import LIKELY
+from groundwire.extraction.reader.misses import tell_of_misses
 from groundwire.extraction.reader.proposing import propose
 from groundwire.extraction.reader.windows import Windows, read
+from groundwire.extraction.table_rows import Rows, rows_of, taken
+from groundwire.fields import Field
 from groundwire.generation.job import Job
 from groundwire.generation.prompting import instructions
-from groundwire.language.identify import may_be_english
+from groundwire.language.identify import language_of, may_be_english
+from groundwire.language.lexicon import ENGLISH
 from groundwire.models.chat.integrations import mention_unused_key
+from groundwire.runtime.events import warn
 from groundwire.runtime.threads import in_thread
-from groundwire.schemas.drafts import Draft
+from groundwire.schemas.drafts import Draft, Located
 from groundwire.schemas.state import Part, State
-from groundwire.verification.cutting import cut
-from groundwire.verification.local import LocalVerifier
+from groundwire.verification.cutting import Assertion
+from groundwire.verification.local import examine
+from groundwire.verification.local.findings import weighed
+from groundwire.verification.local.relevance import answering
 from groundwire.verification.mentions import Mention
 from groundwire.verification.wording import SECOND_QUESTION, is_open_question, polished
 
 # Lower than for a short answer, since a sentence may be right where those words fall short.
 _CREDIBLE = 0.3
+_DEEPEST = 3
 _EXPLAIN = regex.compile(
     r"(?i)\b(?:why|how (?:do|does|did|is|are|was|were|can|should|to)|happens?|differen\w+)\b"
 )
@@ -43,61 +52,120 @@ class ReaderWriter:
 
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
         await in_thread(mention_unused_key)
-        texts = [state["asked"], " ".join(each["text"][:500] for each in state["sources"][:5])]
-        readable = all(map(may_be_english, texts)) and not instructions(
-            state["messages"], job.settings
-        )
-        # After a fault, such as a broken pattern, it takes the model to mend the value.
-        if readable and not failed:
+        if state["sources"] and not instructions(state["messages"], job.settings) and not failed:
             if job.target:
                 return await self._typed(job, state)
-            single = is_open_question(state["asked"]) and not SECOND_QUESTION.search(state["asked"])
-            if single and (draft := await _prose(job, state)):
+            if _is_single(state["asked"]) and (draft := await _prose(job, state)):
                 return draft
-        return await self.composer.write(job, state, failed)
+        try:
+            return await self.composer.write(job, state, failed)
+        except ModelNotChosenError as error:
+            if not (failed or (state["sources"] and not job.target and _is_single(state["asked"]))):
+                raise
+            broken = (
+                failed
+                and f"What was found does not fit the schema: {Fault(**failed[-1]['fault'] or {})}."
+            )
+            warn(f"{broken or 'No one sentence answers this.'} {error}")
+            return job.composed({"answer": None}, [])
 
     async def _typed(self, job: Job, state: State) -> Draft:
         assert job.target
         root, question = job.target.field, None if self.extracting else state["asked"]
         is_record = sum("properties" in form for form in root.forms) == 1 and not root.is_cited
         fields = [*root.members.values()] if is_record else [root]
-        blanks = {field: blanks_of(field, question) for field in fields}
-        readable = [blank for each in blanks.values() for blank in each or ()]
-        if not readable:
+        plans = {field: _plan(field, question) for field in fields}
+        if all(each is None for each in plans.values()):
             return await self.composer.write(job, state, [])
         parts = state["readings"] or [Part(fields=None, sources=[*range(len(job.sources))])]
-        found = await in_thread(_proposal, readable, parts, state)
-        rest = [field.path[0] for field, each in blanks.items() if each is None]
-        if found.candidates and is_record:
-            # The sources are on the subject, and one value more would save the whole answer.
-            rest = list(dict.fromkeys([*rest, *lacking([found], job)]))
-        composed = await self.composer.proposals(job, state, only(parts, rest), [])
-        return merged([found, *composed], job)
+        wanted = [each for plan in plans.values() for each in plan or ()]
+        proposals = [await in_thread(_proposal, wanted, parts, state, question)]
+        if rest := [field.path[0] for field, each in plans.items() if each is None]:
+            try:
+                proposals += await self.composer.proposals(job, state, only(parts, rest), [])
+            except ModelNotChosenError as error:
+                if set(rest) & set(lacking(proposals, job)):
+                    raise
+                warn(f"Nothing was written for {', '.join(rest)}. {error}")
+        if proposals[0].candidates and is_record and (needed := lacking(proposals, job)):
+            warn(
+                f"Values were found, but none for {', '.join(needed)}, which the schema requires. "
+                "Make that optional to get the others."
+            )
+        return merged(proposals, job)
 
 
-def _proposal(blanks: Sequence[Blank], parts: Sequence[Part], state: State) -> Proposal:
+def has_rows(root: Field) -> bool:
+    fields = [root] if root.item else root.members.values()
+    return any(isinstance(each, Rows) for field in fields for each in _plan(field, None) or ())
+
+
+def _plan(field: Field, question: str | None) -> list[Blank | Rows] | None:
+    """None if some of it has to be composed."""
+    if (blanks := blanks_of(field, question)) is not None:
+        return [*blanks]
+    if rows := rows_of(field):
+        return [rows]
+    if not field.members or field.item or field.is_cited or len(field.path) >= _DEEPEST:
+        return None
+    plans = [_plan(member, question) for member in field.members.values()]
+    return None if None in plans else [each for plan in plans for each in plan or ()]
+
+
+def _proposal(
+    wanted: Sequence[Blank | Rows], parts: Sequence[Part], state: State, question: str | None
+) -> Proposal:
     def sources(blank: Blank) -> set[int]:
         own = (p for p in parts if p["fields"] is None or blank.field.path[0] in p["fields"])
         return {source for part in own for source in part["sources"]}
 
-    return Proposal(propose({blank: sources(blank) for blank in blanks}, Windows(state["sources"])))
+    windows = Windows(state["sources"])
+    blanks = {each: sources(each) for each in wanted if isinstance(each, Blank)}
+    found = propose(blanks, windows)
+    for rows in (each for each in wanted if isinstance(each, Rows)):
+        found += taken(rows, windows, question)
+    tell_of_misses(
+        [*blanks], [each.item for each in wanted if isinstance(each, Rows)], found, windows
+    )
+    return Proposal(found)
+
+
+def _is_single(question: str) -> bool:
+    is_open = is_open_question(question) or not may_be_english(question)
+    return is_open and not SECOND_QUESTION.search(question)
 
 
 async def _prose(job: Job, state: State) -> Draft | None:
-    """The sentence that holds the answer. None if it may take more than a sentence to give one."""
+    """The cell or the sentence that holds the answer. None if it may take more than one."""
     windows, question = await in_thread(Windows, state["sources"]), polished(state["asked"])
-    if words := await in_thread(_likeliest, question, windows, len(state["sources"])):
-        # The verifier will find the sentence true, so the words that answer are put to it first.
-        short = cut(words.text, None, question)
-        claims = await LocalVerifier().check(short, state["sources"], Usage())
-        if all(each.confidence is None or each.confidence >= _CREDIBLE for each in claims):
-            quote = windows.quote(words.line, "/answer/0/quote")
-            statement = {"statement": words.line.text, "quote": job.words_of(quote)}
-            return job.composed({"answer": [statement]}, [quote])
+    if found := await in_thread(_answer, question, windows, len(state["sources"])):
+        statement, quote = found
+        quote = {**quote, "path": "/answer/0/quote"}
+        reply = {"answer": [{"statement": statement, "quote": job.words_of(quote)}]}
+        return job.composed(reply, [quote])
     # Asked for a fact that the reader cannot find, the chat model mostly gives a wrong one.
     if _EXPLAIN.search(question) and windows.is_on_the_subject():
         return None
     return job.composed({"answer": None}, [])
+
+
+def _answer(question: str, windows: Windows, sources: int) -> tuple[str, Located] | None:
+    about, inquiry = Assertion("", "", question), windows.inquiry
+    for entry, chance in inquiry.lookup.options(about, "text").ranked[:1]:
+        if chance >= LIKELY and entry.cell:
+            return entry.statement, windows.quote(
+                entry.line, cell=entry.cell if entry.column else None
+            )
+    if {windows.language, language_of(question)} - {ENGLISH, None}:
+        chances = answering(question, inquiry.evidence)
+        likely = (line for line, chance in chances.items() if chance >= LIKELY)
+        return next(((line.text, windows.quote(line)) for line in likely), None)
+    if not (words := _likeliest(question, windows, sources)):
+        return None
+    # The verifier will find the sentence true, so the words that answer are put to it first.
+    finding = examine(replace(about, value=words.text), inquiry)
+    is_credible = finding.excuse or weighed(finding)[0] >= _CREDIBLE
+    return (words.line.text, windows.quote(words.line)) if is_credible else None
 
 
 def _likeliest(question: str, windows: Windows, sources: int) -> Mention | None:

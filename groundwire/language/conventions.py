@@ -20,6 +20,10 @@ _NUMERIC_DATE = regex.compile(r"(?<![\w./-])(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d
 # Only where the dollar is spent does the month come first.
 _DOLLAR = regex.compile(r"\$|\bUSD\b")
 _OTHER_MONEY = regex.compile(r"[£€₹]|(?<!\p{L})(?:GBP|EUR|CHF|INR|MYR|RM|AUD|NZD|SGD|ZAR)(?!\p{L})")
+# Nor is there such a tax where it does, but in Canada.
+_OTHER_TAX = regex.compile(
+    r"(?s)\A(?!.*\b(?:[HPQ]ST|Canada|CAD|[A-Z]\d[A-Z] \d[A-Z]\d)\b).*?\b(?:VAT|GST)\b"
+)
 _US_ADDRESS = regex.compile(r"\p{Ll}, [A-Z]{2} \d{5}\b")
 
 
@@ -64,6 +68,8 @@ def _day_first(text: str, language: str | None) -> bool | None:
         return shown.pop() if len(shown) == 1 else None
     if language in languages() and language != ENGLISH:
         return languages()[language].puts_day_first or None
+    if _OTHER_TAX.search(text) and not _US_ADDRESS.search(text):
+        return True
     if _OTHER_MONEY.search(text):
         return None if _DOLLAR.search(text) or _US_ADDRESS.search(text) else True
     return False if _US_ADDRESS.search(text) else None

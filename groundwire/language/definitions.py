@@ -10,6 +10,7 @@ from groundwire.language.lexicon import any_of, listed
 from groundwire.language.sentences import sentence_spans
 
 _QUOTED = r"[“\"„«‘] ?(?P<term>[\p{Lu}\p{Lo}][^“”\"„«»\n]{0,60}?),? ?[”\"“»’](?!\w)"
+_OPENS_A_QUOTE = regex.compile('[“"„«‘]')
 
 
 class Definition(NamedTuple):
@@ -32,6 +33,8 @@ def definitions_in(text: str) -> dict[str, tuple[int, int]]:
 
 def defined_by(sentence: str) -> Iterator[Definition]:
     done = 0
+    if not _OPENS_A_QUOTE.search(sentence):
+        return
     for found in _patterns()[0].finditer(sentence):
         yield Definition(found["term"], found.end(), len(sentence), True)
     for found in _patterns()[1].finditer(sentence):

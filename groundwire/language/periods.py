@@ -18,6 +18,7 @@ _YEAR = regex.compile(
     r"(?P<year>1[0-9]{3}|20\d\d)(?:(?P<decade>(?<=0)s)|[ -]?Q(?P<quarter>[1-4]))?"
     r"(?![\d%\p{Latin}]|[.,]\d)"
 )
+_FISCAL = regex.compile(r"\b(?:FY ?['’]?|F)([0-4]\d)\b")
 
 
 class Period(NamedTuple):
@@ -61,6 +62,7 @@ def periods_in(
                 found.append(_months(year, 3 * quarter - 2, 3))
             else:
                 found.append(_months(year, 1, 120 if match["decade"] else 12))
+    found += [_months(2000 + int(each), 1, 12) for each in _FISCAL.findall(text)]
     if today:
         names, pattern = _relative(conventions.language)
         found += [_relative_to(today, names[plain(each)]) for each in pattern.findall(text)]

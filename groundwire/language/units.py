@@ -151,6 +151,12 @@ def vocabulary(language: str | None = None) -> Vocabulary:
     return Vocabulary(language)
 
 
+def scale_in_words(scale: float, language: str | None = None) -> str:
+    tables = (each.table("scales") for each in (*tried_for(language), *languages().values()))
+    named = (words[0] for table in tables for size, words in table.items() if float(size) == scale)
+    return next(named, f"× {scale:g}")
+
+
 def unit_named(word: str) -> Unit | None:
     return vocabulary(ENGLISH).units.get(word.lower())
 

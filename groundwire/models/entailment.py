@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from groundwire.language.identify import may_be_english
+from groundwire.models import multilingual
 from groundwire.models.chat import model_name
 from groundwire.models.encoder import open_encoder
 from groundwire.schemas.settings import Settings
@@ -26,7 +28,7 @@ class Inference(NamedTuple):
 
 
 class Entailment:
-    """English only. Making one loads the model, or takes it from memory; all of it blocks."""
+    """Making one loads the model, or takes it from memory; all of it blocks."""
 
     def __init__(self, name: str = ENTAILMENT) -> None:
         self._encoder = open_encoder(name, "classify")
@@ -40,3 +42,7 @@ class Entailment:
             chances = np.exp(logits[self._order].astype(np.float64) - logits.max())
             found.append(Inference(*(chances / chances.sum()).tolist()))
         return found
+
+
+def entailment_for(*texts: str) -> Entailment:
+    return Entailment(ENTAILMENT if all(map(may_be_english, texts)) else multilingual.ENTAILMENT)

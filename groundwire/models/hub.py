@@ -84,14 +84,14 @@ def prepared(name: str, kind: str, make: Callable[[Path], None]) -> Path:
 def files_of(name: str) -> list[str]:
     """The files of a folder, of a download whose weights are whole, or else of the repository."""
     with _failing_as_model_error(name):
-        folder = _local_folder(name) or _downloaded(name)
+        folder = _local_folder(name) or downloaded(name)
         return files_in(folder) if folder else list_files(name)
 
 
 def folder_with(name: str, files: list[str]) -> Path:
     """A folder that holds these of a model's files, and its tokenizer and configuration."""
     with _failing_as_model_error(name):
-        folder = _local_folder(name) or _downloaded(name)
+        folder = _local_folder(name) or downloaded(name)
         return folder or download(name, [*_among(list_files(name), _COMPANIONS), *files])
 
 
@@ -133,7 +133,7 @@ def copy_graph(graph: Path, target: Path) -> None:
         shutil.copyfile(data, target.with_name(data.name))
 
 
-def _downloaded(name: str) -> Path | None:
+def downloaded(name: str) -> Path | None:
     """The weights' main file is downloaded last, so that all else is there if it is."""
     from huggingface_hub import try_to_load_from_cache
 

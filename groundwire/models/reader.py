@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from groundwire.models.encoder import open_encoder
+from groundwire.models.remembering import Memory
 
 READER = "deepset/roberta-base-squad2"
 
 _LONGEST_ANSWER_TOKENS = 50
+_memory = Memory(64)
 
 
 class Span(NamedTuple):
@@ -62,6 +64,9 @@ class Reader:
 
     def read(self, question: str, passages: Sequence[str]) -> list[SpanScores]:
         """Each passage is read alone, as far as 512 tokens hold it beside the question."""
+        return _memory.of(passages, lambda new: self._read(question, new), question, self._encoder)
+
+    def _read(self, question: str, passages: Sequence[str]) -> list[SpanScores]:
         encodings = [self._encoder.encode(question, passage) for passage in passages]
         return list(map(_reading, encodings, self._encoder.run(encodings)))
 

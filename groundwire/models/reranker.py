@@ -7,13 +7,31 @@ from types import SimpleNamespace
 
 from flashrank import Ranker, RerankRequest
 
+from groundwire.language.identify import may_be_english
+from groundwire.models import multilingual
 from groundwire.models.encoder import Encoder, on_each_core, open_encoder
 from groundwire.models.protocols import Reranker
+from groundwire.schemas.settings import DEFAULT_RERANKER
+
+_SAMPLE = 400
 
 
 def open_reranker(name: str) -> Reranker:
     """Load a hub name, a FlashRank name or a folder, or take it from memory."""
     return FlashReranker(open_encoder(name, "rerank"))
+
+
+class ByLanguage:
+    """The default. It takes the multilingual model for a query or for texts that need it."""
+
+    def reads(self, text: str) -> bool:
+        return True
+
+    def scores(self, query: str, texts: Sequence[str]) -> list[float]:
+        sample = " ".join(text[:_SAMPLE] for text in texts)
+        is_english = may_be_english(query) and may_be_english(sample)
+        name = DEFAULT_RERANKER if is_english else multilingual.RERANKER
+        return open_reranker(name).scores(query, texts)
 
 
 class FlashReranker(Ranker):  # type: ignore[misc]

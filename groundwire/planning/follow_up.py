@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from groundwire.accounting import Usage
+from groundwire.errors import ModelNotChosenError
 from groundwire.generation.side_calls import BAD_REPLY, SideCalls
 from groundwire.models.protocols import example_reply
 from groundwire.runtime import clock
@@ -56,7 +57,7 @@ async def stand_alone(
     last = [each.text for each in history if each.type == "human"][-1:]
     try:
         reply = await side_calls.ask(_prompt(question, history), _STANDALONE, usage)
-    except BAD_REPLY as error:
+    except (*BAD_REPLY, ModelNotChosenError) as error:
         cause = str(error)
     else:
         alone = str(reply["question"]).strip() or question

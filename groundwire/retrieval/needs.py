@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from groundwire.fields import Field, in_words
+from groundwire.language.labels import other_names, usual_description
 from groundwire.retrieval.shapes import Shape
 
 MAX_NEEDS = 64
@@ -14,6 +15,7 @@ FEW_NEEDS = 5
 
 _DEEPEST = 4
 _MOST_NAMES = 12
+_OTHER_NAMES = 0.4
 _MOST_DESCRIPTION = 300
 
 
@@ -40,7 +42,9 @@ class Need(NamedTuple):
 
     def label(self) -> dict[str, float]:
         """What a document would call it."""
-        return {" ".join(map(_words, self.path[-2:-1])): 0.5, self.name or self.description: 1}
+        others = dict.fromkeys(other_names(self.name), _OTHER_NAMES)
+        outer = " ".join(map(_words, self.path[-2:-1]))
+        return others | {outer: 0.5, self.name or self.description: 1}
 
     def weighted(self, question: str) -> dict[str, float]:
         """The question says what the fields are of. It is the same for all, so it counts least."""
@@ -67,7 +71,8 @@ def _needs(field: Field, depth: int) -> Iterator[Need]:
     names = ", ".join(
         _words(each.path[-1]) for each in (members or _sought_in(inner))[:_MOST_NAMES]
     )
-    described = " ".join(f"{inner.description[:_MOST_DESCRIPTION]} {names}".split())
+    said = inner.description[:_MOST_DESCRIPTION] or usual_description(" ".join(field.names[-1:]))
+    described = " ".join(f"{said} {names}".split())
     yield Need(field.path, described, bool(field.item), "line" if field.item else _shape(field))
 
 

@@ -41,6 +41,9 @@ class Budget:
     sweeps_always: bool = False
     """Whether a document of several readings is read from end to end for more than lists."""
 
+    longest_sweep: int = _LONGEST_SWEEP
+    """In readings."""
+
     def under(self, settings: Settings, context: int | None) -> "Budget":
         """What the caller has set binds. Else sources get half of a context that is known."""
         # The other half is for the prompts' fixed parts, and for verifying.
@@ -64,7 +67,7 @@ class Budget:
 
     @property
     def room_for_a_sweep(self) -> int:
-        return min(self.sweep_tokens, _LONGEST_SWEEP * self.tokens) * BYTES_PER_TOKEN
+        return min(self.sweep_tokens, self.longest_sweep * self.tokens) * BYTES_PER_TOKEN
 
 
 SCRIPTED_BUDGET = Budget(tokens=24_000, snippets=8, sweep_tokens=48_000, question_tokens=24_000)
@@ -75,6 +78,10 @@ REMOTE_BUDGET = replace(
 EMBEDDED_BUDGET = Budget(
     tokens=1600, snippets=5, sweep_tokens=3600, question_tokens=4000, apart=True
 )
+TABLES_BUDGET = replace(
+    EMBEDDED_BUDGET, sweep_tokens=sys.maxsize, longest_sweep=sys.maxsize, sweeps_always=True
+)
+"""Where code takes a table's rows, a document's length costs no reading."""
 
 
 class Queue(NamedTuple):

@@ -3,9 +3,12 @@
 The grammar is rough. The models mind which words there are much more than their order.
 """
 
+from dataclasses import replace
+
 import regex
 
 from groundwire.fields import in_words
+from groundwire.language.labels import usual_description
 from groundwire.language.units import Measure, measure_asked, unit_named
 from groundwire.language.words import keys_listed, keys_of, names_in, tidy
 from groundwire.verification.cutting import Assertion
@@ -47,6 +50,7 @@ _SORTING = regex.compile(
 )
 # Such a field says nothing of what it holds: its parent or the question does.
 _BLANK = regex.compile(r"answers?|values?|results?|items?|data|text|output|response|root|names?")
+_VAGUE = ("number", "count", "amount", "quantity", "figure", "n")
 _MEASURE = regex.compile(r"(?:^| )(?:units?|currency|scale|multiplier)(?: code)?$")
 _NAME = regex.compile(r"(?<=\S )(?!I\b)(?:\p{Ll}?\p{Lu}[\w&-]*+ ?)+")
 _EVENT = regex.compile(r"(?:\p{L}{3,}ed|born|built)(?: (?:year|date|on|at|in))?")
@@ -128,7 +132,10 @@ def answers_the_question(assertion: Assertion) -> bool:
         fits = not label or _FOR_A_NAME.search(question)
         return not assertion.fields or bool(fits and not _ORDER.match(question))
     single = len(_OPEN.findall(question)) == 1 and not regex.search(r"\band\b|,", question)
-    return single and not _ORDER.match(question) and keys_of(label) <= keys_of(question)
+    is_vague = label in _VAGUE and len(assertion.fields) == 1 and "how m" in question.lower()
+    return (
+        single and not _ORDER.match(question) and (is_vague or keys_of(label) <= keys_of(question))
+    )
 
 
 def is_open_question(question: str | None) -> bool:
@@ -152,6 +159,8 @@ def names_asked(assertion: Assertion) -> frozenset[str]:
 def as_question(assertion: Assertion) -> str:
     if answers_the_question(assertion):
         return polished(assertion.question or "")
+    if not assertion.description and not assertion.subject:
+        assertion = replace(assertion, description=usual_description(label_of(assertion)))
     if (description := tidy(assertion.description)).endswith("?"):
         return polished(description)
     if _OPEN.match(description):  # "How long the lease runs, in months"
@@ -168,7 +177,7 @@ def as_question(assertion: Assertion) -> str:
 
 def polished(question: str) -> str:
     """As the reader has learnt them, and not as they are typed into a search box."""
-    question = tidy(question)[-_LONGEST:].rstrip("?. ")
+    question = tidy(question)[-_LONGEST:].rstrip("?？. ")
     return f"{question[:1].upper()}{question[1:]}?"
 
 

@@ -9,6 +9,7 @@ from langchain_core.documents import Document
 from pydantic import BaseModel, Field
 
 from groundwire import Cited, ask, extract
+from groundwire.errors import SettingsError
 from groundwire.models.embedded import LocalChat
 
 SKYTREE = Document(
@@ -34,6 +35,7 @@ def composed(monkeypatch):
         yield replies.pop(0).encode()
 
     monkeypatch.setattr(LocalChat, "stream", stream)
+    monkeypatch.setattr(LocalChat, "is_downloaded", True)
     return replies, prompts
 
 
@@ -143,12 +145,24 @@ def test_the_chat_model_writes_only_what_must_be_composed(composed):
     assert len(prompts) == 1
 
 
-def test_a_required_value_that_the_reader_lacks_is_asked_of_the_chat_model(composed):
+def test_a_required_value_that_is_not_found_is_named(composed):
     class Lease(BaseModel):
         deposit: float
         fax_number: int
 
-    replies, prompts = composed
-    replies.append('{"answer": {"fax_number": 5550123}, "evidence": ["This lease is made"]}')
     result = extract(LEASE, Lease, cache="off")
-    assert (result.status, result.reason, len(prompts)) == ("no_evidence", "withheld", 1)
+    assert (result.status, composed[1]) == ("no_evidence", [])
+    assert "none for fax_number, which the schema requires" in result.warnings[0]
+
+
+def test_the_chat_model_is_not_downloaded_unless_it_is_named(monkeypatch):
+    class Digest(BaseModel):
+        deposit: float
+        summary: str | None = None
+
+    monkeypatch.setattr(LocalChat, "is_downloaded", False)
+    result = extract(LEASE, Digest, cache="off")
+    assert result.output == Digest(deposit=1400)
+    assert "Nothing was written for summary" in result.warnings[0]
+    with pytest.raises(SettingsError, match=r"--model local:\S+, which downloads 3.4 GB"):
+        ask("Write a poem on rent.", retrieve="never")

@@ -4,6 +4,8 @@ import pytest
 
 from groundwire import ask
 from groundwire.models.chat.remote import RemoteChat
+from groundwire.models.hub import onnx_folder
+from groundwire.schemas.settings import DEFAULT_RERANKER
 from tests.standins.search import page
 from tests.standins.world import NULL, answer
 
@@ -118,8 +120,9 @@ def test_the_splitter_and_the_hop_know_the_date_and_keep_the_filters(world, cloc
 
 
 def test_an_english_reranker_leaves_chinese_in_the_order_of_the_search(world, settings):
+    english = str(onnx_folder(DEFAULT_RERANKER, "rerank"))
     world.search.results = [page(f"第{n}座塔很高。", f"https://{n}.example") for n in range(3)]
     world.say(NULL)
-    result = ask("哪座塔最高？", str, **settings | {"hops": 1})
+    result = ask("哪座塔最高？", str, **settings | {"hops": 1, "reranker": english})
     assert urls(result) == [f"https://{n}.example" for n in range(3)]
     assert "multilingual" in result.warnings[0]

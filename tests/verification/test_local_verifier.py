@@ -80,7 +80,7 @@ def test_fields_are_found_in_a_long_contract_with_no_question():
 def test_what_cannot_be_judged_is_unchecked_and_kept():
     claims = [
         *verify({"summary": "A marvel that is well worth the queue."}, TOWERS),
-        *verify(643, "东京晴空塔高634米。", question="东京晴空塔有多高？"),
+        *verify(643, "Высота башни 634 метра.", question="Какова высота башни?"),
     ]
     assert [(each.verdict, each.withheld) for each in claims] == [("unchecked", False)] * 2
 

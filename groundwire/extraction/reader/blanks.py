@@ -8,6 +8,7 @@ import regex
 
 from groundwire.fields import Field
 from groundwire.verification.cutting import Assertion
+from groundwire.verification.lookup import asks
 from groundwire.verification.wording import as_question, is_judgement
 
 Kind = Literal["string", "integer", "number", "date", "boolean", "choice"]
@@ -20,7 +21,7 @@ _COPIED_FORMATS = {"email", "uri", "uuid", "hostname", "ipv4", "ipv6"}
 
 
 class Unreadable(Exception):
-    """It has to be composed, as a list of objects or a summary does."""
+    """It has to be composed, as a summary does."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,16 @@ class Blank:
     about: Assertion
     """What its value will answer."""
     kind: Kind
+
+    @property
+    def looked_up_as(self) -> asks.Kind:
+        return (
+            "number"
+            if self.kind in ("integer", "number")
+            else "date"
+            if self.kind == "date"
+            else "text"
+        )
 
     @property
     def many(self) -> bool:
@@ -53,7 +64,7 @@ def blanks_of(field: Field, question: str | None) -> list[Blank] | None:
 
 
 def _blanks(field: Field, question: str | None) -> Iterator[Blank]:
-    about = Assertion("", "", question).of(field)
+    about = Assertion("", "", question, member=field.is_item).of(field)
     objects = sum("properties" in form for form in field.forms)
     if objects == 1 and not (field.is_item or field.is_cited) and len(field.path) < _DEEPEST:
         for member in field.members.values():
@@ -63,11 +74,13 @@ def _blanks(field: Field, question: str | None) -> Iterator[Blank]:
     elif objects or field.is_quote or is_judgement(about):
         raise Unreadable
     else:
-        yield Blank(field, about, "choice" if field.choices else _kind(field))
+        yield Blank(field, about, kind_of(field))
 
 
-def _kind(field: Field) -> Kind:
+def kind_of(field: Field) -> Kind:
     """Of several types, the first."""
+    if field.choices:
+        return "choice"
     match next((kind for kind in field.types if kind != "null"), None):
         case "string" if field.formats[:1] == ["date"]:
             return "date"

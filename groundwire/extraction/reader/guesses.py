@@ -7,19 +7,18 @@ from typing import Any
 
 import regex
 
+from groundwire.documents.model import Cell
 from groundwire.extraction.reader.blanks import Blank
-from groundwire.extraction.reader.layout import headline, laid_out
 from groundwire.extraction.reader.values import items, value_at
 from groundwire.extraction.reader.windows import Window, longest
 from groundwire.language.words import keys_of
-from groundwire.models.entailment import Entailment
+from groundwire.models.entailment import entailment_for
 from groundwire.verification import wording
 from groundwire.verification.evidence import Line, Passage
 from groundwire.verification.mentions import Mention, Sought
 
 LIKELY = 0.5
 
-_LAID_OUT = 0.9
 _SPANS = 3
 _MOST_CHOICES = 12
 _PICKED = 0.3
@@ -36,6 +35,10 @@ class Guess:
     """Over 1 where the text has the very value."""
     mention: Mention | None = None
     """The very words, unless the value only follows from the line."""
+    cell: Cell | None = None
+    """Where it is quoted by its cell alone."""
+    is_labelled: bool = False
+    """Whether its label leaves no doubt, so that it may fill another field too."""
 
 
 def guesses(blank: Blank, windows: Sequence[Window]) -> list[Guess]:
@@ -44,10 +47,8 @@ def guesses(blank: Blank, windows: Sequence[Window]) -> list[Guess]:
     if blank.kind == "choice":
         return _choices(blank, windows)
     lines = list(dict.fromkeys(line for window in windows for line in window.passage.lines))
-    labelled = [([each], _LAID_OUT) for each in laid_out(blank, lines)]
-    read = [each for window in windows for each in window.answers(_SPANS)]
-    spans = labelled if labelled and blank.many else labelled + read
-    spans += [([each], LIKELY) for each in headline(lines) if blank.is_own_name]
+    spans = [each for window in windows for each in window.answers(_SPANS)]
+    spans += [([each], LIKELY) for each in _headline(lines) if blank.is_own_name]
     found = [
         Guess(given[0], item.line, chance, given[1])
         for parts, chance in spans
@@ -59,6 +60,13 @@ def guesses(blank: Blank, windows: Sequence[Window]) -> list[Guess]:
     if blank.is_own_name:
         return _as_asked(blank, lines) + [each for each in found if not str(each.value).islower()]
     return _names_among(blank, found, windows) if blank.many and blank.kind == "string" else found
+
+
+def _headline(lines: Sequence[Line]) -> list[Mention]:
+    """A text's first line, if it is only a name, as a CV's is."""
+    firsts = (line for line in lines[:1] if line.start == 0 and line.index == 0)
+    name = r"(?:\p{Lu}[\p{Ll}.'’-]\S* ){1,3}\p{Lu}\p{Ll}\S*[^\s.]"
+    return [Mention(line, 0, len(line.text)) for line in firsts if regex.fullmatch(name, line.text)]
 
 
 def _as_asked(blank: Blank, lines: Sequence[Line]) -> list[Guess]:
@@ -94,7 +102,9 @@ def _choices(blank: Blank, windows: Sequence[Window]) -> list[Guess]:
     mention, picked, window = max(answers, key=lambda each: each[1])
     options = blank.about.choices[:_MOST_CHOICES]
     statements = (wording.as_statement(blank.about, wording.spelt(each)) for each in options)
-    inferences = Entailment().infer([(window.passage.text, each) for each in statements])
+    inferences = entailment_for(window.passage.text).infer(
+        [(window.passage.text, e) for e in statements]
+    )
     return named + [
         Guess(option, mention.line, inference.entailment * (1 + picked) / 2, mention)
         for option, inference in zip(options, inferences, strict=True)
@@ -116,7 +126,9 @@ def _truths(blank: Blank, windows: Sequence[Window]) -> Iterator[Guess]:
     no = no if negated else f"It is not true that {yes}"
     keys = keys_of(yes)
     for passage in (window.passage for window in windows):
-        for_yes, for_no = Entailment().infer([(passage.text, yes), (passage.text, no)])
+        for_yes, for_no = entailment_for(passage.text).infer(
+            [(passage.text, yes), (passage.text, no)]
+        )
         pro = for_yes.entailment + for_no.contradiction
         contra = for_no.entailment + for_yes.contradiction
         yield Guess(pro > contra, _closest(passage, keys), min(abs(pro - contra) * 0.7, 1))

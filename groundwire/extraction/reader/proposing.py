@@ -2,16 +2,29 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 from groundwire.extraction.candidates import Candidate
 from groundwire.extraction.reader.blanks import Blank
 from groundwire.extraction.reader.guesses import LIKELY, Guess, guesses
+from groundwire.extraction.reader.labelled import (
+    confirmed,
+    in_the_answering_sentence,
+    looked_up,
+    runner_up,
+    through_terms,
+)
 from groundwire.extraction.reader.questions import cross_question, questions_for
-from groundwire.extraction.reader.values import may_hold
+from groundwire.extraction.reader.values import may_hold, value_at, value_of
 from groundwire.extraction.reader.windows import Run, Windows, blanked, read
+from groundwire.language.identify import language_of
+from groundwire.language.lexicon import ENGLISH
 from groundwire.language.words import keys_of
 from groundwire.runtime.threads import checkpoint
+from groundwire.verification.evidence import Line
+from groundwire.verification.local import examine
+from groundwire.verification.local.findings import weighed
+from groundwire.verification.lookup import Options
+from groundwire.verification.lookup.entries import Entry, is_a_sentence
 from groundwire.verification.mentions import Mention
 from groundwire.verification.wording import answers_the_question
 
@@ -28,38 +41,84 @@ def propose(blanks: Mapping[Blank, Collection[int]], windows: Windows) -> list[C
     for blank, guess in sorted(found, key=lambda pair: -round(pair[1].chance, 1)):
         own, mention = chosen[blank], guess.mention
         full = any(_says_the_same(guess, each) for each in own) if blank.many else own
-        if full or guess.chance < LIKELY:
+        if (full and not (blank.many and guess.cell)) or guess.chance < LIKELY:
             continue
         # One of the parties may be the landlord too, but the landlord is not the tenant.
         rivals = taken[blank.many]
-        if not (mention and any(_coincide(mention, other) for other in rivals)):
+        if guess.is_labelled or not (
+            mention and any(_coincide(mention, other) for other in rivals)
+        ):
             own.append(guess)
             rivals += filter(None, [mention])
     return [
-        Candidate(blank.field, each.value, [windows.quote(each.line)])
+        Candidate(blank.field, each.value, [windows.quote(each.line, cell=each.cell)])
         for blank, own in chosen.items()
         for each in sorted(own, key=_place)
     ]
 
 
 def _found(blank: Blank, windows: Windows, among: Collection[int]) -> list[Guess]:
-    found: list[Guess] = []
+    """By its label if it has one, and else in what the sentences say."""
+    checkpoint()
+    options = Options({}) if blank.kind == "boolean" else windows.options(blank, among)
+    found = looked_up(blank, options)
+    if any(each.chance >= LIKELY for each in found):
+        return found
+    if options.best >= LIKELY and not blank.many and blank.kind != "choice":
+        return []  # Its entry has two readings, and whatever else there is means something else.
+    is_foreign = {windows.language, language_of(blank.about.question or "")} - {ENGLISH, None}
+    if is_foreign and blank.kind not in ("choice", "boolean"):
+        return [*in_the_answering_sentence(blank, windows.inquiry.evidence)] * (not blank.many)
+    found, entry = [], runner_up(blank, options)
     for question in questions_for(blank):
-        found += _answers(question, blank, windows, among)
+        found += confirmed(blank, [*_answers(question, blank, windows, among, entry)], entry)
         if sure := [each for each in found if each.chance > _SURE]:
             # Once the names have been listed, a weaker guess is a heading or a defined term.
-            return sure if blank.asks_for_names else found
-    return found
+            found = sure if blank.asks_for_names else found
+            break
+    if blank.many or blank.kind in ("choice", "boolean"):
+        return found
+    best = sorted(found, key=lambda each: -round(each.chance, 1))
+    if not best or best[0].chance < LIKELY:
+        return looked_up(blank, windows.inquiry.lookup.stated(blank.about, blank.looked_up_as))
+    return [*_second_thoughts(blank, best[:1], windows), *best]
+
+
+def _second_thoughts(blank: Blank, found: list[Guess], windows: Windows) -> Iterator[Guess]:
+    """The value that the verifier would rather have."""
+    for guess in (each for each in found if each.chance >= LIKELY and each.mention):
+        assertion = replace(blank.about, value=guess.value)
+        finding = examine(assertion, windows.inquiry)
+        if (
+            finding.rival
+            and weighed(finding)[0] < LIKELY
+            and (given := value_at(blank, finding.rival))
+        ):
+            other = replace(guess, value=given[0], line=given[1].line, mention=given[1], cell=None)
+            yield from confirmed(blank, [other], None)
 
 
 def _answers(
-    question: str, blank: Blank, windows: Windows, among: Collection[int]
+    question: str, blank: Blank, windows: Windows, among: Collection[int], entry: Entry | None
 ) -> Iterator[Guess]:
     """The reader gives one answer, so for a list it is asked again without those that it gave."""
-    runs = windows.choose(question, among, partial(may_hold, blank))
+    is_any = blank.many or blank.is_own_name or blank.kind in ("choice", "boolean")
+    is_any = is_any or answers_the_question(blank.about)
+    terms = [
+        term for term, own in windows.definitions.items() if any(value_of(blank, e) for e in own)
+    ]
+
+    def is_worth_reading(line: Line) -> bool:
+        is_told = (
+            is_any or is_a_sentence(line.text) or bool(entry and entry.line.index == line.index)
+        )
+        return is_told and (may_hold(blank, line) or any(term in line.text for term in terms))
+
+    runs = windows.choose(question, among, is_worth_reading)
     for _ in range(1 + _FURTHER_ROUNDS * (blank.many and blank.kind != "choice")):
         checkpoint()
-        found = guesses(blank, read(question, runs))
+        readings = read(question, runs)
+        found = [*through_terms(blank, readings, windows.definitions), *guesses(blank, readings)]
         yield from _doubted(found, blank, windows, runs)
         given = [each.mention for each in found if each.mention and each.chance >= LIKELY]
         lines = {mention.line.index for mention in given}

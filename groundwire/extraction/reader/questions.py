@@ -25,7 +25,7 @@ def questions_for(blank: Blank) -> list[str]:
 def cross_question(blank: Blank) -> str | None:
     """Asked how long a thing lasts, the reader takes any period, so it is asked a second way."""
     if as_question(blank.about).startswith("How long") and label_of(blank.about):
-        return _WHAT.sub("How long is ", _by_name(blank))
+        return f"How long is the {label_of(blank.about)}?"
     return None
 
 

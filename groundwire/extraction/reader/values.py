@@ -1,16 +1,21 @@
 """From the words that the reader points at to a value of the blank's type."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
 import regex
 
 from groundwire.extraction.reader.blanks import Blank
+from groundwire.language.dates import Date
 from groundwire.language.figures import Figure
+from groundwire.language.labels import usual_description
 from groundwire.verification.evidence import Line
-from groundwire.verification.mentions import Mention, Quantity
-from groundwire.verification.wording import measure_wanted
+from groundwire.verification.lookup.asks import asks_for
+from groundwire.verification.lookup.entries import Entry
+from groundwire.verification.mentions import Mention, Quantity, Sought
+from groundwire.verification.wording import label_of, measure_wanted
 
 _AMOUNT = regex.compile(r"How (?:long|many|much|old|far|tall|high|wide|deep|large|heavy)\b")
 _UNIT = regex.compile(r"(?: \(\d+\))?\)?[ -]?\p{L}*")
@@ -55,6 +60,28 @@ def _names(parts: list[Mention]) -> list[Mention]:
     return [part for part in parts if not _LEGAL_FORM.fullmatch(part.text.strip())]
 
 
+def value_of(blank: Blank, entry: Entry) -> Any:
+    """None if the entry has two readings, or none of the blank's type."""
+    quantity, text = entry.quantity, entry.wording.strip()
+    if blank.kind == "choice":
+        return next((e for e in blank.about.choices if _is_named(e, blank, entry.mention)), None)
+    if blank.kind == "string":
+        return text.rstrip(",;") or None
+    if isinstance(quantity, Date):
+        day = quantity.value
+        return (day and day.isoformat()) if blank.kind == "date" else quantity.part("year")
+    amount = _in_the_fields_unit(blank, quantity) if quantity and blank.kind != "date" else None
+    if amount is None or amount.is_integer():
+        return None if amount is None else int(amount)
+    return amount if blank.kind == "number" else None
+
+
+def _is_named(choice: Any, blank: Blank, words: Mention) -> bool:
+    found = Sought.of(replace(blank.about, value=choice)).mentions([words.line])
+    inside = (each for each in found if words.start <= each.start and each.end <= words.end)
+    return any(2 * len(each.text) > len(words.text) for each in inside)
+
+
 def value_at(blank: Blank, mention: Mention) -> tuple[Any, Mention] | None:
     """With the very words that give it."""
     line, (start, end) = mention.line, _EDGES.match(mention.text).span(1)  # type: ignore[union-attr]
@@ -74,7 +101,7 @@ def value_at(blank: Blank, mention: Mention) -> tuple[Any, Mention] | None:
         # 03/04/2021 has two readings, and is not guessed at.
         if blank.kind == "date" and year and month and number and len(day.readings) == 1:
             return date(year, month, number).isoformat(), words
-        if blank.kind in ("integer", "number") and year:
+        if blank.kind in ("integer", "number") and year and _admits(blank, words, day):
             return year, words
     for figure in () if blank.kind == "date" else filter(touched, line.numbers):
         words = Mention(line, figure.start, figure.end)
@@ -82,7 +109,7 @@ def value_at(blank: Blank, mention: Mention) -> tuple[Any, Mention] | None:
             words = words._replace(end=_UNIT.match(line.text, figure.end).end())  # type: ignore[union-attr]
             return (words.text.replace(")", "", "(" not in words.text), words)
         amount = _in_the_fields_unit(blank, figure)
-        if amount is not None and blank.kind != "string":
+        if amount is not None and blank.kind != "string" and _admits(blank, words, figure):
             if amount.is_integer():
                 return int(amount), words
             if blank.kind == "number":
@@ -90,9 +117,15 @@ def value_at(blank: Blank, mention: Mention) -> tuple[Any, Mention] | None:
     return None
 
 
+def _admits(blank: Blank, words: Mention, quantity: Quantity) -> bool:
+    entry = Entry(words, "", "sentence", quantity, is_whole=False)
+    return all(ask.admits(entry) for ask in asks_for(blank.about, "number")[:1])
+
+
 def _is_amount(blank: Blank) -> bool:
     """A text field that is described as one, such as "How long the lease runs"."""
-    return blank.kind == "string" and bool(_AMOUNT.match(blank.about.description))
+    described = blank.about.description or usual_description(label_of(blank.about))
+    return blank.kind == "string" and bool(_AMOUNT.match(described))
 
 
 def _in_the_fields_unit(blank: Blank, number: Figure) -> float | None:

@@ -1,18 +1,24 @@
 """The few stretches of the sources that are read for one question."""
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
-import regex
-
+from groundwire.documents.model import Cell
 from groundwire.extraction.candidates import OWN
+from groundwire.extraction.reader.blanks import Blank
+from groundwire.language.definitions import defined_by
 from groundwire.language.words import keys_of
 from groundwire.models.reader import Reader, SpanScores
 from groundwire.schemas.drafts import Located
 from groundwire.schemas.state import Ranked
-from groundwire.verification.evidence import Evidence, Line, Passage
+from groundwire.verification.evidence import Line, Passage
+from groundwire.verification.local.inquiry import Inquiry
+from groundwire.verification.lookup import Options
+from groundwire.verification.lookup.entries import Entry
 from groundwire.verification.mentions import Mention
 
 Run = list[Line]
@@ -20,7 +26,7 @@ Run = list[Line]
 _CHARACTERS = 800
 _MOST = 3
 _RELEVANT = 0.15
-_DEFINED = regex.compile(r"[“\"]([^“”\"]{1,40}?),?[”\"](?: shall| means)|(\w+) \(as defined")
+_CITED = re.compile(r"(\w+) \(as defined")
 
 
 @dataclass(frozen=True)
@@ -54,9 +60,28 @@ class Windows:
         places = [(urls[each["url"]], each.get("place", 0)) for each in sources]
         self._numbers = sorted(range(len(sources)), key=places.__getitem__)
         self._sources = [sources[number] for number in self._numbers]
-        self._evidence = Evidence(self._sources)
+        self.inquiry = Inquiry([], self._sources)
+        self.looked_at: dict[Blank, list[tuple[Entry, float]]] = {}
+        self._evidence = self.inquiry.evidence
         # Among the parts of one document, the reader takes a heading for an answer.
         self._titled = len(urls) > 1
+
+    def options(self, blank: Blank, among: Collection[int]) -> Options:
+        own = [at for at, number in enumerate(self._numbers) if number in among]
+        everywhere = len(own) == len(self._numbers)
+        found = self.inquiry.lookup.options(
+            blank.about, blank.looked_up_as, None if everywhere else frozenset(own)
+        )
+        self.looked_at[blank] = found.ranked
+        return found
+
+    @cached_property
+    def language(self) -> str | None:
+        """That of most of the text."""
+        sizes = Counter[str | None]()
+        for line in self._evidence.lines:
+            sizes[line.conventions.language] += len(line.text)
+        return max(sizes, key=sizes.__getitem__, default=None)
 
     def choose(
         self, question: str, among: Collection[int], may_hold: Callable[[Line], bool] = bool
@@ -100,17 +125,35 @@ class Windows:
         return keys_of(text) <= self._common_words or keys_of(text) in self._defined_terms
 
     @cached_property
+    def definitions(self) -> dict[str, list[Entry]]:
+        """What each defined term may stand for."""
+        found = defaultdict(list)
+        for line in self._evidence.lines:
+            if terms := [each.term for each in defined_by(line.text)]:
+                for entry in self.inquiry.lookup.entries(line):
+                    if entry.origin == "definition" and entry.label in terms:
+                        found[entry.label].append(entry)
+        return dict(found)
+
+    @cached_property
     def _defined_terms(self) -> set[frozenset[str]]:
-        found = (each for line in self._evidence.lines for each in _DEFINED.finditer(line.text))
-        return {keys_of(each[1] or each[2]) for each in found}
+        lines = (line.text for line in self._evidence.lines)
+        cited = (term for line in self._evidence.lines for term in _CITED.findall(line.text))
+        return {*map(keys_of, [*cited, *(e.term for text in lines for e in defined_by(text))])}
 
     @cached_property
     def _common_words(self) -> frozenset[str]:
         words = (word for line in self._evidence.lines for word in line.text.split())
         return keys_of(" ".join(word for word in words if word.islower() and "." not in word[:-1]))
 
-    def quote(self, line: Line, path: str = OWN) -> Located:
-        return Located(path=path, source=self._numbers[line.source], start=line.start, end=line.end)
+    def quote(self, line: Line, path: str = OWN, cell: Cell | None = None) -> Located:
+        start, end = cell.span if cell else (line.start, line.end)
+        return Located(path=path, source=self._numbers[line.source], start=start, end=end)
+
+    def words_of(self, quote: Located) -> str:
+        return self._sources[self._numbers.index(quote["source"])]["text"][
+            quote["start"] : quote["end"]
+        ]
 
     def _runs(self, lines: Run) -> Iterator[Run]:
         """A short line that ends one run also opens the next, whose first line may lean on it."""

@@ -5,6 +5,7 @@ from functools import lru_cache
 from groundwire.errors import SettingsError
 from groundwire.models.chat.integrations import integration, provider_of
 from groundwire.models.chat.scripted import ScriptedModel
+from groundwire.models.embedded.chat import IfAtHand, LocalChat
 from groundwire.models.protocols import Chat
 from groundwire.schemas.settings import EMBEDDED_MODEL, HOSTED_MODEL, Settings
 
@@ -21,7 +22,8 @@ def open_chat(settings: Settings) -> Chat:
     if settings.base_url and not settings.model:
         raise SettingsError("base_url is set but model is not. Name a model on that server.")
     if name.startswith("local:"):
-        return _embedded(name.removeprefix("local:"))
+        chat = _embedded(name.removeprefix("local:"))
+        return chat if settings.model else IfAtHand(chat)
     if provider := provider_of(name, settings):
         name = name.partition(":")[2]
     if provider and provider != "openai":
@@ -52,8 +54,6 @@ def context_of(chat: Chat) -> int | None:
 
 
 @lru_cache(maxsize=2)
-def _embedded(name: str) -> Chat:
+def _embedded(name: str) -> LocalChat:
     """One copy of the weights, whatever the other settings are."""
-    from groundwire.models.embedded import LocalChat
-
     return LocalChat(name)

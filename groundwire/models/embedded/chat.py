@@ -4,12 +4,15 @@ import asyncio
 import threading
 from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from groundwire.errors import GroundwireError, ModelError
+from groundwire.errors import GroundwireError, ModelError, ModelNotChosenError
 from groundwire.models.protocols import ChatRequest, Meter
 from groundwire.runtime.events import emit
-from groundwire.runtime.threads import stoppable
+from groundwire.runtime.threads import in_thread, stoppable
+from groundwire.schemas.settings import EMBEDDED_MODEL
 
 if TYPE_CHECKING:
     from groundwire.models.embedded.model import Model
@@ -65,6 +68,12 @@ class LocalChat:
             job.cancel()
             abandoned.set()
 
+    @property
+    def is_downloaded(self) -> bool:
+        from groundwire.models.embedded.loading import is_downloaded
+
+        return self._model is not None or is_downloaded(self._name)
+
     def _loaded(self) -> "Model":
         if self._model is None:
             from groundwire.models.embedded.loading import load
@@ -79,3 +88,21 @@ class LocalChat:
             f"The model {self._name} {what}: {cause}. "
             "It must be a causal chat model with a tokenizer.json, and fit in memory."
         )
+
+
+@dataclass(frozen=True)
+class IfAtHand:
+    """The default with no key. It is too large to be downloaded unless the user has named it."""
+
+    chat: LocalChat
+    embedded = True
+
+    async def stream(self, request: ChatRequest, meter: Meter) -> AsyncGenerator[bytes, None]:
+        if not await in_thread(lambda: self.chat.is_downloaded):
+            raise ModelNotChosenError(
+                "That takes a chat model. Set OPENAI_API_KEY or base_url, or choose the embedded "
+                f"one with --model {EMBEDDED_MODEL}, which downloads 3.4 GB once."
+            )
+        async with aclosing(self.chat.stream(request, meter)) as chunks:
+            async for chunk in chunks:
+                yield chunk

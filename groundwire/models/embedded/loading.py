@@ -41,6 +41,10 @@ def is_at_hand(name: str) -> bool:
     return _ready(name) is not None and not _has_gpu()
 
 
+def is_downloaded(name: str) -> bool:
+    return bool(_ready(name) or hub.downloaded(name))
+
+
 def graph_folder(name: str) -> Path | None:
     """The model as ONNX Runtime runs it, made once. None if that is better left to torch."""
     if ready := _ready(name):

@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from groundwire.models.entailment import Entailment, Inference
+from groundwire.models.entailment import Inference, entailment_for
 from groundwire.models.reader import Reader, SpanScores
 from groundwire.runtime.threads import checkpoint, stoppably
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Evidence, Sources
 from groundwire.verification.index import Index
+from groundwire.verification.local.owners import Owners
+from groundwire.verification.local.rows import Rows
+from groundwire.verification.lookup import Lookup
 from groundwire.verification.mentions import Sought
 from groundwire.verification.wording import as_question
 
@@ -31,25 +34,21 @@ class Inquiry:
             self.answers[as_question(assertion)].append(assertion)
             self.about[assertion.subject].append(assertion)
         self._sought = {each.path: Sought.of(each) for each in stoppably(assertions)}
-        self._readings: dict[tuple[str, str], SpanScores] = {}
+        self.lookup = Lookup(self.evidence, sources)
+        self.owners = Owners(assertions, self.index)
+        self.rows = Rows(self.lookup, self.owners)
 
     def sought(self, assertion: Assertion) -> Sought:
-        return self._sought[assertion.path]
+        return self._sought.get(assertion.path) or Sought.of(assertion)
 
     def read(self, question: str, passage: str) -> SpanScores:
         checkpoint()
-        if (question, passage) not in self._readings:
-            self._readings[question, passage] = self._reader.read(question, [passage])[0]
-        return self._readings[question, passage]
+        return self._reader.read(question, [passage])[0]
 
     def infer(self, premise: str, statement: str) -> Inference:
         checkpoint()
-        return self._entailment.infer([(premise, statement)])[0]
+        return entailment_for(premise, statement).infer([(premise, statement)])[0]
 
     @cached_property
     def _reader(self) -> Reader:
         return Reader()
-
-    @cached_property
-    def _entailment(self) -> Entailment:
-        return Entailment()

@@ -13,6 +13,7 @@ from groundwire.verification.evidence import Line, Passage, fitting
 from groundwire.verification.local.figures import compare_figures, has_other_figure
 from groundwire.verification.local.findings import Finding, Trial, odds, share_missing
 from groundwire.verification.local.inquiry import MOST_CHARACTERS, Inquiry
+from groundwire.verification.local.relevance import answering
 from groundwire.verification.mentions import Sought
 
 _PART_END = regex.compile(r";|,? (?:and|but|while|where|which|who|after|before)\b|, (?=\w+ing\b)")
@@ -21,13 +22,21 @@ _LONGEST_WORD = 25
 _COPIED = Inference(entailment=1, contradiction=0, neutral=0)
 
 
-def examine_prose(assertion: Assertion, inquiry: Inquiry) -> Finding:
+def examine_prose(assertion: Assertion, inquiry: Inquiry, is_english: bool) -> Finding:
     sentences = sentences_of(tidy(str(assertion.value)))
     tried = [_statement(assertion, sentence, inquiry) for sentence in sentences]
     trials = [trial for trial, _ in tried]
-    if wording.answers_the_question(assertion) and wording.is_open_question(assertion.question):
+    lines = list(dict.fromkeys(line for _, lines in tried for line in lines))
+    if wording.answers_the_question(assertion) and not is_english:
+        chances = answering(wording.as_question(assertion), inquiry.evidence)
+        answers = {
+            tidy(str(each.value)) for each in inquiry.answers[wording.as_question(assertion)]
+        }
+        if len(answers) == 1:  # Of several, one may only explain another.
+            return Finding(trials, lines, chance=sum(chances.get(line, 0) for line in lines))
+    elif wording.answers_the_question(assertion) and wording.is_open_question(assertion.question):
         trials.append(_relevance(wording.as_question(assertion), inquiry))
-    return Finding(trials, list(dict.fromkeys(line for _, lines in tried for line in lines)))
+    return Finding(trials, lines)
 
 
 def examine_paraphrase(assertion: Assertion, sought: Sought, inquiry: Inquiry) -> Finding:

@@ -10,6 +10,7 @@ import regex
 from groundwire.language.dates import Date
 from groundwire.language.words import Word, keys_of
 from groundwire.verification import wording
+from groundwire.verification.absence import absent_figure
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import (
     Evidence,
@@ -19,10 +20,13 @@ from groundwire.verification.evidence import (
     indices_of,
     without_twins,
 )
+from groundwire.verification.local.cells import examine_cell, examine_stated, kind_of
 from groundwire.verification.local.clauses import fit, is_doubted, is_labelled, says_none
-from groundwire.verification.local.findings import Finding, Trial, odds
+from groundwire.verification.local.findings import Finding, Trial, odds, weighed
+from groundwire.verification.local.foreign import examine_foreign
 from groundwire.verification.local.inquiry import MOST_CHARACTERS, Inquiry
 from groundwire.verification.local.statements import examine_paraphrase
+from groundwire.verification.lookup import LIKELY
 from groundwire.verification.mentions import Mention, Quantity, Sought
 
 _FIELD_CHARACTERS = 700
@@ -33,12 +37,31 @@ _QUOTE_BONUS = 0.3
 _WORTH_OF_FIT = 16
 
 
-def examine_value(assertion: Assertion, inquiry: Inquiry) -> Finding:
+def examine_value(assertion: Assertion, inquiry: Inquiry, is_english: bool = True) -> Finding:
     sought = inquiry.sought(assertion)
-    if mentions := inquiry.index.mentions(sought, _keys_around(assertion)):
-        finding = _mentioned(assertion, mentions, inquiry)
-        excuse = "It is only a unit." if wording.is_measure(assertion) else None
+    kind = kind_of(assertion, sought)
+    if found := inquiry.rows.examine(assertion, sought, kind):
+        return found
+    anywhere = inquiry.index.mentions(sought, _keys_around(assertion))
+    mentions = [each for each in anywhere if inquiry.owners.allows(assertion, each.line)]
+    if anywhere and not mentions:
+        return Finding(lines=[anywhere[0].line], lacking="It stands under another item's name.")
+    if mentions:
+        mentions += _through_terms(mentions, inquiry)
+        finding = examine_cell(assertion, mentions, inquiry) or (
+            _mentioned(assertion, mentions, inquiry)
+            if is_english
+            else examine_foreign(assertion, kind, mentions, inquiry.evidence)
+        )
+        if finding.trials and not finding.rival and weighed(finding)[0] < LIKELY:
+            finding = examine_stated(assertion, mentions, inquiry) or finding
+        excuse = "It is only a unit." if wording.is_measure(assertion) else finding.excuse
         return replace(finding, excuse=excuse)
+    if not is_english:
+        absent = absent_figure(
+            assertion, inquiry.evidence.best(_keys_around(assertion), 3), inquiry.index
+        )
+        return Finding(lacking=absent, excuse=None if absent else "It may be a translation.")
     finding = Finding(lacking=f"No source has {sought.text[:80]}.")
     if sought.keys and (not sought.figures or len(sought.keys) > 2):
         finding = examine_paraphrase(assertion, sought, inquiry)
@@ -50,6 +73,21 @@ def examine_value(assertion: Assertion, inquiry: Inquiry) -> Finding:
     if any(line.keys & asked and says_none(line) for line in near):
         return replace(finding, excuse="The sources seem to say that there is none.")
     return finding
+
+
+def _through_terms(mentions: Sequence[Mention], inquiry: Inquiry) -> list[Mention]:
+    """Where a text speaks of "the Maturity Date", it speaks of the date that this stands for."""
+    terms = {
+        entry.label
+        for line, start, end in mentions[:_MOST_PLACES]
+        for entry in inquiry.lookup.entries(line)
+        if entry.origin == "definition" and entry.mention.start < end and start < entry.mention.end
+    }
+    defining = {each.line for each in mentions}
+    uses = (
+        each for term in terms for each in inquiry.index.mentions(Sought.in_text(term), most=20)
+    )
+    return [each for each in uses if each.text in terms and each.line not in defining]
 
 
 def _mentioned(assertion: Assertion, mentions: list[Mention], inquiry: Inquiry) -> Finding:
@@ -66,7 +104,7 @@ def _mentioned(assertion: Assertion, mentions: list[Mention], inquiry: Inquiry) 
 
     here = [passage.place(*each) for each in mentions]
     # The other items of its list are no rivals.
-    fellows = map(inquiry.sought, inquiry.answers[question][:_MOST_FELLOWS])
+    fellows = map(inquiry.sought, inquiry.answers.get(question, [])[:_MOST_FELLOWS])
     allied = here + [passage.place(*e) for each in fellows for e in each.mentions(passage.lines)]
     alike = list(_alike(inquiry.sought(assertion), passage.lines, asked))
     own, chosen = reading.chance_of(here), max(mentions, key=promise)
@@ -80,14 +118,22 @@ def _mentioned(assertion: Assertion, mentions: list[Mention], inquiry: Inquiry) 
         "doubted": is_doubted(chosen, question),
     }
     reason = "The sources have this value, but do not give it as the answer to this."
+    rival = None
     if signals["doubted"]:
         reason = "The source denies this value, or gives it only as a plan or as past."
     elif rivals > max(own, reading.no_answer):
         start, end, _ = reading.best()[0]
         reason = f'The sources seem to give "{passage.text[start:end][:80]}" for this.'
+        offsets = ((line, passage.place(line, 0, 0)[0]) for line in passage.lines)
+        inside = (
+            Mention(e, start - at, end - at)
+            for e, at in offsets
+            if at <= start < end <= at + len(e.text)
+        )
+        rival = next(inside, None)
     if (kind := _kind(assertion)) == "member":
         signals["backed"] = _is_backed(assertion, [*evidence.before(chosen.line), *lines], inquiry)
-    return Finding([Trial(kind, signals, reason)], [chosen.line])
+    return Finding([Trial(kind, signals, reason)], [chosen.line], rival=rival)
 
 
 def _kind(assertion: Assertion) -> str:

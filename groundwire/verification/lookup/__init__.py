@@ -1,0 +1,200 @@
+"""Finds a value by its label or its headers, as a person reads a form or a table.
+
+The type narrows the entries, and a few weights share out the chance among them and "none of these".
+The no-key reader proposes the likeliest, and the local verifier asks how likely a given value is.
+`scripts/fit_lookup.py` makes the weights.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import groupby
+from math import exp
+from pathlib import Path
+
+from groundwire.language.labels import are_opposed, other_names
+from groundwire.language.words import keys_of
+from groundwire.runtime.threads import checkpoint, stoppably
+from groundwire.verification.cutting import Assertion
+from groundwire.verification.evidence import Evidence, Line, Sources
+from groundwire.verification.lookup.asks import Ask, Kind, asks_for
+from groundwire.verification.lookup.entries import Entry, entries_of
+from groundwire.verification.lookup.letterheads import LABEL, as_a_name, letterheads
+from groundwire.verification.lookup.likeness import likenesses
+from groundwire.verification.lookup.signals import Match, Signals, signals_of
+from groundwire.verification.lookup.tables import Grid, grids_in
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+LIKELY = 0.5
+
+_MOST_LINES = 120
+_MOST_ENTRIES = 200
+_MOST_COMPARED = 40
+
+
+@dataclass(frozen=True)
+class Options:
+    """The entries that could answer one ask, each with its chance. The rest is for none of them."""
+
+    chances: dict[Entry, float]
+    outdated: Sequence[Entry] = ()
+    """Those whose headers name another time than the one that is asked about."""
+
+    @cached_property
+    def ranked(self) -> list[tuple[Entry, float]]:
+        """Each value once, at its likeliest place, with the chance of all its places."""
+        same: dict[object, list[Entry]] = defaultdict(list)
+        for entry in sorted(self.chances, key=lambda entry: -self.chances[entry]):
+            same[entry.identity].append(entry)
+        summed = ((own[0], sum(self.chances[each] for each in own)) for own in same.values())
+        return sorted(summed, key=lambda pair: -pair[1])
+
+    @property
+    def best(self) -> float:
+        return self.ranked[0][1] if self.chances else 0
+
+    def alone(self, entry: Entry) -> float:
+        """Its chance if it had no rivals, as an item of a list has none."""
+        own = self.chances.get(entry, 0)
+        return own / (own + self.of_none)
+
+    @cached_property
+    def of_none(self) -> float:
+        return max(1 - sum(self.chances.values()), 1e-9)
+
+    def chance_of(self, holds: Callable[[Entry], bool]) -> float:
+        return sum(chance for entry, chance in self.chances.items() if holds(entry))
+
+
+class Lookup:
+    """All of it blocks, and may be used from several threads."""
+
+    def __init__(self, evidence: Evidence, sources: Sources) -> None:
+        self.evidence, self._sources = evidence, sources
+        self._entries: dict[Line, list[Entry]] = {}
+        self._options: dict[object, Options] = {}
+
+    def options(
+        self, assertion: Assertion, kind: Kind, among: Collection[int] | None = None
+    ) -> Options:
+        """`among` are the numbers of the sources to look in."""
+        found = [Options({})]
+        for ask in asks_for(assertion, kind):
+            if (key := (ask, among and frozenset(among))) not in self._options:
+                self._options[key] = self._weighed(ask, among)
+            found.append(self._options[key])
+            if found[-1].best >= LIKELY:
+                break
+        return max(reversed(found), key=lambda each: each.best)
+
+    def stated(self, assertion: Assertion, kind: Kind) -> Options:
+        """A field's figure in an English sentence that names it, as "The rent is 900" does."""
+        asks = (replace(each, in_english_sentences=True) for each in asks_for(assertion, kind))
+        first = next((each for each in asks if not each.is_question and kind != "text"), None)
+        return self._weighed(first, None) if first else Options({})
+
+    @cached_property
+    def grids(self) -> list[Grid]:
+        return grids_in(self.evidence, self._sources)
+
+    def entries(self, line: Line) -> list[Entry]:
+        if line not in self._entries:
+            self._entries[line] = entries_of(line, next(iter(self.evidence.before(line)), None))
+        return self._entries[line]
+
+    def matches(self, ask: Ask, among: Collection[int] | None = None) -> list[Match]:
+        """The entries of the right kind, in their order. Of very many, those nearest the ask."""
+        lines = [each for each in self._lines(ask) if among is None or each.source in among]
+        entries = [each for line in stoppably(lines) for each in self.entries(line)]
+        if ask.is_for_a_name:
+            documents = self.evidence.documents
+            entries = [as_a_name(each, documents[each.line.source]) for each in entries]
+        if any(term.concept == LABEL for term in ask.terms):
+            entries += self._letterheads
+        own = (each for each in entries if ask.admits(each) and self._may_be_about(ask, each.line))
+        asked = {term.key for term in ask.terms}
+        found = (Match(each, ask) for each in own)
+        matches = [each for each in found if not are_opposed(asked, each.near.keys)]
+        nearest = sorted(matches, key=lambda match: -sum(map(match.has, ask.terms)))
+        kept = set(nearest[:_MOST_ENTRIES])
+        return [each for each in matches if each in kept]
+
+    def signals(self, ask: Ask, matches: Sequence[Match]) -> dict[Entry, Signals]:
+        near: dict[str, float] = {}
+        if matches and not any(each.is_exact for each in matches):
+            nearest = sorted(matches, key=lambda match: -sum(map(match.has, ask.terms)))
+            labels = list(dict.fromkeys(_label(each.entry) for each in nearest))[:_MOST_COMPARED]
+            languages = {ask.language, *(each.entry.line.conventions.language for each in matches)}
+            near = dict(zip(labels, likenesses(ask.words, labels, languages), strict=True))
+        known = [
+            t for t in ask.terms if self.evidence.holding(t.key) or any(m.has(t) for m in matches)
+        ]
+        return signals_of(ask, matches, lambda entry: near.get(_label(entry), 0), known)
+
+    def _weighed(self, ask: Ask, among: Collection[int] | None) -> Options:
+        checkpoint()
+        matches = self.matches(ask, among)
+        timely = [each for each in matches if not each.is_of_another_time]
+        weights = _weights()
+        odds = {
+            entry: exp(weights["bias"] + sum(weights[name] * each for name, each in own.items()))
+            for entry, own in self.signals(ask, timely).items()
+        }
+        whole = 1 + sum(odds.values())
+        chances = {entry: own / whole for entry, own in odds.items()}
+        return Options(chances, [each.entry for each in matches if each.is_of_another_time])
+
+    def _lines(self, ask: Ask) -> list[Line]:
+        if len(self.evidence.lines) <= _MOST_LINES:
+            return self.evidence.lines
+        own, others = keys_of(ask.words), keys_of("; ".join(other_names(ask.words)))
+        found = [
+            *self.evidence.best(own | keys_of(ask.hints), _MOST_LINES // 3),
+            *self.evidence.best(own, _MOST_LINES // 3),
+            *self.evidence.best(others, _MOST_LINES // 3 * bool(others)),
+        ]
+        # A value may stand under its label, and a document's first lines have some that need none.
+        following = (self.evidence.lines[each.index + 1 : each.index + 2] for each in found)
+        indices = {
+            *found,
+            *(line for lines in following for line in lines),
+            *self.evidence.lines[:20],
+        }
+        return sorted(indices, key=lambda line: line.index)
+
+    def _may_be_about(self, ask: Ask, line: Line) -> bool:
+        return not ask.names or not ask.names.isdisjoint(self._keys[self._document(line)])
+
+    def _document(self, line: Line) -> object:
+        return self._sources[line.source]["url"] or line.source
+
+    @cached_property
+    def _keys(self) -> dict[object, set[str]]:
+        keys: dict[object, set[str]] = defaultdict(set)
+        for line in self.evidence.lines:
+            keys[self._document(line)].update(line.keys)
+        for number, source in enumerate(self._sources):
+            keys[source["url"] or number].update(keys_of(f"{source['title']} {source['url']}"))
+        return keys
+
+    @cached_property
+    def _letterheads(self) -> list[Entry]:
+        sources = groupby(stoppably(self.evidence.lines), lambda line: line.source)
+        return [
+            entry
+            for number, lines in sources
+            for opens in [not self._sources[number].get("place")]
+            for entry in letterheads(list(lines), self.evidence.documents[number], opens)
+        ]
+
+
+def _label(entry: Entry) -> str:
+    return " ".join(filter(None, [entry.label, entry.column]))[:120]
+
+
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(WEIGHTS.read_bytes())
+    return weights

@@ -1,0 +1,275 @@
+"""The values that a line offers, each with the words that say what it is."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import takewhile
+from typing import Literal
+
+import regex
+
+from groundwire.documents.model import Cell
+from groundwire.language.dates import Date
+from groundwire.language.definitions import defined_by
+from groundwire.language.figures import Figure
+from groundwire.language.identify import may_be_english
+from groundwire.language.labels import NUMBER, kind_of, terms_of
+from groundwire.language.lexicon import ENGLISH, any_of, listed, pattern_of
+from groundwire.language.periods import Period, periods_in
+from groundwire.language.proper_names import names_within
+from groundwire.language.units import scale_in_words
+from groundwire.schemas.places import Span
+from groundwire.verification.evidence import Line
+from groundwire.verification.mentions import Mention, Quantity, overlaps
+
+Origin = Literal["cell", "line", "sentence", "english", "definition", "form", "letterhead"]
+"""Where its label comes from. A `form` says by itself what it is, as a mail address does.
+An `english` sentence is left to the reader, and its entries count only where that finds nothing."""
+
+_LONGEST_LABEL, _LONGEST_VALUE = 60, 200
+_NEAR_ITS_TERM = 40
+_WORDY = regex.compile(r"\p{L}{2}|\p{Han}")
+_PART = regex.compile(r"[^;]+")
+_NAMED = regex.compile(r"(?P<label>\p{L}[\p{L} .]{1,30}?) ?[:：] ?(?=\w)")
+_SENTENCE = regex.compile(r"(?:\b\p{Ll}{2,} .*){3}|\p{Ll}{2} .*\p{Ll}.*[.!?]$|\p{Han}.*。")
+_IN_A_CODE = regex.compile(r"(?<=[\p{Latin}\d#][-/:]?|\p{Latin}-)")
+_CODE_GOES_ON = regex.compile(r"[-/:]\d|\p{Latin}+\d")
+_CLAUSE = regex.compile(r"(?r)(?:[^,;，；。:：]|(?<=\d),)*[:： ]*")
+_DESCRIBED = regex.compile(
+    r",? (?:an?|with|having|whose|who|which|located|residing|of(?= \d)|on behalf|and its)\b"
+    r"|,? \((?!\p{Lu}\S*\))"
+)
+_ROLE = regex.compile(
+    r",? as (?:the )?(?P<role>\p{L}+(?: (?!and\b)\p{L}+){0,2}?)(?=[,.;]| and| for| \(|$)"
+)
+_FORMS = {
+    "email": regex.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
+    "phone": regex.compile(r"\+\d[\d ().-]{7,}\d|\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b"),
+    "website": regex.compile(r"(?:https?://|www\.)[^\s|<>()]*[\w/]"),
+    "IBAN": regex.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?\b"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    mention: Mention
+    label: str
+    origin: Origin
+    quantity: Quantity | None = None
+    """None for words."""
+    cell: Cell | None = None
+    column: str = ""
+    groups: str = ""
+    """The outer headers of its row."""
+    beside: str = ""
+    """What else its row says."""
+    is_whole: bool = True
+    """False for a figure or a date that is only a part of its cell."""
+
+    @property
+    def line(self) -> Line:
+        return self.mention.line
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        """Those that its nearest header with any names."""
+        notes = [note.text for note in self.cell.notes[:1]] if self.cell else []
+        texts = self.column, f"{self.groups}; {self.label}", self.beside, *notes
+        return next(filter(None, (periods_in(each, self.line.conventions) for each in texts)), [])
+
+    @property
+    def wording(self) -> str:
+        """As text. A figure has the scale that its table gives it."""
+        figure, text = self.quantity, self.mention.text
+        if isinstance(figure, Figure) and figure.scale > 1 and not figure.own.scale:
+            return f"{text} {scale_in_words(figure.scale, self.line.conventions.language)}"
+        return text
+
+    @property
+    def statement(self) -> str:
+        """With its headers, so that it can be understood alone."""
+        headers = filter(None, (self.groups, self.label, self.column))
+        return f"{', '.join(each.strip(' :') for each in headers)}: {self.wording}"
+
+    @cached_property
+    def identity(self) -> object:
+        """The same for entries that give the same value."""
+        if isinstance(self.quantity, Figure):
+            return self.quantity.values[0]
+        if self.quantity:
+            return self.quantity.readings
+        return regex.sub(r"\W", "", self.mention.text).casefold()
+
+
+def entries_of(line: Line, before: Line | None) -> list[Entry]:
+    found = list(_in_cells(line)) if line.cells else []
+    if not line.cells or not line.cells[0].table:
+        found += _defined(line)
+    if not line.cells:
+        found += _in_a_sentence(line) if is_a_sentence(line.text) else _loose(line, before)
+    if line.cells and not line.cells[0].column_headers:  # A date that was taken for a label.
+        loose = quantities_in(line, Span(0, line.places[0].start))
+        found += [Entry(words_of(line, e), "date", "form", e) for e in loose if isinstance(e, Date)]
+    for name, form in _FORMS.items():
+        places = (each.span() for each in form.finditer(line.text))
+        found += [Entry(Mention(line, *place), name, "form") for place in places]
+    return found
+
+
+def is_a_sentence(text: str) -> bool:
+    return bool(_SENTENCE.search(text[:300]))
+
+
+def quantities_in(line: Line, span: Span) -> list[Quantity]:
+    """Its dates and the figures that are no part of a date or of a code."""
+    dates = [each for each in line.dates if span.start <= each.start < span.end]
+    figures = [
+        each
+        for each in line.numbers
+        if span.start <= each.start < span.end
+        and not overlaps(each, dates)
+        and not _IN_A_CODE.match(line.text, min(each.whole[0], each.start))
+        and not _CODE_GOES_ON.match(line.text, each.end)
+        and each.role != "reference"
+    ]
+    return sorted(
+        [*(each for each in dates if not each.is_a_time), *figures], key=lambda e: e.start
+    )
+
+
+def words_of(line: Line, quantity: Quantity) -> Mention:
+    place = quantity.whole if isinstance(quantity, Figure) else (quantity.start, quantity.end)
+    return Mention(line, *place)
+
+
+def _in_cells(line: Line) -> Iterator[Entry]:
+    left = ""
+    for cell, place in zip(line.cells, line.places, strict=True):
+        if cell.ticked is False:
+            continue
+        *groups, own = [header.text for header in cell.row_headers] or [""]
+        if left and (left.endswith((":", "：")) or not own):
+            groups, own = [*groups, own], left
+        others = (each.text for each in line.cells if each is not cell and each.table)
+        beside = "; ".join(each for each in others if each != own and _is_telling(each))
+        column = " ".join(header.text for header in cell.column_headers)
+        whole = Entry(
+            Mention(line, *place), own, "cell", None, cell, column, " ".join(groups), beside
+        )
+        found = list(_in_a_part(whole))
+        yield from found
+        if cell.table and not any(each.quantity for each in found if each.is_whole):
+            left = cell.text if _WORDY.search(cell.text) else left
+
+
+def _is_telling(cell: str) -> bool:
+    return bool(_WORDY.search(cell) or regex.fullmatch(r"(?:19|20)\d\d", cell))
+
+
+def _loose(line: Line, before: Line | None) -> Iterator[Entry]:
+    """A line that is no sentence has its label at its start, or else in the line above."""
+    is_label = before and len(before.text) < _LONGEST_LABEL and not regex.search(r"\d", before.text)
+    label = before.text if before and is_label and not before.cells else ""
+    for part in _PART.finditer(line.text):
+        place = Span(*part.span()).stripped(line.text)
+        yield from _in_a_part(Entry(Mention(line, *place), label, "line"))
+        label = part[0] if _WORDY.search(part[0]) else label
+
+
+def _in_a_part(whole: Entry) -> Iterator[Entry]:
+    """A cell's text is a value, unless it is just a figure. So is each figure that it has."""
+    line, start, end = whole.mention
+    found = [(each, words_of(line, each)) for each in quantities_in(line, Span(start, end))]
+    label, done = whole.label, start
+    for quantity, words in found:
+        lead = line.text[done : words.start]
+        label = lead[-_LONGEST_LABEL:] if _is_a_label(lead) else label
+        rest = line.text[start : words.start] + line.text[words.end : end]
+        is_whole = not regex.search(r"\w{2}", rest)
+        part = replace(whole, mention=words, quantity=quantity, label=label, is_whole=is_whole)
+        if label != whole.label and whole.cell:
+            part = replace(part, groups=f"{whole.groups} {whole.label}")
+        if label or whole.column:
+            yield part
+        said = terms_of(f"{label}; {whole.column}")
+        if isinstance(quantity, Date) and all(kind_of(term.concept) != "date" for term in said):
+            yield replace(part, label="date", origin="form", column="", groups=label)
+        if is_whole:
+            return
+        done = words.end
+    if (whole.label or whole.column) and end - start <= _LONGEST_VALUE:
+        yield whole
+    if named := _NAMED.match(line.text, start, end):
+        value = Mention(line, named.end(), end)
+        yield replace(whole, mention=value, label=named["label"], origin="line", column="")
+        return
+    # With no colon, only a known label shows where it ends: "Invoice no R-41".
+    terms = terms_of(whole.mention.text[:_LONGEST_LABEL])
+    concept = terms[0].concept if terms and terms[0].start == 0 else None
+    if kind_of(concept) in ("name", "code") and concept != NUMBER and not whole.cell:
+        *_, last = takewhile(lambda term: term.concept == concept, terms)
+        value = Span(start + last.end, end).stripped(line.text, " .:：#°º")
+        if value.of(line.text):
+            named = line.text[start : value.start]
+            yield replace(whole, mention=Mention(line, *value), label=named, origin="line")
+
+
+def _is_a_label(words: str) -> bool:
+    """A unit or a stray letter is none."""
+    return any(term.concept or term.is_a_word for term in terms_of(words))
+
+
+def _in_a_sentence(line: Line) -> Iterator[Entry]:
+    """The words that lead up to a figure are its label."""
+    is_english = may_be_english(line.text) and line.conventions.language in (ENGLISH, None)
+    found = quantities_in(line, Span(0, len(line.text)))
+    done = 0
+    for quantity in found:
+        words = words_of(line, quantity)
+        if isinstance(quantity, Figure) and quantity.role:
+            continue
+        clause = _CLAUSE.match(line.text, done, words.start)
+        lead, rest = clause[0] if clause else "", line.text[: words.start] + line.text[words.end :]
+        if not is_english:
+            after = regex.match(r"(?: ?\p{L}+){0,2}", line.text[words.end : words.end + 24])
+            label = f"{lead[-_LONGEST_LABEL:]} {after[0] if after else ''}"
+            yield Entry(words, label, "sentence", quantity, beside=rest, is_whole=False)
+        elif stated := _stating().fullmatch(lead):
+            yield Entry(words, stated[1], "english", quantity, beside=rest, is_whole=False)
+        done = words.end
+
+
+def _defined(line: Line) -> Iterator[Entry]:
+    """A term is the label of what it stands for, and a role that of whoever has it."""
+    text = line.text
+    among = pattern_of("between").search(text)
+    for term, start, end, follows in defined_by(text):
+        found = quantities_in(line, Span(start, end))
+        near = found if follows else [each for each in found if end - each.end < _NEAR_ITS_TERM]
+        for quantity in near[:3] if follows else near[-1:]:
+            yield Entry(words_of(line, quantity), term, "definition", quantity, is_whole=False)
+        is_party = bool(among and among.end() <= end and not follows)
+        start = max(start, among.end()) if among and is_party else start
+        for name in _named(line, Span(start, end), follows)[:1]:
+            yield Entry(name, term, "definition", groups="party" * is_party)
+    done = 0
+    for role in _ROLE.finditer(text) if " as " in text else ():
+        for name in _named(line, Span(done, role.start()), follows=False)[:1]:
+            yield Entry(name, role["role"], "definition")
+        done = role.end()
+
+
+def _named(line: Line, span: Span, follows: bool) -> Sequence[Mention]:
+    """The name at its start, or else the last one before the words that describe it."""
+    text = span.of(line.text)
+    names = [Mention(line, *Span(*each).moved(span.start)) for each in names_within(text)]
+    names = [each for each in names if not overlaps(each, line.dates)]  # type: ignore[arg-type]
+    if follows:
+        return [each for each in names if each.start - span.start <= len("the ")]
+    ends = {span.start + each.start() for each in _DESCRIBED.finditer(text)} | {span.end}
+    return [each for each in names if each.end in ends or each.end + 1 in ends]
+
+
+@cache
+def _stating() -> regex.Pattern[str]:
+    return regex.compile(rf"(.*) {any_of(listed('stating'))} ")

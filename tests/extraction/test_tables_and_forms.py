@@ -1,0 +1,205 @@
+"""Tables, forms and other languages with no key, through the graph, on the real small models."""
+
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+import pytest
+from langchain_core.documents import Document
+from pydantic import BaseModel, Field, create_model
+
+from groundwire import Cited, ask, extract, verify
+
+STATEMENT = """In millions of dollars, except per share amounts
+
+| | 2024 | 2023 |
+|---|---|---|
+| Net sales | 4,310 | 3,980 |
+| Cost of sales | 2,150 | 2,010 |
+| Net income (loss) | (97) | 215 |
+| Diluted earnings per share | (0.42) | 0.93 |
+| Operating margin | 12.5% | 14.0% |
+"""
+INVOICE = """Harlow Tools Ltd
+4 Dock Road, Leith EH6 7DN
+
+Invoice no: R-41
+Date: 03/04/2024
+Due date: 25/04/2024
+Bill to: Birch & Finch LLP, 9 Mill Lane
+
+| Description | Qty | Unit price | Amount |
+|---|---|---|---|
+| Steel brackets | 5 | £18.00 | £90.00 |
+| Delivery | 1 | £12.50 | £12.50 |
+| Delivery | 1 | £12.50 | £12.50 |
+| Total | | | £115.00 |
+"""
+
+
+def filled(text, **fields):
+    """Each field is a type, or a type and a description."""
+    pairs = {name: each if isinstance(each, tuple) else (each, "") for name, each in fields.items()}
+    declared = {
+        k: (kind | None, Field(None, description=said)) for k, (kind, said) in pairs.items()
+    }
+    result = extract(Document(text), create_model("Record", **declared), cache="off")
+    return result.output.model_dump() if result.output else dict.fromkeys(fields)
+
+
+class Item(BaseModel):
+    name: str
+    quantity: int
+    price: Cited[float]
+    total: float
+
+
+def test_plain_names_fill_an_invoice():
+    names = dict.fromkeys(["vendor", "customer", "invoice_number", "purchase_order"], str)
+    assert filled(INVOICE, **names, date=date, due_date=date, total=float, tax=float) == {
+        "vendor": "Harlow Tools Ltd",
+        "customer": "Birch & Finch LLP",
+        "invoice_number": "R-41",
+        "purchase_order": None,
+        "date": date(2024, 4, 3),
+        "due_date": date(2024, 4, 25),
+        "total": 115,
+        "tax": None,
+    }
+
+
+def test_every_row_is_taken_with_its_repeats_and_without_its_total():
+    result = extract(Document(INVOICE), list[Item], cache="off")
+    rows = [(each.name, each.quantity, each.price.value, each.total) for each in result.output]
+    assert rows == [("Steel brackets", 5, 18, 90), *[("Delivery", 1, 12.5, 12.5)] * 2]
+    assert result.output[0].price.quote == "£18.00"
+    assert {claim.verdict for claim in result.claims} == {"supported"}
+
+
+def test_a_question_for_some_rows_is_not_given_all():
+    result = ask("Which items cost more than £15?", list[Item], docs=Document(INVOICE), cache="off")
+    assert result.output is None and 'cannot be narrowed by "more"' in result.warnings[0]
+
+
+def test_a_list_with_no_table_says_what_tables_there_are():
+    Person = create_model("Person", surname=str, age=int)
+    result = extract(Document(INVOICE), list[Person], cache="off")
+    assert result.output is None and "Description | Qty" in result.warnings[0]
+
+
+SHOPS = "".join(
+    f"<h2>{shop}</h2><table><tr><th>Item<th>Price<tr><td>Kettle<td>{a}<tr><td>Pan<td>{b}</table>"
+    for shop, a, b in [("Alder Stores", 30, 12), ("Birch Mart", 45, 14)]
+)
+
+
+def test_tables_under_headings_fill_a_list_of_lists():
+    Good = create_model("Good", item=str, price=float)
+    Path("shops.html").write_text(SHOPS)
+    shops = extract("shops.html", list[create_model("Shop", name=str, goods=list[Good])]).output
+    prices = {shop.name: [each.price for each in shop.goods] for shop in shops}
+    assert prices == {"Alder Stores": [30, 12], "Birch Mart": [45, 14]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Alder Stores sells a kettle for $30. Birch Mart sells a kettle for $45.",
+        "Alder Stores\n\n| Item | Price |\n|---|---|\n| Kettle | 30 |\n| Pan | 12 |\n\n"
+        "Birch Mart\n\n| Item | Price |\n|---|---|\n| Kettle | 45 |\n| Pan | 14 |",
+    ],
+)
+@pytest.mark.parametrize(
+    ("prices", "verdict"), [((30, 45), "supported"), ((45, 30), "unsupported")]
+)
+def test_a_price_is_of_the_shop_that_it_stands_under(text, prices, verdict):
+    names = "Alder Stores", "Birch Mart"
+    shops = [
+        {"name": name, "goods": [{"item": "Kettle", "price": price}]}
+        for name, price in zip(names, prices, strict=True)
+    ]
+    claims = verify({"shops": shops}, text)
+    assert {each.verdict for each in claims if each.path.endswith("price")} == {verdict}
+
+
+def test_a_statement_gives_the_latest_figures_with_their_sign_and_scale():
+    fields = dict.fromkeys(["revenue", "revenue_musd", "net_income", "diluted_eps"], float)
+    found = filled(STATEMENT, **fields, cogs=(float, "For 2023"), basic_eps=float, goodwill=float)
+    assert [*found.values()] == [4310e6, 4310, -97e6, -0.42, 2010e6, None, None]
+
+
+@pytest.mark.parametrize(
+    ("question", "value", "verdict"),
+    [
+        ("What were net sales in 2023?", "3,980", "supported"),
+        ("What were net sales in 2023?", 3980e6, "supported"),
+        ("What were net sales in 2023?", "4,310", "unsupported"),
+        ("What were net sales in 2023?", "2,010", "unsupported"),
+        ("What were net sales in 2021?", "3,980", "unsupported"),
+        ("What was net income in 2024?", 97e6, "unsupported"),
+        ("What were diluted earnings per share in 2024?", -420000, "unsupported"),
+    ],
+)
+def test_a_cell_is_judged_by_its_headers(question, value, verdict):
+    assert verify(value, STATEMENT, question=question)[0].verdict == verdict
+
+
+def test_a_cell_in_words_has_its_headers_and_its_scale():
+    result = ask("What were net sales in 2023?", docs=Document(STATEMENT), cache="off")
+    assert result.text == "Net sales, 2023: 3,980 million [1]"
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "kind", "value"),
+    [
+        ("The monthly rent is 1,200 euros.", "rent", int, 1200),
+        ("The total due is 2 418,60 EUR.", "total_due", float, 2418.6),
+        ("Parts cost 1.150,50 EUR. The total due is 2.400 EUR.", "total_due", float, 2400),
+        ("Gross weight: 18 kg\nPackages: 4", "net_weight", float, None),
+        ("Tax: 19%\nTotal: $40.00", "tax", float, None),
+        ("Date: 03/04/2024\nTotal: 40.00", "date", date, None),
+        ("Paid by: ☐ Cheque ☒ Transfer ☐ Cash", "payment_method", str, "Transfer"),
+        ("Paid by: ☐ Cheque ☒ Transfer", "paid_by", Literal["Cheque", "Transfer"], "Transfer"),
+        ('"Maturity Date" means 3 March 2029.', "maturity_date", date, date(2029, 3, 3)),
+        (
+            '"Final Day" means 3 March 2029. Fees are paid monthly. '
+            "Repayment of the loan is due on the Final Day.",
+            *("repayment_due", date, date(2029, 3, 3)),
+        ),
+        (
+            "7.6 Law. This agreement is governed by the laws of the State of Oregon.",
+            *("governing_law", str, "Oregon"),
+        ),
+    ],
+)
+def test_a_plain_name_gives_the_value_or_none(text, name, kind, value):
+    assert filled(text, **{name: kind}) == {name: value}
+
+
+def test_the_question_says_what_a_vague_field_means():
+    source = Document("The mill grinds 73 tonnes of rye a week.")
+    Count = create_model("Count", number=int)
+    assert ask("How many tonnes does it grind?", Count, docs=source).output == Count(number=73)
+
+
+@pytest.mark.slow
+@pytest.mark.ci
+def test_english_names_find_german_and_chinese_values():
+    german = "Fällig am: 7. Mai 2024\nKaution: 2.520,00 €\nDer Umsatz stieg auf 1,2 Millionen Euro."
+    found = filled(german, due_date=date, deposit=float, revenue=float, discount=float)
+    assert [*found.values()] == [date(2024, 5, 7), 2520, 1.2e6, None]
+    assert filled("开票日期：2018年6月21日\n合计：1,280元", date=date, total=float) == {
+        "date": date(2018, 6, 21),
+        "total": 1280,
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.ci
+def test_another_language_gets_the_sentence_that_answers():
+    source = Document("青禾大桥位于明德市。它于1987年建成通车。大桥全长1280米。")
+    assert ask("青禾大桥是哪一年建成的？", docs=source).text == "它于1987年建成通车。 [1]"
+    assert ask("青禾大桥有多长？", int, docs=source).output == 1280
+    french = "Le pont a été construit en 1987 par la ville. Il est long de 1 280 mètres."
+    claims = verify("Le pont a été construit en 1978 par la ville.", french)
+    assert [each.verdict for each in claims] == ["unsupported"]
