@@ -35,7 +35,14 @@ _OPTIONS = (
     ),
     click.option("--token-cap", type=int, metavar="N", help="Stop once N tokens are spent."),
     click.option("--search-cap", type=int, metavar="N", help="Stop once N searches are made."),
-    click.option("--concurrency", default=4, show_default=True, help="Most questions at a time."),
+    click.option(
+        "--concurrency",
+        type=int,
+        help="Most questions at a time.  [default: 4, or as many as the cluster has threads]",
+    ),
+    click.option(
+        "--cluster", metavar="ADDRESS", help="A Dask scheduler, whose workers do the rows."
+    ),
     restart_option,
     click.option("--overwrite", is_flag=True, help="Replace the output, whatever it holds."),
 )

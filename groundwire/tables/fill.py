@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,8 +14,9 @@ from groundwire.runtime.events import warn
 from groundwire.runtime.loop import run_sync
 from groundwire.schemas.settings import load_settings
 from groundwire.spreadsheets.table_writer import check_table_name
-from groundwire.tables.asking import Asker, InProcess
+from groundwire.tables.asking import Answering, Asker, InProcess
 from groundwire.tables.choosing import Again, checked_limits, chosen_keys
+from groundwire.tables.cluster import on_cluster
 from groundwire.tables.fields import Fields, output_keys
 from groundwire.tables.filled import Filling, answer_to
 from groundwire.tables.finished import FilledTable
@@ -35,6 +36,8 @@ from groundwire.tables.requests import Request, file_work, is_per_row, shared_do
 from groundwire.tables.review import check_report_name, write_report
 from groundwire.tables.runner import OnProgress, answer_all
 
+_USUAL_CONCURRENCY = 4
+
 
 def fill_table(
     table: Any,
@@ -45,7 +48,8 @@ def fill_table(
     report: str | Path | None = None,
     restart: bool = False,
     overwrite: bool = False,
-    concurrency: int = 4,
+    concurrency: int | None = None,
+    cluster: str | None = None,
     limit: int | None = None,
     again: Again = (),
     token_cap: int | None = None,
@@ -61,6 +65,7 @@ def fill_table(
     what is left. `limit` asks only of the first rows, and `again` asks anew of some: their
     numbers, a cell that names them, "no_evidence" or "withheld". A cap ends the run early.
     `report` names an HTML file that shows each cell's quote in its source.
+    `cluster` is the address of a Dask scheduler, whose workers then do the rows.
     `on_progress` is called with the number of distinct questions done and their total.
     """
     path = _output_path(output)
@@ -79,7 +84,10 @@ def fill_table(
     job = {"question": question} | describe_job(schema, loaded) | ({"docs": docs} if docs else {})
     limits = checked_limits(limit=limit, token_cap=token_cap, search_cap=search_cap)
 
-    with _opened(path) as progress:
+    if cluster and (keys := [name for name in settings if name.endswith("api_key")]):
+        raise SettingsError(f"{keys[0]} is not sent to workers. Set it in their environment.")
+
+    with _opened(path) as progress, ExitStack() as stack:
         is_foreign = path and not overwrite and digest_of_file(path) not in progress.outputs
         if path and is_foreign and (portable := read_portable(path)):
             portable.put_into(progress)
@@ -92,9 +100,12 @@ def fill_table(
         files = path and Output(path, work, fields, progress, overwrite, afresh)
         order = files.order() if files else range(len(work.requests))
         chosen = chosen_keys(again, work, lambda row: answer_to(row, progress, fields), order)
-        asker = Asker(
-            schema, fields, progress, chosen, InProcess({"resources": resources, **settings})
-        )
+        answering: Answering = InProcess({"resources": resources, **settings})
+        if cluster:
+            answering = workers = stack.enter_context(on_cluster(cluster, loaded, resources))
+        if concurrency is None:
+            concurrency = workers.threads if cluster else _USUAL_CONCURRENCY
+        asker = Asker(schema, fields, progress, chosen, answering)
         requests = [each for each in work.requests[:limit] if isinstance(each, Request)]
         asks = {request.key: partial(asker.ask, request) for request in requests}
         resumed = sum(progress.is_done(each.key) and each.key not in chosen for each in requests)

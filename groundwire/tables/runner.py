@@ -11,6 +11,7 @@ from typing import Any
 from groundwire.accounting import Usage
 from groundwire.errors import (
     AccessError,
+    BudgetError,
     GroundwireError,
     RefusalError,
     ResourceError,
@@ -34,7 +35,13 @@ class DocumentError(GroundwireError):
     """One row's own document cannot be read, which says nothing of the other rows'."""
 
 
-_PARTICULAR_TO_A_QUESTION = (DocumentError, RetriesExhaustedError, RefusalError, TruncationError)
+_PARTICULAR_TO_A_QUESTION = (
+    BudgetError,
+    DocumentError,
+    RetriesExhaustedError,
+    RefusalError,
+    TruncationError,
+)
 
 
 async def answer_all(

@@ -18,6 +18,7 @@ _KINDS: dict[type[Exception], str] = {
     errors.DeadlineError: f"This took too long. {_LESS}",
     errors.TruncationError: f"The answer was too long for the model. {_LESS}",
     errors.PromptCutError: f"This is too long for the model to read. {_LESS}",
+    errors.BudgetError: f"This needs more than the server may spend on one question. {_LESS}",
     errors.RefusalError: "The model declined to answer. Ask in other words.",
     errors.RetriesExhaustedError: "No answer fitted. Describe the fields, and try again.",
     errors.ModelError: "The model did not answer. Try again in a moment.",
