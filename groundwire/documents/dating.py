@@ -18,7 +18,7 @@ from groundwire.schemas.places import Span
 _OPENING = 2500
 _LETTERHEAD = 600
 _SAMPLE = 20_000
-_EARLIEST_YEAR = 1500
+_EARLIEST_YEAR = 1700
 _PLACE = regex.compile(r"(?:\p{Lu}[\p{L} .-]{1,30}, (?:(?:den|le|a) )?)?")
 _EDGES = " \t.,;:：()|*"
 

@@ -19,17 +19,17 @@ def read(file: File) -> Iterator[Part]:
     try:
         while ahead := _CONTENT.search(text, end):
             value, end = _DECODER.raw_decode(text, ahead.start())
-            yield from _parts(value, 1)
+            yield from parts_of(value)
     except json.JSONDecodeError as error:
         raise InputError(f"Line {error.lineno} of {file.place} is not JSON: {error.msg}.") from None
     except RecursionError:
         raise OverflowError("it nests too deep") from None
 
 
-def _parts(value: Any, level: int) -> Iterator[Part]:
+def parts_of(value: Any, level: int = 1) -> Iterator[Part]:
     if isinstance(value, list):
         for item in value:
-            yield from _parts(item, level) if _holds_records(item) else [_written(item)]
+            yield from parts_of(item, level) if _holds_records(item) else [_written(item)]
         return
     if not isinstance(value, dict):
         yield _written(value)
@@ -45,7 +45,7 @@ def _parts(value: Any, level: int) -> Iterator[Part]:
         if _holds_records(records):
             # A record's first fact is most often its name, which tells whose these are.
             yield Heading(level, f"{key} ({' '.join(facts[0])[:60]})" if facts else key)
-            yield from _parts(records, level + 1)
+            yield from parts_of(records, level + 1)
             yield Heading(level, "")
 
 

@@ -46,7 +46,7 @@ def labelled_in(text: str, opens_with_label: bool = False) -> Iterator[Found]:
             yield from options
             continue
         labels = list(_LABEL.finditer(line[0])) if ":" in line[0] or "：" in line[0] else []
-        label = waiting or (named if named and _is_bare_value(line[0]) else None)
+        label = waiting or (named if named and is_bare_value(line[0]) else None)
         is_value = label and not labels and len(line[0]) <= LONGEST_VALUE
         if is_value:
             yield Found(label, _trimmed(text, whole))
@@ -69,7 +69,7 @@ def _after(labels: list[regex.Match[str]], text: str, line: Span) -> Iterator[Fo
         yield Found(Span(*found.span("label")).moved(line.start), value)
 
 
-def _is_bare_value(line: str) -> bool:
+def is_bare_value(line: str) -> bool:
     """An amount, a date or a reference, and nothing else."""
     if len(line) > _LONGEST_BARE or not any(map(str.isdigit, line)):
         return False

@@ -88,11 +88,14 @@ def _pieces(header: bytes) -> Iterator[tuple[str | None, bytes]]:
     yield None, header[done:]
 
 
-def _message(message: EmailMessage, file: File) -> Iterator[Part | File]:
-    headers = {name: _header(message, name, file) for name in _HEADERS}
+def opening(headers: dict[str, str]) -> Iterator[Part]:
     yield from (Title(headers["Subject"]), Heading(0, headers["Subject"]))
     yield Published(moment(headers["Date"]))
     yield "\n".join(f"{name}: {text}" for name, text in headers.items() if text)
+
+
+def _message(message: EmailMessage, file: File) -> Iterator[Part | File]:
+    yield from opening({name: _header(message, name, file) for name in _HEADERS})
     for part in sorted(_leaves(message), key=_is_forwarded):
         kind, name = part.get_content_maintype(), part.get_filename()
         if _is_forwarded(part):

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -31,7 +32,19 @@ _READERS = {
     **dict.fromkeys([".xlsx", ".xlsm"], "office.sheets"),
     **dict.fromkeys([".csv", ".tsv"], "delimited"),
     **dict.fromkeys([".json", ".jsonl", ".ndjson"], "json_data"),
+    **dict.fromkeys([".odt", ".ods"], "office.open_document"),
+    **dict.fromkeys([".png", ".jpg", ".jpeg", ".tif", ".tiff"], "photo"),
+    ".doc": "office.converted",
+    ".xls": "office.old_sheets",
+    ".rtf": "rtf",
+    ".xml": "xml",
     ".eml": "mail",
+    ".msg": "outlook",
+}
+# Programs export other formats under the old names of Word and Excel, which open them all.
+_DISGUISED = {
+    ".doc": {rb"\{\\rtf": "rtf", b"PK": "office.word", b"<": "html", b"MIME-": "mail"},
+    ".xls": {b"PK": "office.sheets", rb"<(?!\?xml)": "html", rb"[^\0\n]{3}[^\0\n]*\t": "delimited"},
 }
 _PLACEHOLDER_TITLE = re.compile(
     r"\W*(?:untitled|unknown|none|title|(?:word )?document|(?:powerpoint )?presentation|slide)"
@@ -44,23 +57,29 @@ Place = str | os.PathLike[str]
 
 def reading_version() -> str:
     """For the key of whatever stores documents. Raise it with any change to how they are read."""
-    return "6-ocr" if find_spec("rapidocr") else "6"
+    return "6" + "-ocr" * bool(find_spec("rapidocr")) + "-doc" * bool(shutil.which("soffice"))
 
 
 def read_document(path: Path, encoding: str | None = None) -> Document:
-    read = _reader(str(path))
+    _format_named(str(path))
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises where access is denied.
         raise InputError(f"{path} cannot be read: it is not a file that can be opened.")
     file = File(str(path), read_bytes(path), encoding, path.parent)
-    return document_of(file, _with_attachments(file, read(file)))
+    return document_of(file, _with_attachments(file, _reader(file)(file)))
 
 
-def _reader(place: str) -> Callable[[File], Iterable[Part | File]]:
+def _format_named(place: str) -> str:
     if (name := _READERS.get(Path(place).suffix.lower())) is None:
         raise InputError(f"{place} is not a document. Save it as one of {', '.join(_READERS)}.")
-    read: Callable[[File], Iterable[Part | File]] = import_module(
-        f"groundwire.documents.{name}"
-    ).read
+    return name
+
+
+def _reader(file: File) -> Callable[[File], Iterable[Part | File]]:
+    start = file.content[:2000].removeprefix(b"\xef\xbb\xbf").lstrip()
+    disguises = _DISGUISED.get(Path(file.place).suffix.lower(), {}).items()
+    real = (name for opening, name in disguises if re.match(opening, start))
+    module = import_module(f"groundwire.documents.{next(real, _format_named(file.place))}")
+    read: Callable[[File], Iterable[Part | File]] = module.read
     return read
 
 
@@ -72,7 +91,7 @@ def _with_attachments(file: File, parts: Iterable[Part | File]) -> Iterator[Part
             continue
         attached = part._replace(place=f"{file.place} > {part.place}")
         try:
-            read = _reader(attached.place)
+            read = _reader(attached)
             with _explained(attached):
                 inner = list(_with_attachments(attached, read(attached)))
             document_of(attached, inner)  # One that is empty or too large is refused here.

@@ -190,7 +190,7 @@ def _pictures(rows: list[Data], files: Mapping[str, Path]) -> list[Data]:
         for quote in (each for holder in holders for each in holder["quotes"]):
             source = row["sources"][quote["source"]]
             file = files.get(source["url"])
-            if file and "boxes" in quote and file.suffix.lower() != ".eml":
+            if file and "boxes" in quote and file.suffix.lower() not in (".eml", ".msg"):
                 pages[file, source.get("page", 1)].append(quote)
     return list(_drawn(pages)) if pages else []
 

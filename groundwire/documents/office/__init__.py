@@ -11,6 +11,7 @@ from groundwire.runtime.threads import checkpoint
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_XML_BYTES = 100_000_000  # As a tree, XML takes ten times its size.
 
+PAGE_NUMBER = re.compile(r"(?:page|of|[\W\d])*", re.IGNORECASE)
 SHIFTS = {"superscript": 1, "subscript": -1}
 
 _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
@@ -14,6 +15,7 @@ _CODE = re.compile(r"00+|\(?[0#]+(?:(?:\) ?|-)[0#]+)+")
 _CONDITION = re.compile(r"\[([<>=]+) *(-?\d*\.?\d+(?:e[+-]?\d+)?)\]", re.IGNORECASE)
 _DIGITS = re.compile("[0#?@]|General", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[0#](,+)(?![0#,])")
+_PLAIN = re.compile(r"[#0?][#0?,]*(?<!,)(?:\.([0#?]{1,12}))?")
 _SIGNS = re.compile(r"[-−()]")
 _COMPARISONS = {
     **{"<": operator.lt, "<=": operator.le, "=": operator.eq},
@@ -64,6 +66,19 @@ def formatted(value: float, form: str) -> str:
     sign = "-" * (value < 0 and not _says_the_sign(section, form))
     before, after = _SIGNS.sub("", before), after if _has_words(after) else _SIGNS.sub("", after)
     return f"{sign}{before.lstrip('+ ')}{_figure(abs(value))}{after}".strip()
+
+
+def rounded(value: float, form: str) -> str:
+    """As `formatted`, with only the decimals that the sheet shows."""
+    text, digits = formatted(value, form), _without_literals(section_for(value, form) or "")
+    if not (shape := _PLAIN.fullmatch(digits.strip(" -+()"))):
+        return text
+    step = Decimal(1).scaleb(-len(shape[1] or ""))
+
+    def shorter(found: re.Match[str]) -> str:
+        return str(min(found[0], str(Decimal(found[0]).quantize(step, ROUND_HALF_UP)), key=len))
+
+    return re.sub(r"(?<![\d.])\d{1,15}\.\d+(?![\de])", shorter, text, count=1)
 
 
 def _says_the_sign(section: str, form: str) -> bool:

@@ -3,27 +3,23 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import datetime, time, timedelta
 from typing import Any
 
 from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils.cell import range_boundaries
 
 from groundwire.documents.grids import MAX_PLACES
-from groundwire.documents.headers import is_figure
 from groundwire.documents.model import Gap
 from groundwire.documents.office import package
-from groundwire.documents.office.number_formats import formatted
 from groundwire.documents.office.sheet_looks import SheetLooks, open_workbook
+from groundwire.documents.office.sheet_tables import BLANK, tables_in, valued
 from groundwire.documents.parts import (
     File,
-    Grid,
     GridCell,
     Heading,
     Part,
     Title,
     joined_runs,
-    stopping,
 )
 from groundwire.documents.unseen import warn_of_unseen
 from groundwire.runtime.threads import checkpoint
@@ -45,7 +41,7 @@ def read(file: File) -> Iterator[Part]:
                 yield Gap(
                     f"{file.place} has formulas with no values. Open it in Excel and save it."
                 )
-            if tables := list(_tables(_rows(sheet, looks))):
+            if tables := list(tables_in(_rows(sheet, looks))):
                 yield Heading(1, sheet.title)
                 yield from tables
             if looks.left_out:
@@ -70,61 +66,19 @@ def _rows(sheet: Any, looks: SheetLooks) -> Iterator[list[GridCell]]:
             if left < len(row)
         ]
         for left, right, _, cell in held:
-            row += [_BLANK] * (right - len(row))
+            row += [BLANK] * (right - len(row))
             row[left:right] = [cell] * (right - left)
         if (scanned := scanned + (len(row) or 1)) > MAX_PLACES:
             raise OverflowError(f"a sheet has over {MAX_PLACES:,} cells, empty ones too")
-        seen = [_BLANK if looks.hides(number, n) else cell for n, cell in enumerate(row, 1)]
+        seen = [BLANK if looks.hides(number, n) else cell for n, cell in enumerate(row, 1)]
         looks.left_out |= seen != row
         if not looks.hides(number):
             yield seen
 
 
-def _tables(rows: Iterator[list[GridCell]]) -> Iterator[Grid]:
-    """After an empty row, a new table starts only with a row that looks like a header."""
-    table: list[list[GridCell]] = []
-    lone: list[list[GridCell]] = []  # Lines of one cell since the gap: a title, or a note.
-    gap = False
-    for row in rows:
-        filled = {id(cell): cell for cell in row if cell.text}.values()
-        if not filled:
-            table, lone, gap = table + lone if lone else table, [], True
-        elif gap and len(filled) == 1:
-            lone.append(row)
-        else:
-            if gap and table and not any(is_figure(cell.text) for cell in filled):
-                followed_figures = any(is_figure(cell.text) for cell in table[-1])
-                if all(cell.heads for cell in filled) or (followed_figures and lone):
-                    yield _table(table)
-                    table = []
-            table += [*lone, row]
-            lone, gap = [], False
-    if table or lone:
-        yield _table(table + lone)
-
-
-def _table(rows: list[list[GridCell]]) -> Grid:
-    used = sorted({column for row in rows for column, cell in enumerate(row) if cell.text})
-    return Grid([[row[n] for n in used if n < len(row)] for row in stopping(rows)])
-
-
-_BLANK = GridCell("")
-
-
 def _cell(cell: Any, looks: SheetLooks) -> GridCell:
     if cell.value is None or not looks.shows(cell):
-        return _BLANK
+        return BLANK
     is_text = isinstance(cell.value, str | CellRichText)
     value = joined_runs(looks.runs(cell)) if is_text else cell.value
-    return GridCell(_shown(value, cell.number_format or "General"), bool(cell.font.b))
-
-
-def _shown(value: Any, form: str) -> str:
-    if isinstance(value, datetime) and value.time() == time():
-        return str(value.date())
-    if isinstance(value, timedelta):  # Hours that are added up go on past 24.
-        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    if type(value) in (int, float):
-        return formatted(value, form)
-    return " ".join(str(value).replace("_x000D_", "").split())
+    return valued(value, cell.number_format or "General", bool(cell.font.b))

@@ -1,7 +1,7 @@
 """A Word document, as it reads with every tracked change accepted."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
@@ -10,7 +10,7 @@ from docx.package import Package
 
 from groundwire.documents import html, mail, plain
 from groundwire.documents.model import Gap
-from groundwire.documents.office import SHIFTS, package
+from groundwire.documents.office import PAGE_NUMBER, SHIFTS, package
 from groundwire.documents.office.theme import theme_colours
 from groundwire.documents.office.word_looks import WordLooks
 from groundwire.documents.office.word_styles import OFF, Element, Numbering, Styles, W, value
@@ -35,8 +35,10 @@ _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen":
 _RELATED = ("styles", "numbering", "footnotes", "endnotes", "settings")
 _LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}docPr"
+_DRAWN = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+_DIAGRAM = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}relIds"
+_DIAGRAM_DATA = _LINK.removesuffix("id") + "dm"
 _REMOVED = (f"{W}del", f"{W}moveFrom")
-_PAGE_NUMBER = re.compile(r"(?:page|of|[\W\d])*", re.IGNORECASE)
 _HEADING = re.compile(r"heading (\d)", re.IGNORECASE)
 
 
@@ -48,7 +50,7 @@ def read(file: File, within_another: bool = False) -> Iterator[Part]:
     yield from reader.parts(root.find(f"{W}body"))
     if not within_another:
         yield Title(opened.core_properties.title)
-        texts = [text for text in reader.margins(root) if not _PAGE_NUMBER.fullmatch(text)]
+        texts = [text for text in reader.margins(root) if not PAGE_NUMBER.fullmatch(text)]
         yield Heading(0, "Header and footer" if texts else "")
         yield from dict.fromkeys(texts)
     removed = (each for each in root.iter(*_REMOVED) if "".join(each.itertext()).strip())
@@ -85,7 +87,12 @@ class _Reader:
 
     def parts(self, parent: Element) -> Iterator[Part]:
         outer, self._asides = self._asides, []
-        readers = {f"{W}p": self._paragraph, f"{W}tbl": self._table, f"{W}altChunk": self._chunk}
+        readers: dict[str, Callable[[Element], Iterator[Part]]] = {
+            f"{W}p": self._paragraph,
+            f"{W}tbl": self._table,
+            f"{W}altChunk": self._chunk,
+        }
+        readers[f"{_DRAWN}p"] = _drawn_paragraph
         for block in _find(parent, *readers):
             yield from readers[block.tag](block)
             asides, self._asides = self._asides, []
@@ -110,7 +117,7 @@ class _Reader:
                     if used.get(margin.get(f"{W}type"), True):
                         yield text
                     else:
-                        self.left_out |= not _PAGE_NUMBER.fullmatch(text)
+                        self.left_out |= not PAGE_NUMBER.fullmatch(text)
 
     def _chunk(self, chunk: Element) -> Iterator[Part]:
         """Another file, which Word shows in this place."""
@@ -196,6 +203,9 @@ class _Reader:
         self._add_boxes(run)
 
     def _add_boxes(self, run: Element) -> None:
+        for diagram in _find(run, _DIAGRAM) if run.find(f"{W}t") is None else ():
+            if link := self._links.pop(diagram.get(_DIAGRAM_DATA), None):
+                self._asides.append(("", parse_xml(link.target_part.blob)))
         for box in (
             _find(run, f"{W}txbxContent") if run.find(f".//{W}txbxContent") is not None else ()
         ):
@@ -248,6 +258,11 @@ class _Reader:
             for run in _find(paragraph, f"{W}r")
             if run.findtext(f"{W}t")
         )
+
+
+def _drawn_paragraph(paragraph: Element) -> Iterator[Part]:
+    """Of SmartArt."""
+    yield "".join(each.text or " " for each in paragraph.iter(f"{_DRAWN}t", f"{_DRAWN}br"))
 
 
 def _says_something(element: Element) -> bool:

@@ -12,6 +12,7 @@ import pypdfium2.raw as pdfium
 
 from groundwire.documents.model import Gap
 from groundwire.documents.parts import File, Page, Paragraph, Part, Title
+from groundwire.documents.pdf.direction import runs_backward
 from groundwire.documents.pdf.forms import entries
 from groundwire.documents.pdf.frames import boxed, page_frame, picture_frame
 from groundwire.documents.pdf.layout import Layout, paragraph_of, run_on
@@ -21,7 +22,7 @@ from groundwire.documents.pdf.ocr import recognised
 from groundwire.documents.pdf.ruled import parted
 from groundwire.documents.pdf.rules import lattices
 from groundwire.documents.pdf.sight import Sight
-from groundwire.documents.pdf.spans import Word, lines_of, spans_of
+from groundwire.documents.pdf.spans import Word, lines_of, mirrored, spans_of
 from groundwire.documents.pdf.text_layer import words_by_direction
 from groundwire.documents.pdf.ticks import with_ticks
 from groundwire.documents.pdf.turns import PDFIUM
@@ -136,7 +137,7 @@ class _Pdf:
         ):
             (degrees, words), *others = words_by_direction(sight.layers) or [(0, [])]
             ruled = lattices(sight.paths, degrees)
-            words = with_ticks(parted(words, ruled), sight.paths, page, degrees)
+            words = with_ticks(parted(words, ruled), sight.paths, ruled, page, degrees)
             words = boxed(words, page_frame(page, degrees))
             others += words_by_direction(sight.marks)
             turned = [boxed(some, page_frame(page, way)) for way, some in others]
@@ -156,15 +157,25 @@ class _Pdf:
                 else:
                     self.unread.append(number)
         if picture is not None:
-            seen, turns, whole = recognised(picture, scale)
+            seen, turns, whole, slope = recognised(picture, scale)
             self.unread += [] if whole and seen else [number]
             if seen:
                 self.recognised.append(number)
                 height, width = (picture.shape[(turns + n) % 2] / scale for n in range(2))
                 words, turned, filled = boxed(seen, picture_frame(width, height, turns)), [], []
+                words = [_levelled(word, slope) for word in words]
                 top, bottom, ruled = 0, -height, []
         asides = [_aside(each) for each in turned if each]
-        return Sheet(number, lines_of(spans_of([*words, *filled])), -top, -bottom, ruled), asides
+        spans = spans_of([*words, *filled], backward := runs_backward(text))
+        if backward:  # Its first column is on the right.
+            spans, ruled = [*map(mirrored, spans)], [lattice.mirrored() for lattice in ruled]
+        return Sheet(number, lines_of(spans), -top, -bottom, ruled), asides
+
+
+def _levelled(word: Word, slope: float) -> Word:
+    """Where it would stand had the page not been tilted. Its box stays where it is shown."""
+    base, shift = word.base - slope * (word.left + word.right) / 2, slope * word.base
+    return word._replace(left=word.left + shift, right=word.right + shift, base=base)
 
 
 def _aside(words: list[Word]) -> Paragraph:

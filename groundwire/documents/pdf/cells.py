@@ -2,22 +2,24 @@
 
 import re
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from groundwire.documents.headers import is_figure
 from groundwire.documents.pdf.spans import NARROW_GAP, Line, Span
 
 MARKER = r"[•●○◦▪■❍❖➢◆·*–\ue000-\uf8ff]|\(?(?:\d{1,2}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{2,5})[.)]"
 _BULLET = re.compile(rf"{MARKER}|o")
-_SIGN = re.compile(r"[$€£¥(☐☒]")
+_WIDEST_SPACE = 0.7
+_SIGN = re.compile(r"[$€£¥(☐☒]|RM|Rs\.?|[A-Z]{1,2}\$")
 _CLAUSE = re.compile(r"(?:section |§ ?)?\d+(?:\.\d+)+\.?|\d{1,2}", re.IGNORECASE)
 _TRAILS = re.compile(r"[)%]+")
 _LEADER = re.compile(r"(?: ?\.){5,} ?")
-_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdcf\ufe70-\ufefc]")
 
 
 def cells_of(line: Line, around: list[Line]) -> Line:
     """A bullet, a clause's number or a currency sign is no cell of its own."""
+    if len(line) > 1 and _is_running_text(line):
+        return [joined(line, " ")]
     cells: Line = []
     for span in line:
         if cells and span.text == cells[-1].text and abs(span.left - cells[-1].left) < 1:
@@ -27,17 +29,19 @@ def cells_of(line: Line, around: list[Line]) -> Line:
             cells[-1] = joined([cells[-1], span], " ")
         else:
             cells.append(span)
-    return [
-        cell if cell.text.isascii() else replace(cell, text=_in_order(cell.text)) for cell in cells
-    ]
+    return cells
 
 
-def _in_order(text: str) -> str:
-    """Words are gathered from left to right, but Arabic and Hebrew run the other way."""
-    if len(_RIGHT_TO_LEFT.findall(text)) < len(text) / 3:
-        return text
-    runs = groupby(text.split(), lambda word: bool(_RIGHT_TO_LEFT.search(word)))
-    return " ".join(reversed([" ".join([*run][:: -1 if back else 1]) for back, run in runs]))
+def _is_running_text(line: Line) -> bool:
+    """A link or another font cuts a sentence into spans, with no more than a space between them."""
+    are_close = all(-1 < b.left - a.right < _WIDEST_SPACE * b.size for a, b in pairwise(line))
+    is_wordy = sum(len(span.text.split()) for span in line) > 2 * len(line) + 3
+    return (
+        are_close
+        and is_wordy
+        and not line[0].rise
+        and 2 * sum(is_figure(e.text) for e in line) < len(line) + 1
+    )
 
 
 def _belongs(last: Span, span: Span, line: Line, around: list[Line]) -> bool:

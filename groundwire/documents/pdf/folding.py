@@ -6,6 +6,7 @@ Most programs draw a table cell by cell, so the order of drawing shows which lin
 from bisect import bisect, bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from operator import attrgetter
 
 from groundwire.documents.headers import is_figure
@@ -17,6 +18,7 @@ Stack = list[Span]
 Row = list[Stack]
 
 _WIDEST_PITCH = 1.45  # In heights of the text.
+_NARROWEST_GUTTER, _WIDEST_FIGURE = 0.4, 7
 _MOST_LINES = 16
 _LONGEST_NAME = 130
 _LINES_TO_FIGURES = 12
@@ -70,7 +72,7 @@ def _rows(stacks: Iterator[Stack]) -> Iterator[Row]:
     row: Row = []
     for stack in stacks:
         reach = 0.6 * stack[0].size
-        beside = row and _right(row[-1]) <= _left(stack) + 1
+        beside = row and _right(row[-1]) + _NARROWEST_GUTTER * stack[0].size <= _left(stack)
         if row and not (
             beside and stack[0].base < _bottom(row) + reach and stack[-1].base > _top(row) - reach
         ):
@@ -87,13 +89,18 @@ def _is_of_a_table(row: Row, below: list[Line], around: list[Row]) -> bool:
     cells = [_whole(stack) for stack in row]
     if has_figures(cells):
         return True
-    figures = [span for span in next(filter(has_figures, below), [])[1:] if is_amount(span)]
+    # A name may be centred where its amounts stand to the right.
+    figures = [
+        replace(span, left=max(before.right, span.right - _WIDEST_FIGURE * span.size))
+        for before, span in pairwise(next((line for line in below if has_figures(line)), []))
+        if is_amount(span)
+    ]
     over = [any(overlaps(cell, figure) for figure in figures) for cell in cells]
     named = sum(any(overlaps(cell, figure) for cell in cells) for figure in figures)
     if figures and over[-1] and 2 * sum(over) >= len(over) and 2 * named >= len(figures):
         return all(":" not in cell.text and len(cell.text) < _LONGEST_NAME for cell in cells[1:])
-    alike = sum(_have_one_set_of_columns(row, other) for other in around if other is not row)
-    return alike > (len(row) < 3)
+    alike = (_have_one_set_of_columns(row, other) for other in around if other is not row)
+    return len(row) > 2 and any(alike)
 
 
 def _have_one_set_of_columns(row: Row, other: Row) -> bool:

@@ -209,15 +209,19 @@ def _same_row(
     ):
         return False
     orders = [span.order for span in row.values()]
-    if (
-        by_rows
-        and gap < (1.3 if len(placed) > 2 else 2.5)
-        and min(orders) < first.order < max(orders)
-    ):
+    is_within = first.order < max(orders) and (min(orders) < first.order or column not in row)
+    if by_rows and is_within and gap < (1.3 if len(placed) > 2 else 2.5):
         return True  # A later cell of the row was drawn after this line, so a cell has wrapped.
     if gap > 1.5:
         return False
-    if gap < tight and 0 in row and not row[0].text.endswith(":") and row[0].bold == first.bold:
+    repeats = len(placed) > 1 and all(n in row for n, _ in placed)
+    if (
+        gap < tight
+        and not repeats
+        and 0 in row
+        and not row[0].text.endswith(":")
+        and row[0].bold == first.bold
+    ):
         return True
     if column:
         taken = [span for n, span in placed if n in row]

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from statistics import median_low
 
 from groundwire.documents.headers import is_figure
+from groundwire.documents.labelled import is_bare_value
 from groundwire.documents.parts import Grid, GridCell, Heading, Labelled, Paragraph, Part, stopping
 from groundwire.documents.pdf.cells import MARKER, cells_of, joined
 from groundwire.documents.pdf.columns import blocks
@@ -26,6 +27,7 @@ _ITEM = re.compile(rf"(?:{MARKER}|-)\s")
 _LABELLED = re.compile(r"(?:\S+ ){0,4}\S*[^\W\d]\.? ?(?:: |：)")
 _ENDS = re.compile(r"[.:;!?。][\"”)]?$")
 _LONGEST_HEADING = 100  # For each of its lines, of which it has up to four.
+_COLUMN_GAP = 2  # In heights of the text.
 _FOOT = 0.88  # Of the page's height.
 _PAGE_NUMBER = re.compile(r"\b\d+ ?(?:/|of|von|sur|de) ?\d+$")
 _LONGEST_VALUE, _MOST_VALUE_LINES = 60, 6
@@ -45,12 +47,12 @@ class Layout:
 
     def parts(self, lines: list[Line], lattices: list[Lattice]) -> list[Part]:
         parts: list[Part] = []
-        for region in stopping(_regions(with_frames(lines, lattices))):
+        for region, right in stopping(_regions(with_frames(lines, lattices))):
             goes_on = self._ended_in_table and len(parts) < 3 and all(map(_says_it_goes_on, parts))
             found = (
                 [self._tables.ruled(region, goes_on)]
                 if isinstance(region, Ruled)
-                else self._block(region, goes_on)
+                else self._block(region, right, goes_on)
             )
             for place, part in enumerate(found):
                 if not place and parts and (whole := run_on(parts[-1], part)):
@@ -61,7 +63,7 @@ class Layout:
         self._ended_in_table = any(isinstance(part, Grid) for part in above_foot[-2:])
         return parts
 
-    def _block(self, lines: list[Line], goes_on: bool) -> Iterator[Part]:
+    def _block(self, lines: list[Line], right: float, goes_on: bool) -> Iterator[Part]:
         """With `goes_on`, a table at its top may be the rest of the last page's."""
         lines = [cells_of(line, lines[max(n - 3, 0) : n + 4]) for n, line in enumerate(lines)]
         done = place = 0
@@ -71,18 +73,15 @@ class Layout:
                 place += 1
                 continue
             start, place = extent(lines, place, done)
-            above = list(self._prose(lines[done:start], lines)) if start < 3 else []
+            above = list(self._prose(lines[done:start], right)) if start < 3 else []
             continues = goes_on and not done and start < 3 and all(map(_says_it_goes_on, above))
             if table := self._tables.of(lines[start:place], continues):
-                yield from above or self._prose(lines[done:start], lines)
+                yield from above or self._prose(lines[done:start], right)
                 yield table
                 done = place
-        yield from self._prose(lines[done:], lines)
+        yield from self._prose(lines[done:], right)
 
-    def _prose(self, lines: list[Line], block: list[Line]) -> Iterator[Part]:
-        if not lines:
-            return
-        right = max(line[-1].right for line in block)
+    def _prose(self, lines: list[Line], right: float) -> Iterator[Part]:
         for is_a_pair, run in groupby(lines, _is_a_pair):
             if is_a_pair:
                 yield from (
@@ -108,19 +107,19 @@ class Layout:
                 yield found._replace(opens_with_label=is_labelled)
 
 
-def _regions(lines: list[Line]) -> Iterator[Region]:
-    """In reading order. No table and no paragraph reaches from one into another."""
+def _regions(lines: list[Line]) -> Iterator[tuple[Region, float]]:
+    """In reading order, each with its right margin. Nothing reaches from one into another."""
     for block in blocks(folded(lines)):
-        run: list[Line] = []
+        right, run = max(line[-1].right for line in block), list[Line]()
         for line in block:
             frames = [span for span in line if isinstance(span, Framed)]
             run += filter(None, [[span for span in line if not isinstance(span, Framed)]])
             if frames:
-                yield from panels(run)
+                yield from ((panel, right) for panel in panels(run))
                 run = []
             for inner in (region for frame in frames for region in frame.regions):
-                yield from [inner] if isinstance(inner, Ruled) else _regions(inner)
-        yield from panels(run)
+                yield from [(inner, right)] if isinstance(inner, Ruled) else _regions(inner)
+        yield from ((panel, right) for panel in panels(run))
 
 
 def _is_a_pair(line: Line) -> bool:
@@ -128,13 +127,14 @@ def _is_a_pair(line: Line) -> bool:
     if len(line) != 2 or line[1].left - line[0].right < line[0].size:
         return False
     label, value = line
-    is_an_amount = is_figure(value.text) and not value.text.isdigit()
+    is_an_amount = is_figure(value.text) and not (value.text.isdigit() or value.text.endswith("."))
     return is_an_amount and label.text[0].isalpha() and len(label.text) < _LONGEST_VALUE
 
 
 def _as_one(line: Line) -> Span:
-    """Labelled values that stand apart are each given a line."""
-    whole = joined(line)
+    """It is `parted` if it has columns. Labelled values that stand apart are each given a line."""
+    has_columns = any(b.left - a.right > _COLUMN_GAP * b.size for a, b in pairwise(line))
+    whole = replace(joined(line), parted=has_columns)
     if len(line) > 1 and all(_LABELLED.match(span.text) for span in line[1:]):
         return replace(whole, text="\r\n".join(span.text for span in line))
     return whole
@@ -165,6 +165,8 @@ def _is_the_label_of(label: Span, value: list[Span]) -> bool:
     are_short = all(len(span.text) <= _LONGEST_VALUE for span in value)
     if not (are_short and len(value) <= _MOST_VALUE_LINES and is_caption(label, value[0])):
         return False
+    if len(value) == 1 and is_bare_value(value[0].text):
+        return True
     if label.text.endswith((":", "：")) or label.size < 0.9 * value[0].size:
         return not _ITEM.match(value[0].text) and value[0].size < 2 * label.size
     is_an_address = len(value) > 1 and any(map(str.isdigit, value[0].text))
@@ -203,7 +205,7 @@ def _paragraphs(lines: list[Span], right: float) -> Iterator[list[Span]]:
         indented = line.left > last.left + 0.7 * line.size and _ENDS.search(last.text[-2:])
         apart = line.base - line.rise - last.base > (pitch + 0.3) * max(line.size, last.size)
         short = _had_room(last, line, nearby if nearby > 0.8 * right else right)
-        short |= bool(_LABELLED.match(last.text) and _LABELLED.match(line.text))
+        short |= _stand_alone(last, line)
         if apart or (not runs_on and short and (restyled or indented)):
             yield paragraph
             paragraph = []
@@ -211,6 +213,14 @@ def _paragraphs(lines: list[Span], right: float) -> Iterator[list[Span]]:
             paragraph[-1] = replace(last, text=f"{last.text}\r")
         paragraph.append(line)
     yield paragraph
+
+
+def _stand_alone(last: Span, line: Span) -> bool:
+    """However long they are, rows, labelled values and centred lines do not wrap."""
+    inset = line.left - last.left
+    are_centred = abs(inset) > line.size > 2 * abs(inset - (last.right - line.right))
+    are_labelled = _LABELLED.match(last.text) and _LABELLED.match(line.text)
+    return last.parted or line.parted or are_centred or bool(are_labelled)
 
 
 def _had_room(last: Span, line: Span, right: float) -> bool:

@@ -58,8 +58,9 @@ def _edges(sheet: Sheet) -> Iterator[list[Line]]:
             outer = abs(line[0].base - edge) < margin
             if not outer and not (place == 1 and text_of(line).isdigit()):
                 break
-            heads_a_table = edge == sheet.top and 1 < len(line) <= len(inner)
-            if abs(inner[0].base - line[0].base) > 1.7 * line[0].size and not heads_a_table:
+            gap = abs(inner[0].base - line[0].base) / line[0].size
+            heads_a_table = edge == sheet.top and 1 < len(line) <= len(inner) and gap < 3.5
+            if gap > 1.7 and not heads_a_table:
                 count = place
         yield lines[:count]
 

@@ -35,17 +35,19 @@ def marks_among(texts: list[Text], frame: Rectangle) -> list[Text]:
         crossing = [*map(bool, overlaps([core(text.box) for text in alike], others))]
         if not alike[0].colour.is_faint:
             marks += (text for text, crosses in zip(alike, crossing, strict=True) if crosses)
-        elif sum(crossing) > _CROSSING_SHARE * len(alike) or _fills(alike, frame, large):
+        elif sum(crossing) > _CROSSING_SHARE * len(alike) or _fills(
+            alike, frame, large, any(crossing) or len(alike) > len(others)
+        ):
             marks += alike
     return marks if len(marks) < len(texts) else []
 
 
-def _fills(alike: list[Text], frame: Rectangle, large: float) -> bool:
-    """One large word in the middle of the page, or see-through tiles all over it."""
+def _fills(alike: list[Text], frame: Rectangle, large: float, intrudes: bool) -> bool:
+    """One large word in the middle of the page, or tiles all over it."""
     _, bottom, _, top = around([end for text in alike for end in (text.box[:2], text.box[2:])])
     height = frame[3] - frame[1]
     if thickness(alike[0].box) > large:
         return frame[1] + height / 5 < bottom and top < frame[3] - height / 5
     shapes = {round(length(text.box)) for text in alike}
     is_tiled = len(alike) >= _FEWEST_TILES * len(shapes) and top - bottom > height / 2
-    return is_tiled and alike[0].colour.opacity < 255
+    return is_tiled and (intrudes or alike[0].colour.opacity < 255)

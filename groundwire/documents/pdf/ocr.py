@@ -15,6 +15,7 @@ _LINES_AT_ONCE = 2
 _LINES_TO_VOTE = 12
 _LONG = 1.5  # A box this much longer than it is thick shows which way its line runs.
 _SURE = 0.8
+_SLOPES, _MOST_POINTS = np.linspace(-0.12, 0.12, 81), 40_000
 _WIDEST_LETTER = 1.6  # In heights of its line. With fewer letters, some were lost.
 
 
@@ -24,6 +25,7 @@ class Recognition(NamedTuple):
     words: list[Word]
     turns: int = 0
     whole: bool = True  # False if a fair share of its lines could not be read.
+    slope: float = 0  # By how much its lines fall as they run along.
 
 
 def recognised(picture: Any, scale: float) -> Recognition:
@@ -31,14 +33,14 @@ def recognised(picture: Any, scale: float) -> Recognition:
     with holding(_READING), unpaused():
         boxes, crops = _lines(picture)
         if turns := _turns(boxes, crops):
-            boxes, crops = _lines(np.ascontiguousarray(np.rot90(picture, turns)))
+            boxes, crops = _lines(picture := np.ascontiguousarray(np.rot90(picture, turns)))
         texts = _texts(crops)
     lengths = [max(crop.shape[:2]) for crop in crops]
     lost = sum(length for length, text in zip(lengths, texts, strict=True) if not text)
     if lost >= sum(lengths) / 2:
         return Recognition([], whole=False)
     read = [(box, text) for box, text in zip(boxes, texts, strict=True) if text]
-    return Recognition(_words(read, scale), turns, lost < sum(lengths) / 10)
+    return Recognition(_words(read, scale), turns, lost < sum(lengths) / 10, _slope(picture, boxes))
 
 
 def _lines(picture: Any) -> tuple[list[Any], list[Any]]:
@@ -67,6 +69,23 @@ def _turns(boxes: list[Any], crops: list[Any]) -> int:
     return int(lines is tall) + 2 * int(upside_down)
 
 
+def _slope(picture: Any, boxes: list[Any]) -> float:
+    """That along which the print falls into the sharpest lines. Short words' boxes are level."""
+    grey, points = picture.min(axis=2), []
+    for box in boxes:
+        (left, top), (right, bottom) = box.min(axis=0).astype(int), box.max(axis=0).astype(int) + 1
+        part = grey[top:bottom, left:right]
+        points.append(np.argwhere(part < part.mean()) + np.array([top, left]))
+    ink = np.concatenate(points)
+    down, along = ink[:: len(ink) // _MOST_POINTS + 1].T
+
+    def sharpness(slope: float) -> float:
+        level = down - slope * along
+        return float(np.square(np.bincount(((level - level.min()) / 3).astype(int))).sum())
+
+    return float(max(_SLOPES, key=sharpness)) if len(ink) else 0
+
+
 def _texts(crops: list[Any]) -> list[str]:
     """Of a script that the model lacks, it gives digits and look-alikes, which are dropped."""
     texts = []
@@ -89,7 +108,7 @@ def _words(lines: list[tuple[Any, str]], scale: float) -> list[Word]:
         height = float(box[3][1] - box[0][1])
         size = (height if height > 1.4 * usual else usual) / scale
         left, right, middle = (float(n) / scale for n in (box[0][0], box[1][0], box[:, 1].mean()))
-        words.append(Word(text, left, right, middle + size / 3, size, spaced=True))
+        words.append(Word(text, left, right, middle + size / 3, size, spaced=True, parted=True))
     return words
 
 

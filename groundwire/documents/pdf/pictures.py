@@ -11,6 +11,7 @@ import pypdfium2
 
 from groundwire.documents.pdf.sight import Sight
 from groundwire.documents.pdf.turns import PDFIUM
+from groundwire.documents.photo import as_pdf
 from groundwire.errors import InputError
 from groundwire.runtime.threads import checkpoint
 from groundwire.schemas.places import Box
@@ -28,7 +29,7 @@ class Picture:
         checkpoint()
         try:
             image = _drawn(path, number)
-        except (OSError, pypdfium2.PdfiumError) as error:
+        except (OSError, OverflowError, pypdfium2.PdfiumError) as error:
             raise InputError(f"Page {number} of {path.name} cannot be drawn: {error}") from error
         self.sides = _sides(np.asarray(image)) if cropped else (0, 1)
         left, right = (round(side * image.width) for side in self.sides)
@@ -48,7 +49,8 @@ class Picture:
 
 
 def _drawn(path: Path, number: int) -> Any:
-    with PDFIUM.turn(), closing(pypdfium2.PdfDocument(path)) as pdf:
+    source = path if path.suffix.lower() == ".pdf" else as_pdf(path.read_bytes())
+    with PDFIUM.turn(), closing(pypdfium2.PdfDocument(source)) as pdf:
         pdf.init_forms()
         with (
             closing(pdf[number - 1]) as page,

@@ -5,7 +5,8 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, starmap
+from math import inf
 from typing import NamedTuple
 
 from groundwire.documents.headers import is_figure
@@ -13,11 +14,12 @@ from groundwire.documents.labelled import labelled_in
 from groundwire.documents.pdf.cells import cells_of
 from groundwire.documents.pdf.extent import has_figures
 from groundwire.documents.pdf.panels import is_caption
-from groundwire.documents.pdf.rules import Lattice, Rule
+from groundwire.documents.pdf.rules import NEAR, Lattice, Rule
 from groundwire.documents.pdf.spans import Line, Span, Word, lines_of, text_of
 from groundwire.runtime.threads import checkpoint
 
 _MOST_PLACES = 20_000
+_MOST_LINES_IN_A_BOX = 8
 _NEXT_LINE = 18  # In points.
 _LEAST_FILLED = 0.3  # With fewer of its places filled, a lattice is a chart's grid.
 
@@ -63,7 +65,7 @@ def parted(words: list[Word], lattices: list[Lattice]) -> list[Word]:
 def with_frames(lines: list[Line], lattices: list[Lattice]) -> list[Line]:
     for found in lattices:
         checkpoint()
-        lattice = _with_its_header(found, lines)
+        lattice = _with_its_header(_with_its_labels(found, lines), lines)
         xs, ys = lattice.columns, lattice.rows
         inside = [span for line in _within(lines, xs, ys[0], ys[-1]) for span in line]
         if len(inside) < 2 or len(xs) * len(ys) > _MOST_PLACES or _is_a_header(lattice, lines):
@@ -83,6 +85,25 @@ def _within(lines: list[Line], xs: list[float], top: float, bottom: float) -> li
         for line in level
     )
     return list(filter(None, kept))
+
+
+def _with_its_labels(lattice: Lattice, lines: list[Line]) -> Lattice:
+    """The names of the rows may stand just before the rules."""
+    xs, ys = lattice.columns, lattice.rows
+    rows = _within(lines, [-inf, xs[-1]], ys[0], ys[-1])
+    unnamed = [
+        row for row in rows if any(xs[0] < _middle(e) < xs[1] and is_figure(e.text) for e in row)
+    ]
+    names = [
+        row[0]
+        for row in unnamed
+        if _middle(row[0]) < xs[0] < _middle(row[1]) < xs[1] and is_figure(row[-1].text)
+    ]
+    if len(names) < 2 or len(names) < 0.8 * len(unnamed) or len(names) < 0.6 * len(rows):
+        return lattice
+    left = min(name.left for name in names) - 2 * NEAR
+    level = [rule._replace(start=left) if rule.passes(xs[0]) else rule for rule in lattice.level]
+    return Lattice(level, [Rule(xs[0], ys[0], ys[-1]), *lattice.upright])
 
 
 def _with_its_header(lattice: Lattice, lines: list[Line]) -> Lattice:
@@ -105,7 +126,8 @@ def _is_a_header(lattice: Lattice, lines: list[Line]) -> bool:
     xs, ys = lattice.columns, lattice.rows
     if len(ys) > 4 or any(map(has_figures, _within(lines, xs, ys[0], ys[-1]))):
         return False
-    return any(len(line) > 1 for line in _within(lines, xs, ys[-1], ys[-1] + _NEXT_LINE))
+    below = _within(lines, xs, ys[-1], ys[-1] + _NEXT_LINE)
+    return any(has_figures(line) or (len(line) > 1 and len(ys) == 2) for line in below)
 
 
 def _middle(span: Span) -> float:
@@ -215,10 +237,14 @@ def _is_of_a_form(band: list[Box]) -> bool:
     filled = [box.lines for box in band if box.lines]
     if any(isinstance(span, Framed) for lines in filled for line in lines for span in line):
         return True
+    if _holds_several_rows(band) and max(map(len, filled)) > _MOST_LINES_IN_A_BOX:
+        return False
     return 2 * sum(map(_is_labelled, filled)) > len(filled) - (len(filled) > 1)
 
 
 def _is_labelled(lines: list[Line]) -> bool:
+    if _are_rows(lines):
+        return False
     if len(lines) > 1 and len(lines[0]) == 1 and is_caption(lines[0][0], lines[1][0]):
         return True
     found = next(labelled_in("\n".join(map(text_of, lines[:2]))), None)
@@ -241,15 +267,16 @@ def _aligned(bands: list[list[Box]]) -> Iterator[list[list[Box]]]:
 
 def _has_a_value_to_a_box(bands: list[list[Box]]) -> bool:
     """Not so where only some of a table's rows or columns are ruled off."""
-    lines = (cells_of(line, []) for band in bands for box in band for line in box.lines)
-    apart = (
-        any(
-            is_figure(b.text) and (is_figure(a.text) or b.left - a.right > 3 * b.size)
-            for a, b in pairwise(line)
-        )
-        for line in lines
-    )
-    return sum(apart) < 2 and not any(map(_holds_several_rows, bands))
+    lines = [line for band in bands for box in band for line in box.lines]
+    return not _are_rows(lines) and not any(map(_holds_several_rows, bands))
+
+
+def _are_rows(lines: list[Line]) -> bool:
+    def is_apart(last: Span, span: Span) -> bool:
+        is_far = span.left - last.right > 3 * span.size
+        return is_figure(span.text) and (is_far or is_figure(last.text))
+
+    return sum(any(starmap(is_apart, pairwise(cells_of(line, [])))) for line in lines) > 1
 
 
 def _holds_several_rows(band: list[Box]) -> bool:

@@ -49,6 +49,10 @@ class Lattice(NamedTuple):
     def columns(self) -> list[float]:
         return _edges(self.upright, self.level)
 
+    def mirrored(self) -> "Lattice":
+        level = [Rule(at, -end, -start) for at, start, end in self.level]
+        return Lattice(level, [rule._replace(at=-rule.at) for rule in self.upright])
+
 
 def lattices(paths: Iterable[Path], degrees: int) -> list[Lattice]:
     """Those with at least two columns, the smallest first, since one may lie within another."""

@@ -9,6 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from groundwire.documents.parts import Printed, joined_runs
+from groundwire.documents.pdf.direction import RIGHT_TO_LEFT, as_written, written_order
 from groundwire.schemas.places import Box
 
 # Distances are in heights of the text at hand, so that they hold for any size of type.
@@ -19,7 +20,7 @@ _SMALLER = 0.87
 
 
 class Word(NamedTuple):
-    """Or a part of one. As the text is read, `base` grows down the page."""
+    """Or a part of one. Its letters are from left to right, and `base` grows down the page."""
 
     text: str
     left: float
@@ -49,7 +50,8 @@ class Span:
 Line = list[Span]
 
 
-def spans_of(words: Iterable[Word]) -> list[Span]:
+def spans_of(words: Iterable[Word], backward: bool = False) -> list[Span]:
+    """`backward` says that their page runs from right to left."""
     groups: list[list[Word]] = []
     for word in words:
         if groups and not word.parted and _follows(groups[-1][-1], word):
@@ -57,7 +59,7 @@ def spans_of(words: Iterable[Word]) -> list[Span]:
         else:
             groups.append([word])
     _adopt_marks(groups)
-    return [_span(group, order) for order, group in enumerate(groups) if group]
+    return [_span(group, order, backward) for order, group in enumerate(groups) if group]
 
 
 def _follows(last: Word, word: Word) -> bool:
@@ -88,7 +90,7 @@ def _adopt_marks(groups: list[list[Word]]) -> None:
                     break
 
 
-def _span(words: list[Word], order: int) -> Span:
+def _span(words: list[Word], order: int, backward: bool) -> Span:
     bases: Counter[int] = Counter()
     for word in words:
         bases[round(word.base)] += len(word.text)
@@ -110,10 +112,31 @@ def _span(words: list[Word], order: int) -> Span:
     size = median(word.size for word in words) if len(bases) == 1 else main.size
     bold = all(word.bold for word in words)
     printed = tuple(each for word in words for each in _printed(word))
+    if RIGHT_TO_LEFT.search(text):
+        text, printed = as_written(text, backward), _as_written(printed, backward)
     first = words[0]
     return Span(
         text, first.left, words[-1].right, main.base, size, bold, order, first.parted, printed
     )
+
+
+def _as_written(words: tuple[Printed, ...], backward: bool) -> tuple[Printed, ...]:
+    owners = [number for number, word in enumerate(words) for _ in f"{word.text} "]
+    shown = " ".join(word.text for word in words)
+    order = dict.fromkeys(
+        owners[place] for place in written_order(shown, backward) if shown[place] != " "
+    )
+    return tuple(Printed(as_written(words[n].text), words[n].box) for n in order)
+
+
+def mirrored(span: Span) -> Span:
+    """On a page that runs backward, a stop to the left of a number comes after it."""
+    text = (
+        span.text
+        if RIGHT_TO_LEFT.search(span.text)
+        else re.sub(r"^([.,:;])(.+)", r"\2\1", span.text)
+    )
+    return replace(span, text=text, left=-span.right, right=-span.left)
 
 
 def _printed(word: Word) -> list[Printed]:

@@ -5,10 +5,13 @@ import math
 import re
 from collections.abc import Iterator
 from itertools import islice
+from statistics import median
 from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from groundwire.documents.headers import is_figure
+from groundwire.documents.pdf.direction import RIGHT_TO_LEFT, Glyph, shown_words
 from groundwire.documents.pdf.spans import NARROW_GAP, Word
 from groundwire.runtime.threads import checkpoint
 
@@ -24,7 +27,7 @@ _HALVES = re.compile(r"[\ud800-\udbff][\udc00-\udfff]")
 _LEVEL = 0.08
 _WORD = re.compile(r"[^\s\x00\x02]+\x02?|\x02")
 _LINE = re.compile(r"[^\s\x00\x02][^\r\n\x02]*\x02?")
-_DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d]")
+_DIGIT = re.compile(r"\d")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx", re.IGNORECASE)
 
 
@@ -43,6 +46,9 @@ def _add_words(layer: "_Layer", text: str, directions: dict[int, list[Word]]) ->
     for line in _LINE.finditer(text):
         checkpoint()
         words = directions.setdefault(layer.face(line.start()), [])
+        if RIGHT_TO_LEFT.search(line[0]):
+            words += layer.by_their_places(line)
+            continue
         for number, found in enumerate(_WORD.finditer(text, *line.span())):
             last = words[-1] if number and words else None
             # A tight table's cells stand no further apart than words, but no space was typed there.
@@ -59,12 +65,13 @@ def _add_words(layer: "_Layer", text: str, directions: dict[int, list[Word]]) ->
                 words.append(piece)
     for words in directions.values():
         for place, word in enumerate(words):
-            if (
-                word.parted
-                and round(word.size) not in typed
-                and _LETTER.search(words[place - 1].text + word.text)
-            ):
+            if word.parted and not _may_be_a_cell(words[place - 1], word, typed):
                 words[place] = word._replace(parted=False)
+
+
+def _may_be_a_cell(last: Word, word: Word, typed: set[int]) -> bool:
+    are_figures = is_figure(last.text) and is_figure(word.text)
+    return word.text != "." and (are_figures or round(word.size) in typed)
 
 
 def characters(text_page: Any) -> str:
@@ -124,8 +131,7 @@ class _Layer:
 
     def words(self, text: str, start: int, spaced: bool | None) -> Iterator[Word]:
         """A word is cut where it leaves its baseline or leaps a gap."""
-        pdfium.FPDFText_GetFontInfo(self._handle, start, self._font, len(self._font), None)
-        bold = bool(_BOLD.search(self._font.value))
+        bold = self._is_bold(start)
         pdfium.FPDFText_GetMatrix(self._handle, start, self._matrix)
         left, right, base = self._place(start)
         size = self._size(start)
@@ -145,6 +151,24 @@ class _Layer:
                 left, right, base, size = begins, ends, height, self._size(place)
             piece, left, right = piece + character, min(left, begins), max(right, ends)
         yield Word(piece.translate(_SPELLINGS), left, right, base, size, bold, spaced)
+
+    def by_their_places(self, line: re.Match[str]) -> Iterator[Word]:
+        """PDFium guesses the order of letters that run backward, so only their places are used."""
+        size = self._size(line.start())
+        glyphs = [
+            Glyph(line.string[place].translate(_SPELLINGS), *self._place(place), place)
+            for found in _WORD.finditer(line.string, *line.span())
+            for place in range(*found.span())
+        ]
+        for run in shown_words(glyphs, size):
+            place, base = run[0].place, median(glyph.base for glyph in run)
+            pdfium.FPDFText_GetMatrix(self._handle, place, self._matrix)
+            text, look = "".join(e.text for e in run), (self._size(place), self._is_bold(place))
+            yield Word(text, run[0].left, run[-1].right, base, *look, spaced=True)
+
+    def _is_bold(self, place: int) -> bool:
+        pdfium.FPDFText_GetFontInfo(self._handle, place, self._font, len(self._font), None)
+        return bool(_BOLD.search(self._font.value))
 
     def _place(self, place: int) -> tuple[float, float, float]:
         box, cos, sin = self._box, self._cos, self._sin

@@ -15,7 +15,7 @@ from groundwire.documents.pdf.drawing import (
     thickness,
 )
 from groundwire.documents.pdf.ink import View
-from groundwire.documents.pdf.rules import as_read
+from groundwire.documents.pdf.rules import Lattice, as_read
 from groundwire.documents.pdf.spans import Word
 
 _SMALLEST, _LARGEST = 6.0, 19.0  # In points.
@@ -25,10 +25,14 @@ _INK = 60
 _TICKS = frozenset("xX×✓✔✗✘34")  # ZapfDingbats has its ticks at 3 and 4.
 
 
-def with_ticks(words: list[Word], paths: list[Path], page: Any, degrees: int) -> list[Word]:
+def with_ticks(
+    words: list[Word], paths: list[Path], lattices: list[Lattice], page: Any, degrees: int
+) -> list[Word]:
     """With ☒ or ☐ for each box that stands beside a word, in place of any mark typed in it."""
     boxes = _outermost([path.box for path in paths if _is_square(path)])
-    found = [(box, *met) for box in boxes if (met := _beside(as_read(box, degrees), words))]
+    found = [
+        (box, *met) for box in boxes if (met := _beside(as_read(box, degrees), words, lattices))
+    ]
     if not found:
         return words
     view = View(page, [box for box, _, _ in found])
@@ -38,8 +42,13 @@ def with_ticks(words: list[Word], paths: list[Path], page: Any, degrees: int) ->
     if "☐" not in states and not any(path.pen for path in paths if _is_square(path)):
         return words
     typed = {id(word) for _, _, inside in found for word in inside}
-    ticks = (tick._replace(text=state) for (_, tick, _), state in zip(found, states, strict=True))
-    return [*(word for word in words if id(word) not in typed), *(e for e in ticks if e.text)]
+    made = [word for word in words if id(word) not in typed]
+    for (_, tick, _), state in zip(found, states, strict=True):
+        line = (n for n, word in enumerate(made) if abs(word.base - tick.base) < tick.size / 3)
+        if state and (level := list(line)):  # In its turn, as if it had been typed.
+            after = [n + 1 for n in level if made[n].left < tick.left]
+            made.insert(max(after, default=level[0]), tick._replace(text=state))
+    return made
 
 
 def _is_square(path: Path) -> bool:
@@ -60,16 +69,21 @@ def _outermost(boxes: list[Rectangle]) -> Iterator[Rectangle]:
     return (box for n, (box, others) in enumerate(zip(boxes, met, strict=True)) if others[0] == n)
 
 
-def _beside(box: Rectangle, words: list[Word]) -> tuple[Word, list[Word]] | None:
+def _beside(
+    box: Rectangle, words: list[Word], lattices: list[Lattice]
+) -> tuple[Word, list[Word]] | None:
     """The box as a word of the line that it stands in, and the marks that are typed in it."""
     left, top, right, bottom = box
     level = [word for word in words if top - 1 < word.base - word.size / 3 < bottom + 1]
     inside = [word for word in level if left < (word.left + word.right) / 2 < right]
+    is_in_a_cell = any(
+        e.columns[0] < left < e.columns[-1] and e.rows[0] < top < e.rows[-1] for e in lattices
+    )
     near = [
         word
         for word in level
-        if 0 <= max(word.left - right, left - word.right) + 1 < _FURTHEST_WORD * word.size
-        and word not in inside
+        if (is_in_a_cell or max(word.left - right, left - word.right) < _FURTHEST_WORD * word.size)
+        and (word.left > right - 1 or word.right < left + 1)
         and any(map(str.isalnum, word.text))
     ]
     if not near or right - left < 0.55 * near[0].size:

@@ -12,9 +12,9 @@ from reportlab.pdfgen.canvas import Canvas
 
 HERE = Path(__file__).parent
 SAMPLES = {
-    "agreement": ("fodt", "text", ["docx", "pdf"]),
+    "agreement": ("fodt", "text", ["docx", "pdf", "odt", "rtf"]),
     "deck": ("fodp", "presentation", ["pptx"]),
-    "budget": ("fods", "spreadsheet", ["xlsx"]),
+    "budget": ("fods", "spreadsheet", ["xlsx", "ods", "xls"]),
 }
 OASIS = "urn:oasis:names:tc:opendocument:xmlns"
 PLAIN = ("office", "style", "text", "table", "presentation")
