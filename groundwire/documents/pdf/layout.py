@@ -124,7 +124,7 @@ def _regions(lines: list[Line]) -> Iterator[tuple[Region, float]]:
 
 def _is_a_pair(line: Line) -> bool:
     """Words, a wide gap and an amount. A bare whole number may be a page's, or a clause's."""
-    if len(line) != 2 or line[1].left - line[0].right < line[0].size:
+    if len(line) != 2 or line[1].left - line[0].right < 1.5 * _COLUMN_GAP * line[0].size:
         return False
     label, value = line
     is_an_amount = is_figure(value.text) and not (value.text.isdigit() or value.text.endswith("."))
