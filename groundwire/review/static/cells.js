@@ -30,7 +30,7 @@ export function weakest(cell) {
   return claims.sort((a, b) => (a.confidence ?? 0) - (b.confidence ?? 0))[0];
 }
 
-export const badge = (kind, words = WORDS[kind] ?? kind) => h(`span.badge.${kind}`, null, words);
+export const badge = (kind, words = WORDS[kind] ?? kind) => h(`span.badge.${kind}`, words);
 
 /** A word as well as a colour: what became of a claim, and how sure that is. */
 export function claimBadge({ mark, verdict, confidence, rivals }) {
@@ -51,9 +51,9 @@ export function cellBadge(cell) {
 /** What it holds and, struck out, what is withheld from it. */
 export function valueIn(cell) {
   const value = heldIn(cell);
-  if (isRows(value)) return h("span.value", null, counted(value.length, "row"));
+  if (isRows(value)) return h("span.value", counted(value.length, "row"));
   const withheld = cell.decision ? [] : (cell.claims ?? []).filter((claim) => claim.withheld);
-  const struck = withheld.map((claim, at) => [(at || worded(value)) && " ", h("del", null, worded(claim.value))]);
+  const struck = withheld.map((claim, at) => [(at || worded(value)) && " ", h("del", worded(claim.value))]);
   return h("span.value", { dir: "auto" }, worded(value), struck);
 }
 
@@ -62,13 +62,11 @@ export function rowsTable(rows) {
   const line = (row) =>
     h(
       "tr",
-      null,
       names.map((name) => h("td", { dir: "auto" }, worded(row?.[name]))),
     );
   const head = h(
     "tr",
-    null,
     names.map((name) => h("th", { scope: "col" }, name)),
   );
-  return h("div.rows", { tabindex: 0 }, h("table", null, h("thead", null, head), h("tbody", null, rows.map(line))));
+  return h("div.rows", { tabindex: 0 }, h("table", h("thead", head), h("tbody", rows.map(line))));
 }

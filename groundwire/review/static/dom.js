@@ -3,12 +3,13 @@
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it finds
 export const UNSHOWABLE = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
-/** An element, from "tag.class.class", its attributes and listeners, and its children. */
-export function h(name, attributes, ...children) {
+/** An element, from "tag.class.class", any object of attributes and listeners, and its children. */
+export function h(name, ...children) {
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
   const [tag, ...classes] = name.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes.filter(Boolean));
-  for (const [key, value] of Object.entries(attributes ?? {})) {
+  for (const [key, value] of Object.entries(attributes)) {
     if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
     else if (value != null && value !== false) element.setAttribute(key, value === true ? "" : value);
   }
@@ -42,7 +43,7 @@ export function marked(text, start, end, marks) {
   return cuts.slice(0, -1).map((cut, at) => {
     const mark = marks.findLast(({ span }) => span[0] <= cut && cut < span[1]);
     const stretch = text.slice(cut, cuts[at + 1]);
-    return mark ? h(`mark.${mark.kind}`, null, stretch) : stretch;
+    return mark ? h(`mark.${mark.kind}`, stretch) : stretch;
   });
 }
 

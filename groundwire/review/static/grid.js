@@ -27,7 +27,7 @@ export class Grid {
     Object.assign(this, { review, choose, head: h("thead"), body: h("tbody") });
     const attributes = { role: "grid", tabindex: 0, "aria-label": "Values", onkeydown: (event) => this.#move(event) };
     this.table = h("table", attributes, this.head, this.body);
-    this.none = h("p.faint.none", null, "There is no such row.");
+    this.none = h("p.faint.none", "There is no such row.");
     this.element = h("div.scroller", { onscroll: () => this.#drawInSight() }, this.table, this.none);
   }
 
@@ -119,15 +119,15 @@ export class Grid {
   #line(row, number) {
     const state = row.status !== "answered" && badge(row.status, ROW_STATES[row.status]);
     const warnings = row.warnings?.length > 0 && badge("doubtful", counted(row.warnings.length, "warning"));
-    const partly = row.coverage && !row.coverage.complete && badge("doubtful", "partly read");
+    const partly = row.coverage && !row.coverage.complete && badge("partly", "partly read");
     const name = h("span.value", { dir: "auto" }, row.names.join(", "));
     const onclick = () => this.choose({ row });
     const cells = this.#columns.map((_, at) => {
       const place = this.#placeAt(row, at + 1);
-      const content = place.cell && h("div", null, valueIn(place.cell), cellBadge(place.cell));
+      const content = place.cell && h("div", valueIn(place.cell), cellBadge(place.cell));
       return h(`td.${(place.cell && markOf(place.cell)) ?? ""}`, { onclick: () => this.choose(place) }, content);
     });
-    const header = h("th", { scope: "row", onclick }, h("div", null, name, h("span", null, state, partly || warnings)));
+    const header = h("th", { scope: "row", onclick }, h("div", name, h("span", state, warnings || partly)));
     return h(`tr.${row.status}`, { "aria-rowindex": number + 2 }, header, cells);
   }
 

@@ -45,7 +45,7 @@ export class List {
   #turn(row) {
     const items = row.cells.flatMap((cell) => this.#itemsOf(row, cell));
     const asked = row.question && h("h3.asked", { dir: "auto" }, row.question);
-    return h("div.turn", null, asked, items.length > 0 && h(`ul.${row.status}`, null, items), notesOn(row, true));
+    return h("div.turn", asked, items.length > 0 && h(`ul.${row.status}`, items), notesOn(row, true));
   }
 
   #itemsOf(row, cell) {
@@ -54,12 +54,12 @@ export class List {
     if (isWhole && !cell.decision && cell.claims?.length && cell.claims.every(({ part }) => !part.includes(","))) {
       return cell.claims.map((claim) => {
         const said = h(claim.withheld ? "del.value" : "span.value", { dir: "auto" }, worded(claim.value));
-        return h("li", null, this.#line({ row, cell, claim }, said, claimBadge(claim)));
+        return h("li", this.#line({ row, cell, claim }, said, claimBadge(claim)));
       });
     }
-    const label = !isWhole && h("span.label", null, cell.column);
+    const label = !isWhole && h("span.label", cell.column);
     const line = this.#line({ row, cell }, label, valueIn(cell), cellBadge(cell));
-    return cell.claims || worded(value) ? h("li", null, line, isRows(value) && rowsTable(value)) : [];
+    return cell.claims || worded(value) ? h("li", line, isRows(value) && rowsTable(value)) : [];
   }
 
   #line(place, ...children) {

@@ -17,7 +17,7 @@ const WHY_EMPTY = {
 /** What follows an empty line is for whoever runs the server. */
 export function note(kind, message) {
   const [plain, ...technical] = message.split("\n\n");
-  const more = technical.length > 0 && h("details", null, h("summary", null, "Details"), technical.join("\n"));
+  const more = technical.length > 0 && h("details", h("summary", "Details"), technical.join("\n"));
   return h(`div.note.${kind}`, { role: kind === "failure" && "alert" }, plain, more);
 }
 
@@ -29,21 +29,19 @@ export function notesOn(row, withSearch) {
   ].filter(Boolean);
   return [
     row.error && note("failure", row.error),
-    row.status === "working" && row.cells.length > 0 && h("p.faint.small", null, "Not checked yet."),
+    row.status === "working" && row.cells.length > 0 && h("p.faint.small", "Not checked yet."),
     STATES[row.status] && note("", STATES[row.status]),
     withSearch && row.status === "no_evidence" && isOpen && note("", WHY_EMPTY[row.reason] ?? WHY_EMPTY.declined),
     row.warnings?.map((warning) => note("warning", warning)),
     row.coverage && (withSearch || !row.coverage.complete) && coverageNote(row.coverage),
-    withSearch && found.length > 0 && h("p.faint.small", null, found.join(" · ")),
+    withSearch && found.length > 0 && h("p.faint.small", found.join(" · ")),
   ];
 }
 
 function coverageNote({ words, complete, unread }) {
   const told = complete ? words : `${words} What was left unread may change the answer.`;
-  const items = unread
-    .slice(0, MOST_UNREAD)
-    .map(({ url, reason }) => h("li", null, h("bdi", null, url), `: ${reason}`));
-  const more = unread.length > MOST_UNREAD && h("li", null, `and ${counted(unread.length - MOST_UNREAD, "other")}`);
-  const which = h("details", null, h("summary", null, "Not read whole"), h("ul", null, items, more));
-  return h(complete ? "div.coverage.faint.small" : "div.coverage.note.warning", null, told, items.length > 0 && which);
+  const items = unread.slice(0, MOST_UNREAD).map(({ url, reason }) => h("li", h("bdi", url), `: ${reason}`));
+  const more = unread.length > MOST_UNREAD && h("li", `and ${counted(unread.length - MOST_UNREAD, "other")}`);
+  const which = h("details", h("summary", "Not read whole"), h("ul", items, more));
+  return h(complete ? "div.coverage.faint.small" : "div.coverage.note.warning", told, items.length > 0 && which);
 }

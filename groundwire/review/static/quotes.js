@@ -11,16 +11,10 @@ export function spanOf(source, quote) {
 export function sourceName({ url = "", title, page, published, paper, retracted }) {
   const link = { href: url, target: "_blank", rel: "noopener noreferrer" };
   const isLink = /^https?:\/\//i.test(url);
-  const name = isLink ? h("a", link, title || url) : h("bdi", null, url.startsWith("file:") ? fileName(url) : url);
+  const name = isLink ? h("a", link, title || url) : h("bdi", url.startsWith("file:") ? fileName(url) : url);
   const asides = [isLink && url.split("/")[2], page && `page ${page}`, published && `published ${published}`, paper];
-  const aside = asides.filter(Boolean).map((each) => h("span.faint", null, each));
-  return h(
-    "figcaption",
-    null,
-    h("strong", null, name),
-    aside,
-    retracted && h("span.badge.withheld", null, "retracted"),
-  );
+  const aside = asides.filter(Boolean).map((each) => h("span.faint", each));
+  return h("figcaption", h("strong", name), aside, retracted && h("span.badge.withheld", "retracted"));
 }
 
 export const fileName = (url) => decodeURIComponent(url.split("/").at(-1));
@@ -35,7 +29,7 @@ export function figuresOf(row, quotes, pictures, isBeside) {
     const texts = isAlone ? own.map((each) => inText(row.sources[each.source], [each], true)) : inText(source, own);
     const labels = [...new Set(own.flatMap((quote) => quote.headers ?? []).map((label) => label.text))];
     const under = labels.length > 0 && h("p.headers.faint.small", { dir: "auto" }, `Under: ${labels.join(" · ")}`);
-    return h("figure", null, sourceName(source), picture && onPicture(picture, own, source.page), texts, under);
+    return h("figure", sourceName(source), picture && onPicture(picture, own, source.page), texts, under);
   });
 }
 
@@ -55,7 +49,6 @@ function onPicture({ url: src, width, height }, quotes, page) {
   const image = h("img", { src, width, height, alt: `Page ${page}` });
   const sheet = h(
     "div.sheet",
-    null,
     image,
     boxes,
     headers.map((label) => boxAt(label.box, "header")),
@@ -66,6 +59,6 @@ function onPicture({ url: src, width, height }, quotes, page) {
     reveal(frame, boxes[0]);
   });
   const isUnplaced = quotes.some((quote) => !quote.boxes.length);
-  const unplaced = isUnplaced && h("p.note.warning", null, "A quote could not be found on the picture of its page.");
-  return [unplaced, h("div.picture", null, frame, zoom)];
+  const unplaced = isUnplaced && h("p.note.warning", "A quote could not be found on the picture of its page.");
+  return [unplaced, h("div.picture", frame, zoom)];
 }

@@ -24,28 +24,21 @@ export class ReviewView {
     this.filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter rows" });
     this.doubtfulFirst = h("input", { type: "checkbox" });
     this.filter.oninput = this.doubtfulFirst.onchange = () => this.#draw();
-    const sorting = this.isTable && h("label", null, this.doubtfulFirst, "Doubtful first");
-    const tools = h(
-      "div.tools",
-      null,
-      this.isTable && review.rows.length > 8 && this.filter,
-      sorting,
-      this.left,
-      this.next,
-    );
+    const sorting = this.isTable && h("label", this.doubtfulFirst, "Doubtful first");
+    const tools = h("div.tools", this.isTable && review.rows.length > 8 && this.filter, sorting, this.left, this.next);
 
     this.heading = h("h3", { dir: "auto" });
     this.grounds = h("div.about", { tabindex: 0, role: "group", "aria-label": "Quotes" });
     const header = h(
       "header",
-      null,
       this.heading,
       button("Close", () => this.#close(), { class: "close" }),
     );
-    this.evidence = h("section.evidence", { "aria-label": "Evidence" }, header, this.grounds, desk?.elements);
-    const panes = h("div.panes", null, h("div.values", null, this.values.element), this.evidence);
+    const verdict = h("div.verdict", header, this.grounds, desk?.form);
+    this.evidence = h("section.evidence", { "aria-label": "Evidence" }, verdict, desk?.viewer.element);
+    const panes = h("div.panes", h("div.values", this.values.element), this.evidence);
     const onkeydown = (event) => this.#press(event);
-    const bar = h("div.bar", null, this.summary, tools);
+    const bar = h("div.bar", this.summary, tools);
     fill(root, h(`div.review.${this.isTable ? "many" : "one"}`, { onkeydown }, bar, panes));
     this.#draw();
   }
@@ -93,10 +86,10 @@ export class ReviewView {
     const { rows } = this.review;
     const cells = rows.flatMap((row) => row.cells);
     const kinds = Object.groupBy(cells, (cell) => markOf(cell) ?? cell.claims?.[0]?.verdict);
-    const tally = (kind, count) => count > 0 && h("span", null, badge(kind), ` ${count.toLocaleString("en")}`);
+    const tally = (kind, count) => count > 0 && h("span", badge(kind), ` ${count.toLocaleString("en")}`);
     fill(
       this.summary,
-      this.isTable && h("strong", null, counted(rows.length, "row")),
+      this.isTable && h("strong", counted(rows.length, "row")),
       TALLIED.map((kind) => tally(kind, kinds[kind]?.length)),
       tally("failed", rows.filter((row) => row.error).length),
     );

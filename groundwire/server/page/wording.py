@@ -24,6 +24,9 @@ _KINDS: dict[type[Exception], str] = {
     errors.ModelError: "The model did not answer. Try again in a moment.",
     errors.SearchError: "The search failed. Try again, or add files to be read instead.",
     errors.SchemaError: "These fields cannot be used as they are. Mend what the details name.",
+    errors.ModelNotChosenError: (
+        "This server can only read values off the sources. Ask for one thing, or add fields."
+    ),
     errors.SettingsError: f"The server is not set up for this. {_ASK}",
 }
 _SETTINGS = "|".join(name for name in Settings.model_fields if "_" in name)

@@ -23,13 +23,12 @@ export class Desk {
     this.viewer = new Viewer(job, (selection) => this.#use(selection));
     this.fault = h("p.note.failure", { id: "fault", role: "alert", hidden: true });
     this.choices = h("div.decisions");
-    this.editing = h("div.editing", { onfocusin: ({ target }) => this.#remember(target) });
+    this.editing = h("div.editing", { onfocusin: ({ target }) => this.#enter(target) });
     const onsubmit = (event) => {
       event.preventDefault();
       this.#save();
     };
     this.form = h("form.correction", { onsubmit, "aria-label": "Decide" }, this.editing, this.fault, this.choices);
-    this.elements = [this.form, this.viewer.element];
   }
 
   hasDocument(row, quote) {
@@ -84,7 +83,7 @@ export class Desk {
     if (!isSame(edited, this.#edited)) {
       [this.#edited, this.#cited, this.input, this.fault.hidden] = [edited, null, null, true];
       this.editor = editorFor(cell.shape ?? { kind: "text" }, heldIn(cell), "Correct this value");
-      fill(this.editing, this.editor.element, h("button", null, "Save"));
+      fill(this.editing, this.editor.element, h("button", "Save"));
     }
     const decide = (kind, value) => () => this.#decide(row, cell, { kind, value });
     const isWithheld = markOf(cell) === "withheld";
@@ -101,8 +100,14 @@ export class Desk {
     );
   }
 
-  #remember(control) {
+  /** In a list, the document follows the cursor. */
+  #enter(control) {
+    const { row, cell } = this.#place;
     if (control.matches("input, textarea")) this.input = control;
+    const isIts = ({ way, value }) =>
+      way?.length && `${way}` === control.dataset.way && worded(value) === control.value;
+    const claim = cell.claims.find(isIts);
+    if (claim) this.point(row, cell, claim.quotes);
   }
 
   #focusEditor() {

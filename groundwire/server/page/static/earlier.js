@@ -7,11 +7,11 @@ import * as store from "./store.js";
 export async function listJobs(shown, { open, rename, remove }) {
   const item = (about) => {
     const when = new Date(about.changed ?? about.id).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const told = [h("bdi", null, about.title), h("span.faint", null, [when, ...progressOf(about)].join(" · "))];
+    const told = [h("bdi", about.title), h("span.faint", [when, ...progressOf(about)].join(" · "))];
     const act = (sign, name, action) =>
       button(sign, () => action(about), { class: "remove", "aria-label": `${name} ${about.title}`, title: name });
     const opening = button(told, () => open(about), { class: "open", "aria-current": about.id === shown && "true" });
-    return h("li", null, opening, act("✎", "Rename", rename), act("×", "Delete", remove));
+    return h("li", opening, act("✎", "Rename", rename), act("×", "Delete", remove));
   };
   const jobs = (await store.jobs()).reverse();
   const buttons = () => [...$("jobs").querySelectorAll("button")];

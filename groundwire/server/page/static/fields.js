@@ -84,12 +84,10 @@ function lineOf({ name = "", type = "Text", description = "", choices = [], part
   const listed = input(choices.join(", "), "Choices, with commas between them", "choices");
   const columns = h(
     "ul",
-    null,
     parts.map((part) => lineOf(part, "Column")),
   );
   const inner = h(
     "div.columns",
-    null,
     columns,
     button("+ Add a column", () => addLine(columns, "Column")),
   );
@@ -100,7 +98,7 @@ function lineOf({ name = "", type = "Text", description = "", choices = [], part
     list.dispatchEvent(new Event("input", { bubbles: true }));
   };
   const removing = button("×", remove, { class: "remove", "aria-label": `Remove this ${noun.toLowerCase()}` });
-  const line = h("li", null, named, typed, removing, described, listed, inner);
+  const line = h("li", named, typed, removing, described, listed, inner);
   typed.onchange = () => {
     [listed.hidden, inner.hidden] = [typed.value !== CHOICE, typed.value !== ROWS];
   };

@@ -24,11 +24,10 @@ function setFiles(now) {
       keep((each) => each !== entry),
       { class: "remove", "aria-label": `Remove ${entry.name}` },
     );
-    return h("li", null, h("bdi", null, entry.name), remove);
+    return h("li", h("bdi", entry.name), remove);
   };
   const clear = h(
     "li",
-    null,
     button(
       `Remove all ${entries.length}`,
       keep(() => false),

@@ -110,7 +110,7 @@ export class Screen {
     const told = isOneOfMany ? `${row.names[0]}: ${message}` : message;
     this.loading = type === "loading" && value?.total ? value.done / value.total : null;
     fill($("step"), told);
-    $("steps").append(h("li", null, told));
+    $("steps").append(h("li", told));
     if ($("steps").children.length > MOST_STEPS) $("steps").firstChild.remove();
     this.draw();
   }

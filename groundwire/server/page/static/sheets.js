@@ -37,11 +37,11 @@ class PageSheet {
     if (this.element.querySelector("img")) return;
     try {
       const { url: src, width, height } = await this.pictureOf(this.page, signal);
-      const read = h("p.unseen", null, this.words.length > 0 && this.text.slice(...this.span));
+      const read = h("p.unseen", this.words.length > 0 && this.text.slice(...this.span));
       fill(this.element, h("img", { src, width, height, alt: "", draggable: "false" }), read, this.layer);
       this.element.style.aspectRatio = width / height;
     } catch (error) {
-      if (!signal.aborted) fill(this.element, h("p.note.warning", null, error.message), this.layer);
+      if (!signal.aborted) fill(this.element, h("p.note.warning", error.message), this.layer);
     }
   }
 
@@ -55,9 +55,14 @@ class PageSheet {
 
   #boxesIn([start, end]) {
     if (end <= this.span[0] || this.span[1] <= start) return [];
-    return this.words
-      .filter((word) => word[0] < end && start < word[1])
-      .map((word) => word.slice(2).map((n) => n / STEPS));
+    const lines = [];
+    for (const [, , left, top, right, bottom] of this.words.filter((word) => word[0] < end && start < word[1])) {
+      const line = lines.at(-1);
+      const adjoins = line && top < line[3] && line[1] < bottom && Math.abs(left - line[2]) < STEPS / 25;
+      if (adjoins) lines.splice(-1, 1, [line[0], Math.min(top, line[1]), right, Math.max(bottom, line[3])]);
+      else lines.push([left, top, right, bottom]);
+    }
+    return lines.map((line) => line.map((edge) => edge / STEPS));
   }
 
   /** The span of the word that is nearest to the pointer, on its line if there is one. */
@@ -94,7 +99,7 @@ class TextSheet {
         if (before?.table !== table || !before.cells.length) parts.push(h("table"));
         const byColumn = new Map(cells.map((cell) => [cell[2], cell]));
         const cellIn = (_, column) => (byColumn.has(column) ? piece("td", byColumn.get(column)) : h("td"));
-        parts.at(-1).append(h(`tr.${kind}`, null, Array.from({ length: cells.at(-1)[2] + 1 }, cellIn)));
+        parts.at(-1).append(h(`tr.${kind}`, Array.from({ length: cells.at(-1)[2] + 1 }, cellIn)));
       }
     }
     fill(this.element, parts).style.minHeight = "";

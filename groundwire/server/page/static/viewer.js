@@ -40,7 +40,7 @@ export class Viewer {
     const zoom = (sign, name, by) => button(sign, () => this.#zoomBy(by), { "aria-label": name, title: name });
     const zooms = [zoom("−", "Zoom out", 1 / ZOOM.step), zoom("+", "Zoom in", ZOOM.step)];
     this.use = button("", () => this.#use(), { class: "use", hidden: true });
-    this.tools = h("div.finding", null, this.search, this.count, this.where, zooms);
+    this.tools = h("div.finding", this.search, this.count, this.where, zooms);
     this.element = h("div.viewer", { hidden: true }, this.notice, this.tools, this.frame, this.use);
   }
 
@@ -53,7 +53,7 @@ export class Viewer {
     if (!name) return;
     if (isOwn && !this.job.has(name)) return this.#say(this.#askFor(name));
     if (!this.library.isAtHand(name)) {
-      this.#say(h("p.faint.small", null, `Opening ${name}…`));
+      this.#say(h("p.faint.small", `Opening ${name}…`));
       await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
       if (turn !== this.#turn) return;
     }
@@ -95,7 +95,7 @@ export class Viewer {
       this.job.onchange();
     };
     const picker = h("input.unseen", { type: "file", onchange });
-    return h("label.drop", null, picker, h("span", null, "To see the whole document, ", h("u", null, `add ${name}`)));
+    return h("label.drop", picker, h("span", "To see the whole document, ", h("u", `add ${name}`)));
   }
 
   #open(name, document) {
