@@ -131,12 +131,13 @@ class Service:
         )
         return Verdicts(claims=claims, warnings=warnings)
 
-    async def with_file(self, file: Path, work: Callable[[], T]) -> T:
+    async def aside(self, work: Callable[[], T], files: Collection[Path] = ()) -> T:
         """Work that needs no model, and so waits for no question."""
         try:
-            return await in_thread(work)
+            with sharing():
+                return await in_thread(work)
         except GroundwireError as error:
-            error.args = (self._redaction.also([file]).message(str(error)),)
+            error.args = (self._redaction.also(files).message(str(error)),)
             raise
 
     async def _in_turn(

@@ -13,6 +13,7 @@ from itertools import accumulate
 from typing import Any
 
 from groundwire.runtime.events import warn
+from groundwire.runtime.threads import stoppably
 from groundwire.spreadsheets import Row, as_text, folded, unused_name
 
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -175,7 +176,7 @@ def _lines(page: Any, sheet: Sheet) -> Iterator[list[Any]]:
     for each in header:
         each.font = Font("Calibri", 11, bold=True)
     yield header
-    for place, row in enumerate(sheet.rows):
+    for place, row in stoppably(enumerate(sheet.rows)):
         colours, links = sheet.colours.get(place, {}), sheet.links.get(place, {})
         if any(isinstance(value, str) and "\n" in value for value in row.values()):
             # One line, however many quotes. LibreOffice clips only a row with a height of its own.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from groundwire.runtime.threads import stoppably
 from groundwire.schemas.claims import Citation, Claim
 from groundwire.schemas.results import Result
 from groundwire.spreadsheets import Row, as_text, names_beside
@@ -36,7 +37,7 @@ def evidence_of(filling: Filling) -> tuple[list[str], list[Line]]:
     """The columns, and lines that have them all."""
     naming = names_beside(filling.work.naming, ["row", *_ALWAYS, *_WHERE_USED])
     lines: list[Line] = []
-    for place, row in enumerate(filling.rows):
+    for place, row in stoppably(enumerate(filling.rows)):
         whose = {"row": filling.numbers[place]} | {name: row[at] for at, name in naming.items()}
         lines += [line._replace(cells=whose | line.cells) for line in _of_a_row(filling, place)]
     for name, column, value in filling.unplaced:

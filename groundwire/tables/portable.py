@@ -19,6 +19,7 @@ from pydantic import BaseModel, Field
 from groundwire.documents.text import read_bytes
 from groundwire.errors import InputError
 from groundwire.runtime.events import warn
+from groundwire.runtime.threads import stoppably
 from groundwire.schemas.claims import Citation
 from groundwire.schemas.results import Result, Source
 from groundwire.spreadsheets import MAX_UNPACKED_BYTES, Table
@@ -117,7 +118,7 @@ def _add_later_corrections(own: Ledger, since: int, ledger: Ledger) -> None:
 
 def portable_sheet(filling: Filling, ledger: Ledger, rows: Sequence[str]) -> Sheet:
     """`rows` are the table's, by their names in the ledger, which gains this copy."""
-    lines = [_text(line) for line in _lines(filling, ledger, rows)]
+    lines = [_text(line) for line in stoppably(_lines(filling, ledger, rows))]
     job, work = filling.progress.job, filling.work
     copy = sha256(ascii((job["schema"], lines)).encode()).hexdigest()[:12]
     earlier = [each for each in ledger.copies.items() if each[0] != copy]

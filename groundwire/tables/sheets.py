@@ -45,11 +45,12 @@ def table_sheet(filling: Filling) -> Sheet:
         if marks
     }
     fields = filling.added.fields.values()
-    rows = [
-        row | {name: readable(row[name]) for name in fields if isinstance(row[name], list | dict)}
-        for row in typed_rows(filling)
-    ]
+    rows = [row | {name: _plain(row[name]) for name in fields} for row in typed_rows(filling)]
     return Sheet("Table", filling.columns, rows, colours)
+
+
+def _plain(value: Any) -> Any:
+    return readable(value) if isinstance(value, list | dict) else value
 
 
 def readable(value: Any, is_inner: bool = False) -> str:
@@ -75,7 +76,8 @@ def evidence_sheet(filling: Filling) -> tuple[Sheet, dict[tuple[int, str], int]]
             links[place] = {"link": f"{url}#page={page}" if is_paged else url}
         if cell:
             first.setdefault(cell, place)
-    return Sheet("Evidence", columns, [line.cells for line in lines], colours, links), first
+    rows = [cells | {"value": _plain(cells["value"])} for cells, *_ in lines]
+    return Sheet("Evidence", columns, rows, colours, links), first
 
 
 def list_sheets(filling: Filling) -> Iterator[Sheet]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from groundwire import evaluate, fill_table
+from groundwire.tables.requests import digest_of
 from tests.release.scene import DATA, FOUNDING, TEMPLATE, know_firms
 from tests.standins.world import answer
 from tests.tables.office import Office
@@ -77,3 +78,21 @@ def test_an_answer_from_shared_documents_stands_while_they_have_its_quote(world)
     for _ in range(2):
         filled = fill_table(rows, TEMPLATE, FOUNDING, output="shared.csv", **settings)
         assert ([row["year"] for row in filled.rows], len(world.calls())) == ([1900, 1945], 1)
+
+
+def test_a_row_that_was_answered_from_hidden_text_is_asked_again(world):
+    """The release's progress, as it would be had the second contract been this page."""
+    office = Office(world)
+    page = Path("contracts/2.html")
+    page.write_text(
+        "<style>.x {display: none}</style><p>The buyer is Buyer2. It was signed on 2031-03-02."
+        '<p class="x">The fee is 10.50 euros.<p>The fee is 99 euros.'
+    )
+    progress, old = Path("deals.csv.progress"), Path("contracts/2.txt")
+    text = progress.read_text().replace(digest_of(old), digest_of(page))
+    progress.write_text(text.replace(old.name, page.name))
+    old.unlink()
+    Path("deals.csv").unlink()
+    filled = office.extract("deals.csv")
+    assert office.buyers() == ["Buyer2"]
+    assert filled.results[1].output["fee"]["value"] == "99"

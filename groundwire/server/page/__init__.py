@@ -3,7 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal, TypeVar
@@ -86,7 +86,7 @@ def page_routes(service: Service) -> APIRouter:
                 if not (path := path or (await in_thread(service.documents)).get(wanted.name)):
                     raise InputError(f"There is no document {wanted.name} here.")
                 with in_plain_words():
-                    return await service.with_file(path, lambda: tell(path, wanted))
+                    return await service.aside(lambda: tell(path, wanted), [path])
 
         return Working(work, None)
 
@@ -132,13 +132,14 @@ def page_routes(service: Service) -> APIRouter:
         body, book = await sent.read(Download), await sent.book.read() if sent.book else None
         async with uploads(sent) as paths:
             shown = paths or await in_thread(service.documents)
-            content, lost = await in_thread(encode_download, body, book, shown, service.settings)
+            encode = partial(encode_download, body, book, shown, service.settings)
+            content, lost = await service.aside(encode, paths.values())
         return Response(content, 200, {"X-Lost": json.dumps(lost)}, "application/octet-stream")
 
     @routes.post("/review/open")
     async def open_workbook(sent: Sent) -> Response:
         book = await sent.book.read() if sent.book else b""
-        return Working(lambda _: in_thread(opened, book), None)
+        return Working(lambda _: service.aside(partial(opened, book)), None)
 
     return routes
 
