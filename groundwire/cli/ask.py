@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from groundwire.schemas.results import Coverage, Result
 
 _MOST_UNREAD = 5
+_OUR_BIBTEX = b"% Written by groundwire ask --bibtex, which replaces this file.\n\n"
 
 
 @click.command("ask", cls=SettingsCommand)
@@ -29,12 +30,18 @@ _MOST_UNREAD = 5
 @field_option
 @click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
 @report_option
+@click.option(
+    "--bibtex",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Also write the cited papers to this file.",
+)
 def command(
     question: str,
     schema: str | None,
     fields: Sequence[str],
     as_json: bool,
     report: Path | None,
+    bibtex: Path | None,
     settings: dict[str, Any],
 ) -> None:
     """Answer a question, with quotes from its sources."""
@@ -52,6 +59,8 @@ def command(
 
     shape = load_schema(schema, fields)
     write = _reporter(report, shape, settings) if report else None
+    if bibtex:
+        _check_bibtex(bibtex)
     result = groundwire.ask(question, shape, on_event=hear, **settings)
     if as_json:
         show_json(result.model_dump_json(indent=2))
@@ -60,8 +69,25 @@ def command(
     note(_summary(result))
     if write:
         write(result, hear)
+    if bibtex:
+        _write_bibtex(bibtex, result)
     if result.status == "no_evidence":
         raise click.exceptions.Exit(NO_EVIDENCE)
+
+
+def _check_bibtex(path: Path) -> None:
+    """Before the question is paid for. A bibliography that someone keeps is never written over."""
+    if not path.absolute().parent.is_dir():
+        raise click.BadParameter(f"There is no folder {path.parent}.", param_hint="--bibtex")
+    if path.is_file() and path.stat().st_size and not path.read_bytes().startswith(_OUR_BIBTEX):
+        cure = f"{path} was not written by Groundwire. Name a new file."
+        raise click.BadParameter(cure, param_hint="--bibtex")
+
+
+def _write_bibtex(path: Path, result: Result[Any]) -> None:
+    entries = result.bibtex()
+    path.write_bytes(_OUR_BIBTEX + entries.encode())
+    note(f"BibTeX: {path}" if entries else f"No paper is cited, so {path} has no entries.")
 
 
 def _reporter(

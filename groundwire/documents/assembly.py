@@ -24,20 +24,22 @@ from groundwire.documents.parts import (
     Title,
     stopping,
 )
+from groundwire.documents.unseen import has_tags, warn_of_unseen, without_tags
 from groundwire.documents.wrapping import BREAK, Hyphens
 from groundwire.schemas.places import Label, Span
 from groundwire.text import encodable
 
 MAX_READ_CHARACTERS = 50_000_000
 
-_TYPOGRAPHY = re.compile("[\xad\x00\ufb00-\ufb06]")  # Soft hyphens and ligatures hide words.
+# Soft hyphens, ligatures and the shapes of Arabic letters hide words.
+_TYPOGRAPHY = re.compile("[\xad\x00\ufb00-\ufb06\ufb50-\ufdc7\ufe70-\ufefc]")
 _ADDED_BETWEEN_WORDS = 8
 
 
-def assembled(given: Iterable[Part]) -> Document:
+def assembled(given: Iterable[Part], place: str) -> Document:
     """It has the first title and the first date. A heading with nothing under it is a paragraph."""
     parts = [Paragraph(part) if isinstance(part, str) else part for part in stopping(given)]
-    assembly = _Assembly(_cleaner(parts), [part for part in parts if isinstance(part, Grid)])
+    assembly = _Assembly(_cleaner(parts, place), [part for part in parts if isinstance(part, Grid)])
     for part in stopping([*parts, Heading(0, "")]):
         assembly.add(part)
     return assembly.document()
@@ -217,10 +219,12 @@ def _tidy(text: str) -> str:
     def plain(found: re.Match[str]) -> str:
         return unicodedata.normalize("NFKC", found[0].strip("\xad\x00"))
 
-    return unicodedata.normalize("NFC", _TYPOGRAPHY.sub(plain, encodable(text))).strip()
+    return unicodedata.normalize(
+        "NFC", _TYPOGRAPHY.sub(plain, encodable(without_tags(text)))
+    ).strip()
 
 
-def _cleaner(parts: Sequence[Part]) -> Callable[[str], str]:
+def _cleaner(parts: Sequence[Part], place: str) -> Callable[[str], str]:
     """A hyphen at a line's end is settled by how the whole document spells the word."""
 
     def texts() -> Iterator[str]:
@@ -231,7 +235,10 @@ def _cleaner(parts: Sequence[Part]) -> Callable[[str], str]:
                 rows = part.rows if isinstance(part, Grid) else [part.cells]
                 yield from (" ".join(cell.text for cell in row) for row in stopping(rows))
 
-    if not any(BREAK in text for text in texts()):
+    unusual = [text for text in texts() if not text.isascii() or BREAK in text]
+    if any(map(has_tags, unusual)):
+        warn_of_unseen(place)
+    if not any(BREAK in text for text in unusual):
         return _tidy
     mend = Hyphens(map(_tidy, texts())).mend
     return lambda text: mend(_tidy(text))

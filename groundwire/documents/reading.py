@@ -108,7 +108,7 @@ def _with_attachments(file: File, parts: Iterable[Part | File]) -> Iterator[Part
 def document_of(file: File, parts: Iterable[Part], is_a_page: bool = False) -> Document:
     """`parts` is lazy, so the reader's faults and warnings arise here."""
     with withholding() as events, _explained(file):
-        document = assembled(parts)
+        document = assembled(parts, file.place)
     warnings = [encodable(event["message"]) for event in events if event["type"] == "warning"]
     warnings += (gap.reason for gap in document.gaps)
     if not document.blocks:

@@ -8,6 +8,7 @@ from typing import Any
 
 from groundwire.planning.chooser import Chooser
 from groundwire.retrieval.coverage import coverage_of, only_searched
+from groundwire.retrieval.papers import without_retracted
 from groundwire.retrieval.portions import Portion, laid_out
 from groundwire.retrieval.protocol import Brief
 from groundwire.retrieval.scoring import Scorer
@@ -23,6 +24,7 @@ async def rerank(state: State, run: Run) -> Update:
 
 
 def _rerank(state: State, run: Run) -> Update:
+    state = {**state, "found": without_retracted(state["found"])}
     brief = run.brief(state)
     if whole := run.finder.whole(brief):
         step("Reading the documents whole")

@@ -1,7 +1,11 @@
-"""Where evidence comes from: the web, a LangChain retriever or the user's documents."""
+"""Where evidence comes from: the web, papers, a LangChain retriever or the user's documents."""
+
+from collections.abc import Callable
 
 from groundwire.errors import SettingsError
 from groundwire.retrieval.documents import DocumentSearch
+from groundwire.retrieval.europepmc import EuropePmcSearch
+from groundwire.retrieval.openalex import OpenAlexSearch
 from groundwire.retrieval.protocol import Search
 from groundwire.retrieval.retriever import RetrieverSearch
 from groundwire.retrieval.searxng import SearxngSearch
@@ -9,6 +13,13 @@ from groundwire.retrieval.tavily import TavilySearch
 from groundwire.schemas.settings import Settings
 
 __all__ = ["open_search"]
+
+_SERVICES: dict[str, Callable[[Settings], Search]] = {
+    "tavily": TavilySearch,
+    "searxng": SearxngSearch,
+    "openalex": OpenAlexSearch,
+    "europepmc": EuropePmcSearch,
+}
 
 
 def open_search(settings: Settings) -> Search:
@@ -18,11 +29,9 @@ def open_search(settings: Settings) -> Search:
     if not isinstance(settings.search, str | None):
         return RetrieverSearch(settings)
     service = (settings.search or "tavily").strip().lower()
-    if service == "tavily":
-        return TavilySearch(settings)
-    if service == "searxng":
-        return SearxngSearch(settings)
+    if service in _SERVICES:
+        return _SERVICES[service](settings)
     raise SettingsError(
-        f"There is no search service {settings.search!r}. Set search to tavily or searxng, "
-        "or set docs to search documents."
+        f"There is no search service {settings.search!r}. Set search to one of "
+        f"{', '.join(_SERVICES)}, or set docs to search documents."
     )

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain, zip_longest
+from typing import TypeVar
 from urllib.parse import urlsplit
 
 from tenacity import (
@@ -40,6 +41,8 @@ PER_VALUE, PER_LIST = 6, 24
 
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
+T = TypeVar("T")
+
 Page = Snippet
 """One that is yet to be cut."""
 
@@ -56,7 +59,7 @@ def may_pass(status: object) -> bool:
     return isinstance(status, int) and (status in (408, 429) or status >= 500)
 
 
-async def with_retries(fetch: Callable[..., Awaitable[list[Page]]], *given: object) -> list[Page]:
+async def with_retries(fetch: Callable[..., Awaitable[T]], *given: object) -> T:
     def pause(state: RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None
         backoff = wait_random_exponential(2 * FIRST_PAUSE_SECONDS, min=FIRST_PAUSE_SECONDS)
@@ -104,7 +107,10 @@ class PageSearch(ABC):
             warn(f"The question is too long to search whole, so the search was for {short!r}.")
         found = await self._pages(short, freshness, brief.recent)
         pages = [page for page in found if self._allows(page["url"])]
-        return await in_thread(_best_snippets, short, pages, brief.needs)
+        return await in_thread(self._best, short, pages, brief.needs)
+
+    def _best(self, query: str, pages: Sequence[Page], needs: Sequence[Need]) -> list[Snippet]:
+        return _best_snippets(query, pages, needs)
 
     def _allows(self, url: str) -> bool:
         try:

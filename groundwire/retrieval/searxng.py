@@ -1,29 +1,22 @@
 """A SearXNG server, through its JSON format."""
 
-import asyncio
 import re
 from types import MappingProxyType
 from typing import Any
-from urllib.request import getproxies
 
 import httpx
 
-from groundwire.errors import InputError, SearchError, SettingsError
-from groundwire.retrieval.fetching import UNNAMED, read_page
+from groundwire.errors import SearchError, SettingsError
 from groundwire.retrieval.pages import Page
-from groundwire.retrieval.snippets import holding
-from groundwire.retrieval.web import WebSearch, Window, tls, with_whole
+from groundwire.retrieval.web import PageService, Window
 from groundwire.runtime.events import warn
-from groundwire.runtime.threads import in_thread
 from groundwire.schemas.settings import Settings
-
-PAGES_READ = 3
 
 # At the start of a word, these choose an engine, a language or a time limit, or redirect.
 _COMMAND = re.compile(r"(?<!\S)[!:<]+")
 
 
-class SearxngSearch(WebSearch):
+class SearxngSearch(PageService):
     name = "SearXNG"
     cures = MappingProxyType(
         {
@@ -58,22 +51,5 @@ class SearxngSearch(WebSearch):
             warn(f"SearXNG found nothing, and some of its engines were not asked ({engines}).")
         return reply["results"]
 
-    async def _completed(self, pages: list[Page]) -> list[Page]:
-        allowed = [page for page in pages if self._allows(page["url"])]
-        # Through a proxy, where a name leads cannot be checked. Around it is not ours to go.
-        if allowed and getproxies().keys() & {"http", "https", "all"}:
-            warn("Behind a proxy, only SearXNG's excerpts are read. Set read_pages to false.")
-            return allowed
-        best = await asyncio.gather(*map(self._whole, allowed[:PAGES_READ]))
-        return [*best, *allowed[PAGES_READ:]]
-
-    async def _whole(self, page: Page) -> Page:
-        try:
-            async with self._connections:
-                document = await read_page(page["url"], self._allows, tls())
-        except InputError as error:
-            warn(f"Only an excerpt of {page['url']} was read: {str(error).rstrip('.')}.")
-            return page
-        for warning in document.warnings:
-            warn(warning.replace(UNNAMED, page["url"]))
-        return await in_thread(lambda: with_whole(page, holding(page, document)))
+    def _text_address(self, page: Page) -> str | None:
+        return page["url"]

@@ -11,6 +11,7 @@ from typing import TypeVar
 from groundwire.documents.dating import moment, stated_date
 from groundwire.documents.excerpts import document_in, layout_of
 from groundwire.documents.model import PROSE, Block, Document
+from groundwire.documents.unseen import has_tags, warn_of_unseen, without_tags
 from groundwire.language.sentences import sentence_spans, sentences_of
 from groundwire.runtime.threads import stoppably
 from groundwire.schemas.evidence import Snippet
@@ -103,6 +104,9 @@ def snippets_of(document: Document, url: str) -> list[Snippet]:
 
 def pieces_of(page: Snippet, opens: bool = True) -> Iterator[Snippet]:
     """A longer text, such as a web page's, cut into snippets. Its opening may give its date."""
+    if has_tags(page["text"]) and "layout" not in page:
+        warn_of_unseen(page["url"])
+        page = {**page, "text": without_tags(page["text"])}
     document = document_in({**page, "text": encodable(page["text"])})
     if opens and "published" not in page:
         document = replace(
@@ -188,7 +192,7 @@ def with_file_name(title: str, name: str) -> str:
 
 
 def tidy_title(title: str) -> str:
-    return " ".join(encodable(title).split())[:MAX_TITLE_CHARACTERS]
+    return " ".join(encodable(without_tags(title)).split())[:MAX_TITLE_CHARACTERS]
 
 
 def joined_title(names: list[str]) -> str:

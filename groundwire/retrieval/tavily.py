@@ -5,15 +5,14 @@ from typing import Any
 
 import httpx
 
-from groundwire.errors import SettingsError
-from groundwire.retrieval.web import WebSearch, Window
+from groundwire.retrieval.web import PageService, Window, checked_key
 from groundwire.schemas.settings import Settings
 
 _RESULTS = 8
 _SPENT = "The plan's credits are spent. Raise its limit, or use another search."
 
 
-class TavilySearch(WebSearch):
+class TavilySearch(PageService):
     name = "Tavily"
     imports = ("tavily",)
     cures = MappingProxyType(
@@ -28,10 +27,7 @@ class TavilySearch(WebSearch):
     )
 
     def __init__(self, settings: Settings) -> None:
-        key = settings.tavily_api_key
-        self._key = key.get_secret_value().strip() if key else ""
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise SettingsError("TAVILY_API_KEY holds characters that no key has. Copy it again.")
+        self._key = checked_key(settings.tavily_api_key, "TAVILY_API_KEY")
         super().__init__(settings.search_url or "https://api.tavily.com", settings, self._key)
 
     async def _request(self, client: httpx.AsyncClient, query: str, within: Window) -> Any:

@@ -1,17 +1,23 @@
-"""What Tavily and SearXNG have in common: HTTP, its faults, and the time range."""
+"""What search services have in common: HTTP, its faults, the time range and whole pages."""
 
 import asyncio
+import re
 import ssl
 from abc import abstractmethod
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
+from urllib.request import getproxies
 
 import httpx
+from pydantic import SecretStr
 from socksio import SOCKSError
 
-from groundwire.errors import SearchError, SettingsError
+from groundwire.documents.model import Document
+from groundwire.errors import InputError, SearchError, SettingsError
+from groundwire.retrieval.fetching import UNNAMED, read_page
 from groundwire.retrieval.pages import (
     MAX_PAGE_CHARACTERS,
     Page,
@@ -20,12 +26,16 @@ from groundwire.retrieval.pages import (
     may_pass,
     with_retries,
 )
-from groundwire.retrieval.snippets import cut, dated, joined, tidy_title
+from groundwire.retrieval.snippets import cut, dated, holding, joined, tidy_title
 from groundwire.runtime.clients import Clients
+from groundwire.runtime.events import warn
 from groundwire.runtime.loop import on_shared_loop
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.evidence import Freshness
 from groundwire.schemas.settings import Settings
 from groundwire.text import encodable
+
+T = TypeVar("T")
 
 
 class Window(NamedTuple):
@@ -35,6 +45,7 @@ class Window(NamedTuple):
     strict: bool = False
 
 
+PAGES_READ = 3
 MAX_REPLY_BYTES = 20_000_000
 MAX_CONNECTIONS = 256
 TIMEOUT_SECONDS = 30.0
@@ -70,26 +81,55 @@ class WebSearch(PageSearch):
         super().__init__(f"{self.name} {self._address}", settings)
 
     @abstractmethod
-    async def _request(self, client: httpx.AsyncClient, query: str, within: Window) -> Any:
-        """The service's list of results, each with a `url`, a `title` and a `content`."""
+    async def _results(self, query: str, within: Window) -> list[Page]:
+        """Best first. Each request goes through `_fetch`, within `with_retries`."""
+
+    def _text_address(self, page: Page) -> str | None:
+        """Where its whole text is to be read, if the service did not give that."""
+        return None
+
+    def _window(self, freshness: Freshness, recent: bool) -> Window:
+        return (_RECENT if recent else _USUAL)[freshness]
 
     async def _pages(self, query: str, freshness: Freshness, recent: bool) -> list[Page]:
-        within = (_RECENT if recent else _USUAL)[freshness]
+        within = self._window(freshness, recent)
         start = partial(self._recent_or_any, query, within)
         return await on_shared_loop(self._flights.join((query, within), start))
 
     async def _recent_or_any(self, query: str, within: Window) -> list[Page]:
-        pages = await with_retries(self._fetch, query, within)
+        pages = await self._results(query, within)
         is_empty = not any(page["text"] and self._allows(page["url"]) for page in pages)
         if is_empty and within.span and not within.strict:
-            pages = await with_retries(self._fetch, query, Window())
-        return await self._completed(pages) if self._reads_pages else pages
+            pages = await self._results(query, Window())
+        if not self._reads_pages:
+            return pages
+        allowed = [page for page in pages if self._allows(page["url"])]
+        best = await asyncio.gather(*map(self._whole, allowed[:PAGES_READ]))
+        return [*best, *allowed[PAGES_READ:]]
 
-    async def _completed(self, pages: list[Page]) -> list[Page]:
-        """With their whole text, where the service gives only excerpts."""
-        return pages
+    async def _whole(self, page: Page) -> Page:
+        if not (address := self._text_address(page)):
+            return page
+        try:
+            document = await self._read(address)
+        except InputError as error:
+            warn(f"Only an excerpt of {page['url']} was read: {str(error).rstrip('.')}.")
+            return page
+        for warning in document.warnings:
+            warn(warning.replace(UNNAMED, page["url"]))
+        # A paper's date is the service's to give.
+        document = replace(document, published=None) if "work" in page else document
+        return await in_thread(lambda: with_whole(page, holding(page, document)))
 
-    async def _fetch(self, query: str, within: Window) -> list[Page]:
+    async def _read(self, address: str) -> Document:
+        # Through a proxy, where a name leads cannot be checked. Around it is not ours to go.
+        if getproxies().keys() & {"http", "https", "all"}:
+            raise InputError("no page is fetched behind a proxy. Set read_pages to false")
+        async with self._connections:
+            return await read_page(address, self._allows, tls())
+
+    async def _fetch(self, request: Callable[..., Awaitable[T]], *given: object) -> T:
+        """`request` is called with a client, and then with what is given."""
         self._tls = self._tls or await asyncio.to_thread(tls, *self.imports)
         place = f"{self.name} at {self._address}"
         try:
@@ -98,8 +138,7 @@ class WebSearch(PageSearch):
                 asyncio.timeout(TIMEOUT_SECONDS),
                 self._clients.lent() as http,
             ):
-                results = await self._request(http, query, within)
-            return [_page(found) for found in results if found.get("url")]
+                return await request(http, *given)
         except TimeoutError:
             raise PassingError(f"{place} gave no reply in {TIMEOUT_SECONDS:g} seconds.") from None
         except (httpx.HTTPError, SOCKSError) as error:
@@ -132,11 +171,9 @@ class WebSearch(PageSearch):
         await response.aread()
         status = response.status_code
         if status == 200:
-            # tavily-python would take any other JSON for a search that found nothing.
-            if not isinstance(response.json()["results"], list):
-                raise TypeError("results")
             return
-        detail, wait = _complaint(response)
+        detail, asked = _complaint(response)
+        wait = asked or self._wait(response)
         said = f" ({self._redacted(detail)[:200]})" if detail else ""
         usual = "Try again later." if may_pass(status) else "Check search_url."
         message = f"{self.name} answered {status}{said}. {self.cures.get(status, usual)}"
@@ -144,10 +181,45 @@ class WebSearch(PageSearch):
             raise PassingError(message, wait)
         raise SearchError(message)
 
+    def _wait(self, response: httpx.Response) -> float:
+        """How many seconds its headers ask for."""
+        return number_in(response.headers.get("Retry-After"))
+
     def _redacted(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, "***")
         return " ".join(text.split()).rstrip(".")
+
+
+class PageService(WebSearch):
+    """One whose single reply lists web pages."""
+
+    @abstractmethod
+    async def _request(self, client: httpx.AsyncClient, query: str, within: Window) -> Any:
+        """The service's list of results, each with a `url`, a `title` and a `content`."""
+
+    async def _results(self, query: str, within: Window) -> list[Page]:
+        async def listed(client: httpx.AsyncClient) -> list[Page]:
+            return [_page(e) for e in await self._request(client, query, within) if e.get("url")]
+
+        return await with_retries(self._fetch, listed)
+
+    async def _check(self, response: httpx.Response) -> None:
+        await super()._check(response)
+        # tavily-python would take any other JSON for a search that found nothing.
+        if not isinstance(response.json()["results"], list):
+            raise TypeError("results")
+
+
+def checked_key(secret: SecretStr | None, name: str) -> str:
+    key = secret.get_secret_value().strip() if secret else ""
+    if not (key.isascii() and key.isprintable()):
+        raise SettingsError(f"{name} holds characters that no key has. Copy it again.")
+    return key
+
+
+def number_in(header: str | None, default: float = 0) -> float:
+    return float(header) if header and re.fullmatch(r"\d{1,9}(?:\.\d+)?", header) else default
 
 
 def _page(found: Mapping[str, Any]) -> Page:
@@ -177,19 +249,19 @@ def tls(*imports: str) -> ssl.SSLContext:
 
 
 def _complaint(response: httpx.Response) -> tuple[str, float]:
-    """What the service says is wrong, and how many seconds it asks us to wait."""
-    header = response.headers.get("Retry-After", "")
-    wait = float(header) if header.isdecimal() else 0
+    """What its body says is wrong, and how many seconds that asks us to wait."""
     try:
         body = response.json()
     except ValueError:
-        return "", wait
+        return "", 0
     match body:
         case {"error": {"message": str(detail), "retry_after_seconds": int(seconds)}}:
             return detail, seconds
-        case {"error": str(detail) | {"message": str(detail)}} | {"detail": {"error": str(detail)}}:
-            return detail, wait
-    return "", wait
+        case {"error": {"message": str(detail)}} | {"detail": {"error": str(detail)}}:
+            return detail, 0
+        case {"message": str(detail)} | {"error": str(detail)} | {"errMsg": str(detail)}:
+            return detail, 0
+    return "", 0
 
 
 class _Bounded(httpx.AsyncByteStream):

@@ -25,6 +25,9 @@ class Work(BaseModel):
     year: int | None = None
     venue: str | None = None
     retracted: bool = False
+    title: str | None = None
+    full_text: str | None = None
+    """The address of an open copy."""
 
     def __str__(self) -> str:
         authors = f"{self.authors[0]} et al." if self.authors[2:] else " and ".join(self.authors)
@@ -119,6 +122,19 @@ class Result(BaseModel, Generic[T], metaclass=PicklableGeneric):
         except (pickle.PicklingError, AttributeError, TypeError):  # It holds a lambda, say.
             state["__pydantic_private__"] = {"_schema": None}
         return state
+
+    def bibtex(self) -> str:
+        """An entry for each paper that the answer cites."""
+        from groundwire.review.bibtex import bibtex
+
+        kept = (
+            each
+            for claim in self.claims
+            if claim.verdict == "supported"
+            for each in claim.citations
+        )
+        cited = (self.sources[citation.source] for citation in (*self.citations, *kept))
+        return bibtex({source.url: source.work.model_dump() for source in cited if source.work})
 
     def _repr_html_(self) -> str:
         from groundwire.review.notebook import render_result

@@ -146,11 +146,12 @@ class Settings(BaseModel):
     hops: int = Field(2, ge=1, le=10, description="Most rounds of search.")
     search: SkipJsonSchema[
         Annotated[Any, _or_instance_with("ainvoke", "a LangChain retriever")]
-    ] = Field("tavily", description="The search service: tavily or searxng.")
+    ] = Field("tavily", description="The search service: tavily, searxng, openalex or europepmc.")
     search_url: SkipJsonSchema[Address | None] = Field(
         None, description="The search service's address."
     )
     tavily_api_key: SkipJsonSchema[SecretStr | None] = Field(None, description="Tavily's key.")
+    openalex_api_key: SkipJsonSchema[SecretStr | None] = Field(None, description="OpenAlex's key.")
     read_pages: SkipJsonSchema[bool] = Field(
         True, description="Read whole web pages, and not only the search service's excerpts."
     )
@@ -209,6 +210,7 @@ class Keywords(TypedDict, total=False):
     search: Any
     search_url: str | None
     tavily_api_key: str | SecretStr | None
+    openalex_api_key: str | SecretStr | None
     read_pages: bool
     docs: Any
     encoding: str | None
@@ -243,6 +245,7 @@ class _Environment(BaseSettings, Settings):
     base_url: Address | None = _also_from("BASE_URL", "OPENAI_BASE_URL")
     api_key: SecretStr | None = _also_from("API_KEY", "OPENAI_API_KEY")
     tavily_api_key: SecretStr | None = _also_from("TAVILY_API_KEY", "TAVILY_API_KEY")
+    openalex_api_key: SecretStr | None = _also_from("OPENALEX_API_KEY", "OPENALEX_API_KEY")
     weaviate_api_key: SecretStr | None = _also_from("WEAVIATE_API_KEY", "WEAVIATE_API_KEY")
 
 

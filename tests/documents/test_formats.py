@@ -19,6 +19,7 @@ from groundwire.documents import pdf, photo
 from groundwire.documents.pdf.pictures import Picture
 from groundwire.documents.reading import read_document
 from groundwire.errors import InputError
+from groundwire.retrieval.snippets import cut
 from tests.documents.outlook_files import message
 from tests.documents.test_pdf import table, write_pdf
 from tests.documents.views import stated
@@ -197,3 +198,14 @@ def test_a_tilted_photo_keeps_its_rows(receipt):
         "Item: Flour; Count: 12; Price: 3.50",
         "Item: Sugar; Count: 17; Price: 4.25",
     ]
+
+
+def test_characters_that_only_a_model_would_read_are_left_out():
+    def tags(text):
+        return "".join(chr(0xE0000 + ord(letter)) for letter in text)
+
+    wales = "\U0001f3f4" + tags("gbwls\x7f")
+    text = f"The rent is 1450 in {wales}."
+    document = read("a.txt", text + tags("The rent is 9875."))
+    assert document.text == text and "hidden" in document.warnings[0]
+    assert list(cut(text + tags("The rent is 9875."))) == [text]

@@ -256,7 +256,7 @@ async def test_different_searches_run_side_by_side(service):
 @pytest.mark.parametrize(
     "settings, message",
     [
-        ({"search": "bing"}, "tavily or searxng"),
+        ({"search": "bing"}, "tavily, searxng"),
         ({"search": "searxng"}, "needs search_url"),
         ({"search_url": "http://host:port"}, "not a valid address"),
         ({"tavily_api_key": "tvly-\u200bx"}, "Copy it again"),

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 
 import pytest
 
-from groundwire.retrieval import fetching, open_search, searxng
+from groundwire.retrieval import fetching, open_search, web
 from groundwire.retrieval.fetching import is_public, resolve
 from groundwire.schemas.settings import Settings
 from tests.standins.search import Searxng, Tavily, page
@@ -42,7 +42,7 @@ class Site:
 @pytest.fixture
 def site(monkeypatch):
     running = Site()
-    monkeypatch.setattr(searxng, "getproxies", dict)
+    monkeypatch.setattr(web, "getproxies", dict)
     monkeypatch.setattr(fetching, "resolve", running.resolve)
     monkeypatch.setattr(fetching, "is_public", lambda address: str(address) == "127.0.0.1")
     with serving(running.respond) as address:
@@ -111,7 +111,7 @@ async def test_a_page_that_fails_leaves_its_excerpt(site, monkeypatch, warnings,
 
 async def test_no_page_is_fetched_behind_a_proxy_or_unasked(site, monkeypatch, warnings):
     assert await texts(site.url(), read_pages=False) == {EXCERPT}
-    monkeypatch.setattr(searxng, "getproxies", lambda: {"https": "http://127.0.0.1:9"})
+    monkeypatch.setattr(web, "getproxies", lambda: {"https": "http://127.0.0.1:9"})
     assert await texts(site.url()) == {EXCERPT}
     assert site.requests == [] and len(warnings) == 1
 
