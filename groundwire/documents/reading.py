@@ -60,6 +60,11 @@ def reading_version() -> str:
     return "6" + "-ocr" * bool(find_spec("rapidocr")) + "-doc" * bool(shutil.which("soffice"))
 
 
+def is_drawn(path: Path) -> bool:
+    """Whether it has pages that can be drawn, on which its words have boxes."""
+    return _READERS.get(path.suffix.lower()) in ("pdf", "photo")
+
+
 def read_document(path: Path, encoding: str | None = None) -> Document:
     _format_named(str(path))
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises where access is denied.

@@ -202,7 +202,7 @@ def test_an_empty_cell_opens_its_document_whose_words_the_pointer_selects(deals,
     me.shows("b.txt", "buyer", "buyerselected")
 
     me.cell("a.pdf", "buyer").click()
-    expect(me.find(".reader img").first).to_be_visible()
+    expect(me.find(".reader .drawn").first).to_contain_text("The buyer is Al.")
     box = me.find(".reader .box.quote").bounding_box()
     middle = box["y"] + box["height"] / 2
     tab.mouse.move(box["x"] + 2, middle)

@@ -35,7 +35,7 @@ def test_only_the_pages_own_files_are_open_without_the_token(serve):
     client = serve(token="sesame")
     paths = ("/", "/page/view.js", "/page/__init__.py", "/page/..%2Fapp.py")
     assert [client.get(path).status_code for path in paths] == [200, 200, 404, 404]
-    routes = ("row", "document", "picture", "value", "download", "open")
+    routes = ("row", "outline", "document", "picture", "value", "download", "open")
     assert {client.post(f"/review/{route}").status_code for route in routes} == {401}
 
 

@@ -48,8 +48,21 @@ class Picture:
         ]
 
 
+def page_sizes(path: Path) -> list[tuple[float, float]]:
+    try:
+        source = _source(path)
+        with PDFIUM.turn(), closing(pypdfium2.PdfDocument(source)) as pdf:
+            return [pdf.get_page_size(index) for index in range(len(pdf))]
+    except (OSError, OverflowError, pypdfium2.PdfiumError) as error:
+        raise InputError(f"{path.name} cannot be drawn: {error}") from error
+
+
+def _source(path: Path) -> Path | bytes:
+    return path if path.suffix.lower() == ".pdf" else as_pdf(path.read_bytes())
+
+
 def _drawn(path: Path, number: int) -> Any:
-    source = path if path.suffix.lower() == ".pdf" else as_pdf(path.read_bytes())
+    source = _source(path)
     with PDFIUM.turn(), closing(pypdfium2.PdfDocument(source)) as pdf:
         pdf.init_forms()
         with (

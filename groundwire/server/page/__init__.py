@@ -16,7 +16,7 @@ from groundwire.errors import InputError
 from groundwire.runtime.events import Listener
 from groundwire.runtime.threads import in_thread
 from groundwire.server.failures import invalid
-from groundwire.server.page.documents import document_of, picture_of
+from groundwire.server.page.documents import document_of, outline_of, picture_of
 from groundwire.server.page.rows import Asked, Task, answer_row
 from groundwire.server.page.tables import Download, encode_download, opened
 from groundwire.server.page.values import read_value
@@ -110,6 +110,10 @@ def page_routes(service: Service) -> APIRouter:
                     return await answer_row(await sent.read(Asked), paths, service, listener)
 
         return Working(work, Framing())
+
+    @routes.post("/review/outline")
+    async def outline(sent: Sent) -> Response:
+        return about_a_document(sent, lambda path, _: outline_of(path))
 
     @routes.post("/review/document")
     async def document(sent: Sent) -> Response:

@@ -2,21 +2,23 @@
 
 from base64 import b64encode
 from bisect import bisect_left
-from contextlib import closing
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-import pypdfium2
-
-from groundwire.documents.pdf.pictures import Picture
-from groundwire.documents.pdf.turns import PDFIUM
-from groundwire.documents.reading import read_document
+from groundwire.documents.pdf.pictures import Picture, page_sizes
+from groundwire.documents.reading import is_drawn, read_document
 from groundwire.runtime.events import withholding
 from groundwire.tables.requests import digest_of
 from groundwire.text import encodable
 
 _STEPS = 10_000
+
+
+def outline_of(path: Path) -> dict[str, Any]:
+    """What is known without reading it. `pages` has each one's width over its height."""
+    sizes = page_sizes(path) if is_drawn(path) else []
+    shapes = [round(width / (height or 1), 4) for width, height in sizes]
+    return {"pages": shapes, "content": digest_of(path)}
 
 
 def document_of(path: Path, encoding: str | None) -> dict[str, Any]:
@@ -30,7 +32,7 @@ def document_of(path: Path, encoding: str | None) -> dict[str, Any]:
         return [at + bisect_left(wide, at) for at in span]
 
     pages: dict[int, list[list[int]]] = {}
-    for span, page, box in document.words if path.suffix.lower() != ".eml" else ():
+    for span, page, box in document.words if is_drawn(path) else ():
         pages.setdefault(page or 1, []).append([*units(span), *(round(n * _STEPS) for n in box)])
     blocks = [
         {"kind": block.kind, "span": units(block.span), "page": block.page}
@@ -38,22 +40,8 @@ def document_of(path: Path, encoding: str | None) -> dict[str, Any]:
         | {"cells": [[*units(cell.span), cell.column] for cell in block.cells if block.table]}
         for block in (() if pages else document.blocks)
     ]
-    shapes = _shapes(path) if pages else []
-    drawn = [
-        {"words": pages.get(number, []), "shape": shape}
-        for number, shape in zip_longest(range(1, max([len(shapes), *pages]) + 1), shapes)
-    ]
-    told = {"text": encodable(document.text), "content": digest_of(path)}
-    return told | {"blocks": blocks, "pages": drawn}
-
-
-def _shapes(path: Path) -> list[float]:
-    """Each page's width over its height, so that it has its room before it is drawn."""
-    if path.suffix.lower() != ".pdf":
-        return []
-    with PDFIUM.turn(), closing(pypdfium2.PdfDocument(path)) as pdf:
-        sizes = [pdf.get_page_size(index) for index in range(len(pdf))]
-    return [round(width / (height or 1), 4) for width, height in sizes]
+    words = [pages.get(number, []) for number in range(1, max(pages, default=0) + 1)]
+    return {"text": encodable(document.text), "blocks": blocks, "words": words}
 
 
 def picture_of(path: Path, number: int) -> dict[str, Any]:

@@ -37,7 +37,8 @@ const json = async (response) => (await response).json();
 
 export const info = () => json(call("info"));
 export const opened = (book) => json(send("open", {}, { book }));
-export const documentOf = (name, files) => json(send("document", { name }, { files }));
+export const outlineOf = (name, files) => json(send("outline", { name }, { files }));
+export const documentOf = (name, files, signal) => json(send("document", { name }, { files, signal }));
 export const pictureOf = (name, files, page, signal) => json(send("picture", { name, page }, { files, signal }));
 
 /** What was typed or selected, as the field holds it. */

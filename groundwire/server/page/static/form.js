@@ -20,7 +20,8 @@ export function taskInForm(server) {
   }
   const most = together ? (server?.limits.files ?? MOST_FILES) : MOST_FILES;
   if (files.length > most) throw wrong($("picker"), `There are over ${counted(most, "file")}. Remove some.`);
-  return task;
+  // Its earlier turns were asked with its fields just as they are defined.
+  return { ...task, goesOn: task.goesOn && (!task.isTalk || schema === job.about.schema) };
 }
 
 /** As far as it can be told from a form that is half filled. */

@@ -1,9 +1,34 @@
-// The documents that were last looked at, as the server has read and drawn them.
+// The documents that were last looked at. One has its `pages` at once, since a long or scanned one
+// takes a while to read, and its `text`, `blocks` and `words` once it has been.
 
 import * as api from "./api.js";
 import { UNSHOWABLE } from "./dom.js";
 
-const MOST_KEPT = 8;
+const MOST_KEPT = 12;
+
+class Document {
+  text = "";
+  blocks = [];
+  /** For each page, each word's span and box. */
+  words = [];
+  isRead = false;
+  #pictures = new Map();
+
+  constructor(name, files, { pages, content }) {
+    Object.assign(this, { name, files, pages, content });
+  }
+
+  async read(signal) {
+    const { text, blocks, words } = await api.documentOf(this.name, this.files, signal);
+    // Spaces, so that each letter keeps its place.
+    Object.assign(this, { text: text.replace(UNSHOWABLE, " "), blocks, words, isRead: true });
+  }
+
+  async pictureOf(page, signal) {
+    if (!this.#pictures.has(page)) this.#pictures.set(page, await api.pictureOf(this.name, this.files, page, signal));
+    return this.#pictures.get(page);
+  }
+}
 
 export class Library {
   #kept = new Map();
@@ -22,23 +47,18 @@ export class Library {
 
   /** With `isOwn`, it is one of the job's files, and else one of the server's. */
   open(name, isOwn) {
-    const reading = this.#kept.get(name) ?? this.#read(name, isOwn);
+    const opening = this.#kept.get(name) ?? this.#opened(name, isOwn);
     this.#kept.delete(name);
-    this.#kept.set(name, reading);
+    this.#kept.set(name, opening);
     if (this.#kept.size > MOST_KEPT) this.forget(this.#kept.keys().next().value);
-    reading.catch(() => this.forget(name));
-    return reading;
+    opening.catch(() => this.forget(name));
+    return opening;
   }
 
-  async #read(name, isOwn) {
+  async #opened(name, isOwn) {
     const files = isOwn ? [await this.job.file(name)] : [];
-    const document = await api.documentOf(name, files);
-    const pictures = new Map();
-    const pictureOf = async (page, signal) => {
-      if (!pictures.has(page)) pictures.set(page, await api.pictureOf(name, files, page, signal));
-      return pictures.get(page);
-    };
-    // Spaces, so that each letter keeps its place.
-    return { ...document, text: document.text.replace(UNSHOWABLE, " "), pictureOf };
+    const document = new Document(name, files, await api.outlineOf(name, files));
+    if (!document.pages.length) await document.read();
+    return document;
   }
 }

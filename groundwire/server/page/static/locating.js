@@ -40,12 +40,12 @@ export function spansOf(words, text) {
 }
 
 /** What to highlight for a quote: itself, and its headers. */
-export function marksOf({ words, page, start, around, boxes, headers = [] }, { text, pages }) {
-  const placed = pages.length ? headers.filter((label) => label.box) : [];
-  const marks = placed.map((label) => ({ kind: "header", page: label.page, boxes: [label.box] }));
-  if (pages.length && boxes?.length) return [{ kind: "quote", page, boxes }, ...marks];
+export function marksOf({ words, page, start, around, boxes, headers = [] }, { text, pages, words: placed }) {
+  const boxed = pages.length ? headers.filter((label) => label.box) : [];
+  const marks = boxed.map((label) => ({ kind: "header", page: label.page ?? 1, boxes: [label.box] }));
+  if (pages.length && boxes?.length) return [{ kind: "quote", page: page ?? 1, boxes }, ...marks];
 
-  const from = pages[page - 1]?.words[0]?.[0] ?? 0;
+  const from = placed[page - 1]?.[0]?.[0] ?? 0;
   const context = around ? text.indexOf(around.text, from) : -1;
   const at = context < 0 ? start : context + around.start;
   const found =

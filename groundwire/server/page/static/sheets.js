@@ -6,8 +6,8 @@ import { boxAt, fill, h, marked } from "./dom.js";
 const BLOCKS_PER_SHEET = 40;
 const STEPS = 10_000; // Of a page's side, in which a word's box is given.
 
-export function sheetsOf(document, pictureOf) {
-  if (document.pages.length) return document.pages.map((page, at) => new PageSheet(document, page, at + 1, pictureOf));
+export function sheetsOf(document) {
+  if (document.pages.length) return document.pages.map((shape, at) => new PageSheet(document, at + 1, shape));
   const groups = [];
   for (const block of document.blocks) {
     const last = groups.at(-1);
@@ -17,28 +17,27 @@ export function sheetsOf(document, pictureOf) {
   return groups.map((blocks) => new TextSheet(document, blocks));
 }
 
-/** The part of the pages' width that has words. */
-export function marginsOf({ pages }) {
-  let [left, right] = [STEPS / 4, (3 * STEPS) / 4];
-  for (const word of pages.flatMap((page) => page.words))
-    [left, right] = [Math.min(left, word[2]), Math.max(right, word[4])];
-  return [Math.max(0, left / STEPS - 0.02), Math.min(1, right / STEPS + 0.02)];
-}
-
 class PageSheet {
-  constructor({ text }, { words, shape }, page, pictureOf) {
-    Object.assign(this, { text, words, page, pictureOf, span: [words[0]?.[0], words.at(-1)?.[1]] });
-    this.layer = h("div.layer");
+  constructor(document, page, shape) {
+    Object.assign(this, { document, page, layer: h("div.layer"), spoken: h("p.unseen") });
     this.element = h("div.sheet.drawn", { role: "group", "aria-label": `Page ${page}` }, this.layer);
-    this.element.style.aspectRatio = shape ?? 0.75;
+    this.element.style.aspectRatio = shape;
+  }
+
+  get words() {
+    return this.document.words[this.page - 1] ?? [];
+  }
+
+  get span() {
+    return [this.words[0]?.[0], this.words.at(-1)?.[1]];
   }
 
   async draw(signal) {
+    fill(this.spoken, this.words.length > 0 && this.document.text.slice(...this.span));
     if (this.element.querySelector("img")) return;
     try {
-      const { url: src, width, height } = await this.pictureOf(this.page, signal);
-      const read = h("p.unseen", this.words.length > 0 && this.text.slice(...this.span));
-      fill(this.element, h("img", { src, width, height, alt: "", draggable: "false" }), read, this.layer);
+      const { url: src, width, height } = await this.document.pictureOf(this.page, signal);
+      fill(this.element, h("img", { src, width, height, alt: "", draggable: "false" }), this.spoken, this.layer);
       this.element.style.aspectRatio = width / height;
     } catch (error) {
       if (!signal.aborted) fill(this.element, h("p.note.warning", error.message), this.layer);
@@ -47,10 +46,8 @@ class PageSheet {
 
   paint(marks) {
     const boxesOf = ({ span, page, boxes }) => (span ? this.#boxesIn(span) : page === this.page ? boxes : []);
-    fill(
-      this.layer,
-      marks.map((mark) => boxesOf(mark).map((box) => boxAt(box, mark.kind))),
-    );
+    const boxes = marks.map((mark) => boxesOf(mark).map((box) => boxAt(box, mark.kind)));
+    fill(this.layer, boxes);
   }
 
   #boxesIn([start, end]) {

@@ -5,9 +5,10 @@ import { Library } from "./library.js";
 import { marksOf, spansOf } from "./locating.js";
 import { note } from "./notes.js";
 import { Picker } from "./picking.js";
-import { marginsOf, sheetsOf } from "./sheets.js";
+import { sheetsOf } from "./sheets.js";
 
 const PAUSE_MS = 120; // So that a held arrow key does not have every file read.
+const MARGIN = 0.04; // Of a page's width. At first, this much of each side is out of sight.
 const ZOOM = { least: 0.5, step: 1.25, most: 4 };
 const KEYS = "The document. Left and right select a word, with Shift several, and Enter uses them.";
 const OTHER_VERSION = "This file is not the one that was read, so its highlights may be out of place.";
@@ -18,6 +19,8 @@ export class Viewer {
   #name = null;
   #turn = 0;
   #zoom = 1;
+  #reading = null;
+  #leaving = new AbortController();
   #quoted = [];
   #found = [];
   #drawing = new Map(); // Each sheet that is near to sight, with what stops its drawing.
@@ -62,8 +65,11 @@ export class Viewer {
       if (turn !== this.#turn) return;
       if (document !== this.document) this.#open(name, document);
       this.#point(row, target);
+      if (document.isRead) return;
+      await this.#reading;
+      if (turn === this.#turn) this.#point(row, target, !this.#quoted.length);
     } catch (error) {
-      if (turn === this.#turn) this.#say(!row.error && note("warning", error.message));
+      if (turn === this.#turn) this.#say(!row.error && note("warning", error.message), Boolean(this.document));
     }
   }
 
@@ -78,6 +84,7 @@ export class Viewer {
 
   #clear() {
     this.sight.disconnect();
+    this.#leaving.abort();
     for (const stopper of this.#drawing.values()) stopper.abort();
     this.#drawing.clear();
     [this.#name, this.document, this.sheets, this.use.hidden] = [null, null, [], true];
@@ -100,27 +107,35 @@ export class Viewer {
 
   #open(name, document) {
     this.#clear();
-    [this.#name, this.document, this.sheets] = [name, document, sheetsOf(document, document.pictureOf)];
-    this.margins = document.pages.length ? marginsOf(document) : [0, 1];
+    [this.#name, this.document, this.sheets] = [name, document, sheetsOf(document)];
+    const elements = this.sheets.map((sheet) => sheet.element);
     this.#say(null, true);
-    fill(
-      this.pages,
-      this.sheets.map((sheet) => sheet.element),
-    );
-    for (const sheet of this.sheets) this.sight.observe(sheet.element);
+    fill(this.pages, elements);
+    for (const element of elements) this.sight.observe(element);
     this.#scale();
-    this.frame.scrollTo(this.margins[0] * this.pages.offsetWidth, 0);
+    this.frame.scrollTo(MARGIN * this.pages.offsetWidth, 0);
     this.#find(false);
+    this.#reading = !document.isRead && this.#read(document);
   }
 
-  #point(row, { quotes }) {
+  async #read(document) {
+    this.#leaving = new AbortController();
+    fill(this.count, "Reading…");
+    await document.read(this.#leaving.signal).finally(() => document === this.document && fill(this.count));
+    if (document !== this.document) return;
+    for (const [sheet, { signal }] of this.#drawing) sheet.draw(signal);
+    this.#find(this.search.matches(":focus"));
+  }
+
+  #point(row, { quotes }, isToReveal = true) {
     this.#quoted = quotes.flatMap((quote) => marksOf(quote, this.document));
     const isOther = row.content && !row.content.includes(this.document.content);
-    const isLost = quotes.length > 0 && !this.#quoted.length;
+    const isLost = this.document.isRead && quotes.length > 0 && !this.#quoted.length;
     const warning = isOther ? OTHER_VERSION : isLost && "The quote could not be found in the document.";
     this.#say(warning && note("warning", warning), true);
     this.#picked({ paint: true });
-    reveal(this.frame, this.frame.querySelector(".quote"));
+    const page = this.sheets.find((sheet) => sheet.page && sheet.page === quotes[0]?.page)?.element;
+    if (isToReveal && !this.picker.span) reveal(this.frame, this.frame.querySelector(".quote") ?? page);
     this.#sayPage();
   }
 
@@ -142,9 +157,8 @@ export class Viewer {
     if (paint) for (const sheet of this.sheets) sheet.paint(marks);
     if (isToReveal) reveal(this.frame, [...this.frame.querySelectorAll(".picked")].at(-1));
     const words = span && this.document.text.slice(...span).trim();
-    fill(this.use, words && `Use “${words.length > 50 ? `${words.slice(0, 50)}…` : words}”`).hidden = !(
-      words && this.canUse
-    );
+    this.use.hidden = !(words && this.canUse);
+    fill(this.use, words && `Use “${words.length > 50 ? `${words.slice(0, 50)}…` : words}”`);
   }
 
   #use() {
@@ -155,6 +169,8 @@ export class Viewer {
   }
 
   #find(isToShow = true) {
+    this.#found = [];
+    if (!this.document.isRead) return;
     this.#found = spansOf(this.search.value, this.document.text);
     this.match = -1;
     fill(this.count, this.search.value.trim() && counted(this.#found.length, "place"));
@@ -177,10 +193,9 @@ export class Viewer {
     reveal(this.frame, this.frame.querySelector(".picked") ?? this.frame.querySelector(".quote"));
   }
 
-  /** At first, a page's words fill the width. */
   #scale() {
     const isDrawn = this.document.pages.length > 0;
-    this.pages.style.width = isDrawn ? `${(100 * this.#zoom) / (this.margins[1] - this.margins[0])}%` : "";
+    this.pages.style.width = isDrawn ? `${(100 * this.#zoom) / (1 - 2 * MARGIN)}%` : "";
     this.pages.style.fontSize = `${14 * this.#zoom}px`;
   }
 
