@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import unquote
 
-from groundwire.documents.reading import files_in, is_drawn
+from groundwire.documents.reading import files_in
 from groundwire.errors import InputError
 from groundwire.review.report import is_report, render_report
 from groundwire.runtime.events import warn

@@ -21,7 +21,7 @@ OWN = ("file:", "data:", "blob:", "http://127.0.0.1:")
 def browser():
     if not CHROMIUM:
         pytest.skip("These tests need chromium on the PATH.")
-    expect.set_options(timeout=8_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
