@@ -9,20 +9,31 @@ import argparse
 import json
 from pathlib import Path
 
-from groundwire.cache.rewording import same_question
+from groundwire.accounting import Usage
+from groundwire.backends import Backends
+from groundwire.cache.rewording import same_question, worth_asking
 from groundwire.cache.words import wording
+from groundwire.generation.side_calls import SideCalls
 from groundwire.models.embedder import open_embedder
-from groundwire.schemas.settings import DEFAULT_EMBEDDER
+from groundwire.planning.judges import ModelJudge
+from groundwire.runtime.loop import run_sync
+from groundwire.schemas.settings import DEFAULT_EMBEDDER, load_settings
 
-RULES = ("with entailment", "without", "a cosine of 0.9")
+RULES = ("with entailment", "without", "a model that always confirms", "a cosine of 0.9")
 
 
-def verdicts(stored, asked):
+def verdicts(stored, asked, judge):
     embedder, repeated = open_embedder(DEFAULT_EMBEDDER), wording(stored) == wording(asked)
     cosine = float(embedder.embed([stored])[0] @ embedder.embed([asked])[0])
     seen = cosine if embedder.reads(stored) and embedder.reads(asked) else 0
     hits = (same_question(asked, stored, seen, by_entailment=used) for used in (True, False))
-    return *(repeated or hit for hit in hits), cosine >= 0.9
+    entailed, by_words = (repeated or hit for hit in hits)
+    offered = worth_asking(asked, stored, seen)
+    shared = entailed, by_words, by_words or offered, cosine >= 0.9
+    if judge is None:
+        return shared
+    verdict = offered and not by_words and run_sync(judge.verdict(asked, Usage(), [stored]))
+    return *shared, by_words or bool(verdict and verdict.same_as)
 
 
 def share(hits):
@@ -39,15 +50,22 @@ def main() -> None:
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--half", choices=["report", "tune"], default="report")
     parser.add_argument("--most", type=int, help="pairs to take from each file")
-    options = parser.parse_args()
+    parser.add_argument("--judge", nargs=2, metavar=("URL", "MODEL"), help="a real one to confirm")
+    options, judge = parser.parse_args(), None
+    if options.judge:
+        settings = load_settings(base_url=options.judge[0], model=options.judge[1])
+        judge = ModelJudge(SideCalls(Backends(settings).chat, settings))
     for file in options.files:
         lines = file.read_text("utf-8").splitlines()[options.half == "report" :: 2]
         pairs = [json.loads(line) for line in lines[: options.most]]
         print(file)
         for same, label in ((True, "same"), (False, "different")):
-            rows = [verdicts(pair["a"], pair["b"]) for pair in pairs if pair["same"] == same]
+            rows = [verdicts(pair["a"], pair["b"], judge) for pair in pairs if pair["same"] == same]
             shares = map(share, zip(*rows, strict=True))
-            print(f"  {len(rows)} {label}:", "; ".join(map("{} {}".format, RULES, shares)))
+            print(
+                f"  {len(rows)} {label}:",
+                "; ".join(map("{} {}".format, (*RULES, "the judge"), shares)),
+            )
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from groundwire.accounting import Usage
 from groundwire.backends import Backends
 from groundwire.errors import GroundwireError, SettingsError
 from groundwire.extraction.embedded_writer import EmbeddedWriter
+from groundwire.extraction.in_time import in_time
 from groundwire.extraction.model_writer import ModelWriter
 from groundwire.extraction.parts import InParts
 from groundwire.extraction.reader_writer import ReaderWriter, has_rows
@@ -32,9 +33,11 @@ from groundwire.retrieval.portions import (
     Budget,
 )
 from groundwire.retrieval.protocol import Brief
+from groundwire.runtime import clock
 from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
-from groundwire.schemas.state import State, Update
+from groundwire.schemas.state import State, Update, wants_recent_pages
+from groundwire.verification.timing import Timing
 from groundwire.verification.verifier import Verifier, open_verifier
 
 
@@ -72,6 +75,29 @@ class Run:
     def brief(self, state: State) -> Brief:
         """What must be found."""
         return Brief("" if self.extracting else state["asked"], self.finder.needs)
+
+    def may_hop(self, state: State) -> bool:
+        """A hop is a round of search. Any after the first needs queries from the planner."""
+        has_queries = self.settings.subquestions > 0 or wants_recent_pages(state)
+        return 0 < state["hop"] < self.settings.hops and has_queries
+
+    def looks_further(self, state: State) -> bool:
+        """Whether a null is worth a search of its own. Documents were searched for each field."""
+        is_open = self.finder.documents is None and self.finder.usual_budget.thorough
+        return is_open and state["route"] != "direct" and self.settings.subquestions > 0
+
+    def timing(self, state: State) -> Timing:
+        question, is_web = "" if self.extracting else state["asked"], self.finder.documents is None
+        return Timing.of(question, state["freshness"], clock.now().date(), expires=is_web)
+
+    @property
+    def sorts_by_time(self) -> bool:
+        """Among several fields, some may not age, and the old pages may be their only sources."""
+        return self.backends.chat.embedded and len(self.finder.needs) < 2
+
+    def as_read(self, state: State) -> State:
+        """As the writer and the verifier are to see it."""
+        return in_time(state, self.timing(state)) if self.sorts_by_time else state
 
     def job(self, state: State) -> Job:
         """The answer, as a reply to be had from the model."""

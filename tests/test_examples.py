@@ -72,6 +72,8 @@ def any_answer(call):
         match schema.get("type"):
             case "object":
                 return {key: filled(part, key) for key, part in schema["properties"].items()}
+            case [_, "null"]:
+                return None
             case "array":
                 return [filled(schema["items"], name)]
             case "string":

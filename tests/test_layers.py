@@ -71,13 +71,15 @@ def test_there_are_no_import_circles():
     assert len(list(TopologicalSorter(IMPORTS).static_order())) == len(IMPORTS)
 
 
-def test_each_node_has_a_file_and_imports_no_other():
+def test_each_node_has_a_file_and_stands_alone():
     modules = {f"groundwire.nodes.{name}" for name in graph.builder.nodes}
     assert {name for name in IMPORTS if ".nodes." in name} == {
         *modules,
         "groundwire.nodes.__init__",
     }
-    assert [name for name in modules if IMPORTS[name] & modules] == []
+    assert [name for name in modules if IMPORTS[name] & modules] == [
+        "groundwire.nodes.survey"  # It runs the nodes that write and check, for each document.
+    ]
 
 
 def test_the_validator_stands_alone():

@@ -35,16 +35,13 @@ def same_question(one: str, other: str, similarity: float, *, by_entailment: boo
         return False
     if wording(one) == wording(other):
         return True
-    if max(len(one), len(other)) > _MOST_CHARACTERS:
+    if not _may_be_the_same(one, other, similarity):
         return False
     a, b = read(one), read(other)
-    if not (a.content & b.content and _compatible(a, b)):
-        return False
     if a.content == b.content and similarity >= _LEAST_FOR_SAME_WORDS:
         return True
     words = len(a.content | b.content)
-    rearranged = words > _MOST_WORDS_WITH_A_MOVE and _moves(a, b)
-    if rearranged or not (by_entailment and (a.english or b.english)):
+    if _is_rearranged(a, b) or not (by_entailment and (a.english or b.english)):
         return False
     bar = _BAR - _PER_LOG_WORDS * math.log(words) + _PER_SHARED * len(a.content & b.content) / words
     try:
@@ -52,6 +49,22 @@ def same_question(one: str, other: str, similarity: float, *, by_entailment: boo
     except ModelError as error:
         warn(f"The cache knows a question only by its own words. {error}")
         return False
+
+
+def worth_asking(one: str, other: str, similarity: float) -> bool:
+    """Whether a chat model's word may settle it. Its yes never outweighs what code can see."""
+    return _may_be_the_same(one, other, similarity) and not _is_rearranged(read(one), read(other))
+
+
+def _may_be_the_same(one: str, other: str, similarity: float) -> bool:
+    if similarity < _LEAST_SIMILARITY or max(len(one), len(other)) > _MOST_CHARACTERS:
+        return False
+    a, b = read(one), read(other)
+    return bool(a.content & b.content) and _compatible(a, b)
+
+
+def _is_rearranged(a: ParsedQuestion, b: ParsedQuestion) -> bool:
+    return len(a.content | b.content) > _MOST_WORDS_WITH_A_MOVE and _moves(a, b) > 0
 
 
 def _compatible(a: ParsedQuestion, b: ParsedQuestion) -> bool:

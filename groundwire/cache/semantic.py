@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import TypeAdapter
 
 from groundwire.cache.breaker import Breaker
-from groundwire.cache.rewording import same_question
+from groundwire.cache.rewording import same_question, worth_asking
 from groundwire.cache.store import KINDS, Record, Store, record_id
 from groundwire.cache.upkeep import Upkeep
 from groundwire.cache.words import relative_days, wording
@@ -76,6 +76,11 @@ class SemanticCache:
         for entry in self._rewordings(question, self._narrow(scope), _now(), _CANDIDATES):
             return self._read(_HIT, entry)
         return None
+
+    def near_questions(self, question: str, scope: str) -> list[str]:
+        """Those of fresh entries that may ask the same in other words, the closest first."""
+        near = self._near(question, self._narrow(scope), _now(), _CANDIDATES)
+        return [stored for _, stored, cosine in near if worth_asking(question, stored, cosine)]
 
     def nearest(self, question: str, scope: str, freshness: Freshness, limit: int) -> list[Snippet]:
         """The closest snippets of any entry that are young enough for `freshness`."""
@@ -191,13 +196,17 @@ class SemanticCache:
 
     def _rewordings(self, question: str, scope: str, now: float, limit: int) -> Iterator[Record]:
         """Those of the closest entries that ask the same and expire after `now`."""
+        near = self._near(question, scope, now, limit)
+        return (entry for entry, stored, cosine in near if self._same(question, stored, cosine))
+
+    def _near(
+        self, question: str, scope: str, now: float, limit: int
+    ) -> Iterator[tuple[Record, str, float]]:
         if (vector := self._vector(question)) is None:
             return
         for entry in self._store.nearest("entry", scope, vector, now=now, since=0, limit=limit):
-            if entry.vector is not None and self._same(
-                question, self._read(_HIT, entry).question, float(entry.vector @ vector)
-            ):
-                yield entry
+            if entry.vector is not None:
+                yield entry, self._read(_HIT, entry).question, float(entry.vector @ vector)
 
     def _tend(self, scope: str) -> bool:
         """Embedding a search's snippets takes longer than the search, so it is done from here."""

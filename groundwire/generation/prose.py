@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from groundwire.schemas.claims import Citation
+from groundwire.schemas.claims import Citation, Claim, Rival
 
 Prose = str | list[dict[str, Any]]
 
@@ -41,3 +41,20 @@ def _marked(statement: str, sources: set[int]) -> str:
     own = _CODE_OR_MARK.sub(lambda m: m[0] if m[1] else f"{fence}{m[0]}{fence}", statement.strip())
     marks = "".join(f"[{source + 1}]" for source in sorted(sources))
     return f"{own} {marks or '[uncited]'}"
+
+
+def sources_differ(claims: Sequence[Claim]) -> str:
+    """What the others say, each with its source's number. Empty if they all agree."""
+
+    def said(side: Claim | Rival) -> str:
+        numbers = dict.fromkeys(f"[{each.source + 1}]" for each in side.citations)
+        return f"“{side.value}” {''.join(numbers)}"
+
+    parts = [
+        f"The sources differ: {' against '.join(map(said, (claim, *claim.rivals)))}."
+        if claim.withheld
+        else f"The sources differ, and others say {' or '.join(map(said, claim.rivals))}."
+        for claim in claims
+        if claim.rivals
+    ]
+    return " ".join(parts)

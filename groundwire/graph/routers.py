@@ -5,7 +5,7 @@ from typing import Literal
 from langgraph.types import Send
 
 from groundwire.run import Run
-from groundwire.schemas.state import State, has_unread
+from groundwire.schemas.state import State, has_unread, wants_recent_pages
 
 
 def after_judge(state: State, run: Run) -> Literal["cache_lookup", "generate"]:
@@ -29,9 +29,14 @@ def after_survey(state: State, run: Run) -> Literal["verify", "resolve"]:
 
 
 def after_rerank(state: State, run: Run) -> Literal["generate", "split", "resolve"]:
-    if _may_hop(state, run) and run.planner.wants_more(state):
+    if run.may_hop(state) and run.planner.wants_more(state):
         return "split"
-    return "generate" if has_unread(state) else _search_on(state, run)
+    if has_unread(state):
+        return "generate"
+    # A later round that has brought nothing new is the last.
+    return (
+        "resolve" if state["hop"] > 1 and not wants_recent_pages(state) else _search_on(state, run)
+    )
 
 
 def after_generate(state: State, run: Run) -> Literal["validate", "resolve"]:
@@ -60,9 +65,4 @@ def after_verify(state: State, run: Run) -> Literal["generate", "split", "resolv
 
 def _search_on(state: State, run: Run) -> Literal["split", "resolve"]:
     """The evidence fell short. If it came from the cache, no search has been tried yet."""
-    return "split" if state["route"] == "cache" or _may_hop(state, run) else "resolve"
-
-
-def _may_hop(state: State, run: Run) -> bool:
-    """A hop is a round of search. Any after the first needs queries from the planner."""
-    return 0 < state["hop"] < run.settings.hops and run.settings.subquestions > 0
+    return "split" if state["route"] == "cache" or run.may_hop(state) else "resolve"

@@ -11,7 +11,7 @@ _NEIGHBOURS = 5
 
 async def cache_lookup(state: State, run: Run) -> Update:
     question = state["asked"]
-    hit = await run.finder.fresh_hit(question, state, run.brief(state))
+    hit = await run.finder.fresh_hit(state["same_as"] or question, state, run.brief(state))
     if hit is None:
         return {}
     step("Found evidence in the cache")

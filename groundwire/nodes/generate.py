@@ -13,7 +13,8 @@ async def generate(state: State, run: Run) -> Update:
     step("Writing the answer")
     write = write_unaided if state["route"] == "direct" else run.writer.write
     try:
-        draft = await write(run.job(state), state, failed_tries(state["drafts"]))
+        read = run.as_read(state)
+        draft = await write(run.job(read), read, failed_tries(state["drafts"]))
     except ModelError as error:
         return raise_or_settle(state, error)
     return {"outcome": "written", "drafts": [*state["drafts"], with_totals(draft)]}

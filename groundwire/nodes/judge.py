@@ -13,6 +13,8 @@ from groundwire.schemas.evidence import Freshness
 from groundwire.schemas.state import MAX_QUESTION_CHARACTERS, State, Update, new_turn
 from groundwire.text import encodable
 
+_MOST_STORED = 4
+
 
 async def judge(state: State, run: Run) -> Update:
     given = [HumanMessage(_fit_to_ask(state["question"]))] if state.get("question") else []
@@ -26,10 +28,11 @@ async def judge(state: State, run: Run) -> Update:
     if history := recalled(messages[:-1]):
         question = await stand_alone(question, history, run.side_calls, run.usage)
     scope = await run.backends.search.scope()
-    retrieve, freshness = await _decide(question, scope, run)
+    retrieve, freshness, same_as = await _decide(question, scope, run)
     if not retrieve:
         return direct
-    return turn | {"asked": question, "route": "search", "freshness": freshness, "scope": scope}
+    decided = {"route": "search", "freshness": freshness, "same_as": same_as}
+    return turn | decided | {"asked": question, "scope": scope}
 
 
 def _fit_to_ask(question: Any) -> str:
@@ -43,18 +46,25 @@ def _fit_to_ask(question: Any) -> str:
     return encodable(question.strip())
 
 
-async def _decide(question: str, scope: str | None, run: Run) -> tuple[bool, Freshness | None]:
-    """Whether to retrieve, and how fast the evidence ages. A doubt is settled by retrieving."""
-    settings = run.settings
+async def _decide(
+    question: str, scope: str | None, run: Run
+) -> tuple[bool, Freshness | None, str | None]:
+    """As a `Verdict` has it. A doubt is settled by retrieving."""
+    settings, stored = run.settings, None
     if settings.docs:  # No judge can know what a folder holds, and its cache follows the files.
-        return True, "months"
+        return True, "months", None
     if not settings.refresh:
         repeat = await run.finder.with_cache(scope, lambda cache, at: cache.repeat(question, at))
         if repeat:
-            return True, repeat.freshness
-    if settings.retrieve == "always":
-        return True, await run.finder.estimated_freshness(question)
+            return True, repeat.freshness, None
+        if run.finder.usual_budget.thorough:
+            stored = await run.finder.with_cache(
+                scope, lambda c, at: c.near_questions(question, at)
+            )
+    if settings.retrieve == "always" and not stored:
+        return True, await run.finder.estimated_freshness(question), None
     step("Judging whether to search")
-    verdict = await run.judge.verdict(question, run.usage)
-    needs_quotes = bool(run.target and run.target.has_quotes)
-    return (verdict.retrieve or needs_quotes, verdict.freshness) if verdict else (True, None)
+    if not (verdict := await run.judge.verdict(question, run.usage, (stored or [])[:_MOST_STORED])):
+        return True, None, None
+    must = settings.retrieve == "always" or bool(run.target and run.target.has_quotes)
+    return verdict.retrieve or must, verdict.freshness, verdict.same_as

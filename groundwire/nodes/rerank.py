@@ -6,6 +6,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from groundwire.extraction.in_time import timely_first
 from groundwire.planning.chooser import Chooser
 from groundwire.retrieval.coverage import coverage_of, only_searched
 from groundwire.retrieval.papers import without_retracted
@@ -16,7 +17,7 @@ from groundwire.run import Run
 from groundwire.runtime.events import step
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.evidence import Snippet
-from groundwire.schemas.state import State, Update
+from groundwire.schemas.state import Ranked, State, Update
 
 
 async def rerank(state: State, run: Run) -> Update:
@@ -40,8 +41,22 @@ def _rerank(state: State, run: Run) -> Update:
     else:
         shown = sources = chooser.for_question()
         readings = []
+    if not readings[1:]:
+        sources, readings = _with_the_cited(sources, state), []
+        sources = timely_first(sources, run.timing(state)) if run.sorts_by_time else sources
     update = {"sources": sources, "readings": readings, "scores": scorer.known}
     return update | {"coverage": _coverage(shown, brief, run)}
+
+
+def _with_the_cited(sources: list[Ranked], state: State) -> list[Ranked]:
+    """What an earlier round has verified or disputed must not be crowded out by a later one."""
+    if not (checked := state["checked"]):
+        return sources
+    sound = (e for e in checked["claims"] if e["verdict"] in ("supported", "disputed"))
+    sides = (side for claim in sound for side in (claim, *claim.get("rivals", ())))
+    cited = {each["source"]: each["quote"] for side in sides for each in side["citations"]}
+    lost = (n for n, quote in cited.items() if not any(quote in each["text"] for each in sources))
+    return [*sources, *(checked["sources"][number] for number in lost)]
 
 
 def _coverage(shown: Sequence[Snippet], brief: Brief, run: Run) -> dict[str, Any] | None:

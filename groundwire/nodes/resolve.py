@@ -7,27 +7,39 @@ from langchain_core.messages import AIMessage
 
 from groundwire.generation.filling import fill
 from groundwire.generation.job import attempts
-from groundwire.generation.prose import numbered, plain_prose
+from groundwire.generation.prose import numbered, plain_prose, sources_differ
 from groundwire.run import Run
 from groundwire.runtime.events import warn
-from groundwire.schemas.claims import Citation, withheld_warning
+from groundwire.schemas.claims import Citation, Claim, withheld_warning
 from groundwire.schemas.drafts import Draft
-from groundwire.schemas.results import Reason, Result
-from groundwire.schemas.state import Checked, State, Update
+from groundwire.schemas.results import Coverage, Reason, Result
+from groundwire.schemas.state import Checked, State, Update, is_all_read
+from groundwire.verification.disputes import UNDATED
 from groundwire.verification.revision import citation_of
 
-_NO_EVIDENCE = "The sources do not answer this question."
+_MOST_NAMED = 10
 
 
 async def resolve(state: State, run: Run) -> Update:
     checked = state["checked"] or _unchecked(state)
     draft, sources = checked["draft"], checked["sources"]
-    output, plain, text, citations = None, None, _NO_EVIDENCE, []
+    output, plain, text, citations = None, None, "", []
     if draft:
         citations = _distinct([citation_of(quote, sources) for quote in draft["quotes"]])
         output, plain, text = await _answer(draft, citations, {**state, "sources": sources}, run)
     if withheld := sum(claim["withheld"] for claim in checked["claims"]):
         warn(withheld_warning(withheld))
+    claims = [Claim(**each) for each in checked["claims"]]
+    differences = sources_differ(claims) if run.target is None or not draft else ""
+    text = " ".join(filter(None, (text, differences))) or _no_answer(state)
+    if any(claim.reason == UNDATED and not claim.withheld for claim in claims):
+        warn("An answer that changes rests on a source with no date, so it may be out of date.")
+    if draft and not is_all_read(state) and _has_an_empty_list(plain):
+        warn(
+            f"{Coverage(**state['coverage'] or {})} An empty list may not mean that there are none."
+        )
+    if draft and state["missing"] and state["hop"] > 1 and run.finder.documents is None:
+        warn(f"Searched for, but never found: {'; '.join(state['missing'][:_MOST_NAMED])}.")
     result = Result[Any].model_validate(
         {
             "question": state["asked"],
@@ -40,7 +52,7 @@ async def resolve(state: State, run: Run) -> Update:
             "queries": _queries(state, run),
             "sources": sources,
             "citations": citations,
-            "claims": checked["claims"],
+            "claims": claims,
             "coverage": state["coverage"],
             "attempts": attempts(state["drafts"]),
         }
@@ -69,6 +81,28 @@ async def _answer(
     text = plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
     await fill(output, run.resources)
     return output, plain, text
+
+
+def _has_an_empty_list(answer: Any) -> bool:
+    return (
+        any(map(_has_an_empty_list, answer.values())) if isinstance(answer, dict) else answer == []
+    )
+
+
+def _no_answer(state: State) -> str:
+    """What was looked at, and what to try. Nobody can say that the sources lack it."""
+    if state["checked"] and (claims := [e for e in state["checked"]["claims"] if e["withheld"]]):
+        return f"An answer was found, but is withheld. {claims[0]['reason']}"
+    count, coverage = len(state["sources"]), state["coverage"]
+    if coverage and coverage["complete"]:
+        return f"No answer was found. {Coverage(**coverage)} Try the documents' own words for it."
+    if not count:
+        return "The search found nothing to read. Try other words."
+    passages = "the best passage" if count == 1 else f"the {count} best passages"
+    cure = (
+        "Name a file to have it read whole, or try other words." if coverage else "Try other words."
+    )
+    return f"No answer was found in {passages}. {cure}"
 
 
 def _queries(state: State, run: Run) -> list[str]:

@@ -9,12 +9,14 @@ from groundwire.planning.protocols import Plan
 from groundwire.planning.surveys import survey_by_wording
 from groundwire.run import Run
 from groundwire.runtime.threads import in_thread
-from groundwire.schemas.state import State, Update
+from groundwire.schemas.state import State, Update, wants_recent_pages
 
 
 async def split(state: State, run: Run) -> Update:
     hop, brief = state["hop"] + 1, run.brief(state)
     is_first, documents = hop == 1, run.finder.documents
+    if not is_first and wants_recent_pages(state):
+        return {"hop": hop, "queries": [state["asked"]]}
     files = await in_thread(documents.folder, brief) if documents and is_first else []
     reads_all = await in_thread(run.finder.places_to_read, brief)
     if is_first:  # The question is searched in most plans, so it need not wait for one.

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from groundwire.planning.finder import Finder
+from groundwire.retrieval.amendments import amendments_to
 from groundwire.retrieval.gathering import Gatherer
 from groundwire.retrieval.needs import Need
 from groundwire.retrieval.portions import Portion, Queue, deal, warn_of_cuts
@@ -62,12 +63,20 @@ class Chooser:
         if snippets and self.finder.settings.reranker != "off":
             step(f"Reranking {len(snippets)} snippets")
         if (scored := self.scorer.scored(question, snippets)) is None:
-            return unscored(snippets[:count])
+            return self._amended(unscored(snippets[:count]))
         # Each sub-question's best snippet is sure of a place.
         parts = (each for each in results if each["query"] not in (question, *self.state["leads"]))
         of_parts = (self.scorer.scored(each["query"], each["snippets"]) for each in parts)
         kept = {best_first(each)[0]["text"] for each in of_parts if each}
-        return select(question, scored, kept, count)
+        return self._amended(select(question, scored, kept, count))
+
+    def _amended(self, chosen: list[Ranked]) -> list[Ranked]:
+        documents = self.finder.documents
+        if not (documents and chosen) or self.finder.budget.most:
+            return chosen
+        found = amendments_to(chosen, documents.library.holdings, self.brief.question)
+        # Early, since what has no room is cut from the end.
+        return [*chosen[:2], *unscored(found), *chosen[2:]]
 
     def _queues(self, needs: list[Need]) -> list[Queue]:
         """For the question, each need, each query of a later round, and the documents' openings."""

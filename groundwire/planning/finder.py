@@ -85,6 +85,7 @@ class Finder:
         found = Found(query=query, hop=state["hop"], snippets=[], cached=False, error=None)
         # The question has had its look-up, and once cached evidence has failed, more won't do.
         worth_a_look = self.stands_alone(query, state) and state["cache_match"] is None
+        worth_a_look = worth_a_look and not state["since"]
         if worth_a_look and (hit := await self.fresh_hit(query, state, brief)):
             return {**found, "snippets": hit.snippets, "cached": True}
         try:
@@ -96,6 +97,11 @@ class Finder:
     async def _search(self, query: str, state: State, brief: Brief) -> list[Snippet]:
         freshness = state["freshness"] or "months"
         if self.documents is None:
+            if state["since"]:  # A post that was judged to last still wants this year's pages.
+                freshness, brief = (
+                    "minutes" if freshness == "minutes" else "months",
+                    brief._replace(recent=True),
+                )
             return await self.backends.search.search(query, freshness, brief)
         if query != state["asked"]:  # The fields have been searched for, in the same documents.
             return await self.documents.search(query, freshness, Brief(brief.question))
@@ -127,14 +133,15 @@ class Finder:
     async def shelf_life(self, query: str, state: State) -> Freshness:
         """A sub-question may age faster than the question that it serves, as a price does."""
         whole = state["freshness"] or "days"  # Unjudged evidence is kept for a middling time.
-        if query == state["asked"] or self.settings.docs:
+        if query in (state["asked"], state["same_as"]) or self.settings.docs:
             return whole
         own = await self.estimated_freshness(query) or "days"
         return min(whole, own, key=LIFETIME.__getitem__)
 
     async def estimated_freshness(self, query: str) -> Freshness | None:
-        """For a query that no judge sees. The classifier shares the cache's embedder."""
-        if self.backends.cache is None or self.settings.embedder != DEFAULT_EMBEDDER:
+        """For a query that no judge sees. The classifier's embedder is not fetched for it alone."""
+        is_shared = self.backends.cache is not None and self.settings.embedder == DEFAULT_EMBEDDER
+        if not (is_shared or (self.backends.chat.embedded and not self.settings.model)):
             return None
         verdict = await ClassifierJudge().verdict(query, Usage())
         return verdict.freshness if verdict else None

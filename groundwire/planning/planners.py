@@ -46,7 +46,7 @@ _QUERIES = {"type": "array", "items": {"type": "string"}}
 _SHORT_QUERY = {"type": "string", "maxLength": 150}
 # A shorter question seldom describes what it asks about in place of naming it.
 _WORDS_OF_A_CHAIN = 8
-_MOST_FILES = 5
+_MOST_FILES, _MOST_OF_THE_ANSWER, _MOST_GAPS = 5, 2000, 10
 _MOST_OF_A_FIELD, _MOST_OF_THE_SOURCES = 200, 8000
 
 
@@ -85,10 +85,12 @@ class ModelPlanner:
         return Plan(self._unsearched(own, state), survey=surveys.usable(reply.get("each_document")))
 
     def _prompt(self, state: State, brief: Brief, files: Sequence[str]) -> list[BaseMessage]:
-        values, question = {"today": clock.today(), "most": self.most}, state["asked"]
+        values, question = {"today": clock.today(), "most": self._most(state)}, state["asked"]
         if len(brief.needs) > 1:
             fields = (need.query[:_MOST_OF_A_FIELD] for need in brief.needs[:MAX_NEEDS])
             question += "\n- ".join(["\n\nThe answer has these fields:", *fields])
+        if state["checked"] and (draft := state["checked"]["draft"]):
+            question += f"\n\nVerified so far: {inert(draft['text'][:_MOST_OF_THE_ANSWER])}"
         if state["missing"]:
             question += "\n- ".join(["\n\nStill missing:", *state["missing"]])
         if files:
@@ -105,7 +107,13 @@ class ModelPlanner:
         searched = (found["query"] for found in state["found"])
         known = {"", _key(state["asked"]), *map(_key, searched)}
         fresh = {_key(query): query.strip() for query in queries if _key(query) not in known}
-        return list(fresh.values())[: self.most]
+        return list(fresh.values())[: self._most(state)]
+
+    def _most(self, state: State) -> int:
+        """Each item of a list may need a search of its own. A limit that was set binds."""
+        if "subquestions" in self.side_calls.settings.model_fields_set:
+            return self.most
+        return max(self.most, min(len(state["missing"]), _MOST_GAPS))
 
 
 class NamePlanner(ModelPlanner):

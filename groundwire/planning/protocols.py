@@ -12,8 +12,13 @@ from groundwire.schemas.surveys import Survey
 
 
 class Judge(Protocol):
-    async def verdict(self, question: str, usage: Usage) -> Verdict | None:
-        """None, with a warning, if the question could not be judged."""
+    async def verdict(
+        self, question: str, usage: Usage, stored: Sequence[str] = ()
+    ) -> Verdict | None:
+        """None, with a warning, if the question could not be judged.
+
+        `stored` are questions in the cache that may be the same.
+        """
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,10 @@ class Focus:
             self._verdicts[url] = not self.is_strict and not self._is_rival(url)
         return self._verdicts[url]
 
+    def mentions(self, url: str) -> bool:
+        """Whether it has the name that the question is about, if only in passing."""
+        return url in self._mentioning
+
     def _by_file_name(self, question: str) -> set[str]:
         """By the longest mention, since `acme/terms.pdf` also holds `terms.pdf`."""
         said = question.casefold().replace("\\", "/")

@@ -33,8 +33,17 @@ def shortlisted(state: State) -> list[Found]:
 
 
 def current(state: State) -> list[Found]:
-    """Once the web has been searched, the cached evidence that fell short is left behind."""
-    return [found for found in state["found"] if found["hop"] or not state["hop"]]
+    """Once the web has been searched, the cached evidence that fell short is left behind, as are
+    pages that have proved too old."""
+    since = state["since"] or ""
+
+    def recent(found: Found) -> Found:
+        return {
+            **found,
+            "snippets": [e for e in found["snippets"] if e.get("published", since) >= since],
+        }
+
+    return [recent(found) for found in state["found"] if found["hop"] or not state["hop"]]
 
 
 def worth_keeping(state: State, brief: Brief) -> list[Snippet]:

@@ -46,6 +46,8 @@ class Snippet(TypedDict):
 class Verdict:
     retrieve: bool
     freshness: Freshness
+    same_as: str | None = None
+    """A stored question whose evidence will serve."""
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,8 @@ class State(Input, Output, total=False):
     freshness: Freshness | None
     scope: str | None
     """Whose entries in the cache these are: the search's, or the documents'. None for no cache."""
+    same_as: str | None
+    """The stored question that the judge takes for this one."""
     cache_match: dict[str, Any] | None
     hop: int
     """Rounds of search begun so far."""
@@ -104,7 +106,9 @@ class State(Input, Output, total=False):
     checked: Checked | None
     """The best try so far. Later ones can only improve on it."""
     missing: list[str]
-    """What the withheld values were to be, in words to search for."""
+    """What the withheld and empty values were to be, in words to search for."""
+    since: str | None
+    """Once a value has proved too old, the first day whose pages are still wanted."""
     outcome: Literal["written", "faulty", "answered", "unanswered", "given_up"]
     """What became of the last try. `faulty`: dropped, to be written again. `unanswered`: the
     sources lack all or part of it. `given_up`: it failed, and `checked` stands."""
@@ -121,6 +125,7 @@ def new_turn() -> Update:
         "version": VERSION,
         "route": "direct",
         "freshness": None,
+        "same_as": None,
         "cache_match": None,
         "hop": 0,
         "queries": [],
@@ -135,6 +140,7 @@ def new_turn() -> Update:
         "coverage": None,
         "checked": None,
         "missing": [],
+        "since": None,
         "outcome": "unanswered",
         "result": None,
         "output": None,
@@ -144,6 +150,12 @@ def new_turn() -> Update:
 def has_unread(state: State) -> bool:
     """Whether there is a source in which the writer has not yet looked in vain."""
     return any(source["text"] not in state["exhausted"] for source in state["sources"])
+
+
+def wants_recent_pages(state: State) -> bool:
+    """The question itself is searched a second time for that, and no more."""
+    again = (each for each in state["found"] if each["query"] == state["asked"] and each["hop"] > 1)
+    return bool(state["since"]) and not any(again)
 
 
 def is_all_read(state: State) -> bool:

@@ -9,6 +9,7 @@ from groundwire.language.words import keys_of
 from groundwire.runtime.threads import stoppably
 from groundwire.verification.chat_task import Row, is_listed
 from groundwire.verification.cutting import Assertion, in_rows
+from groundwire.verification.disputes import amends
 from groundwire.verification.evidence import Evidence, Line, Sources
 from groundwire.verification.formulas import DOUBTED
 from groundwire.verification.index import Index
@@ -17,6 +18,7 @@ from groundwire.verification.wording import keys_asked
 
 _ECHO = "The sources have this row fewer times than the answer does."
 _LINES_PER_OPERAND = 2
+_LOOKED_AT_FOR_RIVALS, _MOST_OTHERS = 30, 6
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Docket:
 
     def __init__(self, assertions: Sequence[Assertion], sources: Sources) -> None:
         self.index = Index(Evidence(sources))
+        self.dates = [str(each.get("published") or "")[:10] for each in sources]
+        self._urls = [each["url"] for each in sources]
         self.placer = Placer(self.index.evidence)
         rows = in_rows(each for each in assertions if not each.formula)
         rows += [[each] for each in assertions if each.formula]
@@ -78,9 +82,20 @@ class Docket:
         if not (own and is_listed(row)):
             asked, keys = keys_asked(first), keys_of(" ".join(str(each.value) for each in row))
             lines += [*evidence.covering(asked | keys, 3), *evidence.best(asked, 2)]
+            lines += [] if is_listed(row) else self._of_others(asked | keys, lines)
         # A sentence may lean on the one before it for its subject. A table's row has its headers.
         leaning = (line for line in lines[: 1 if is_listed(row) else 3] if not line.cells)
         return Case(row, own, [*lines, *chain(*map(evidence.before, leaning))])
+
+    def _of_others(self, keys: frozenset[str], shown: Sequence[Line]) -> list[Line]:
+        """The best line of each other page or document, and any amendment, which may differ."""
+        near = self.index.evidence.best(keys, _LOOKED_AT_FOR_RIVALS)
+        others = {self._urls[line.source]: line for line in reversed(near)}
+        for line in shown:
+            others.pop(self._urls[line.source], None)
+        return [*filter(amends, near)][:2] + [e for e in near if e in others.values()][
+            :_MOST_OTHERS
+        ]
 
     def _enclosing(self, assertion: Assertion) -> list[Line]:
         """The first line of each row that holds it."""

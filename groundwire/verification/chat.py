@@ -96,7 +96,7 @@ class ChatVerifier:
         target = target_for(reply_schema(rows, len(lines), list(VERDICTS)))
         form, chat = form_for(target, {}, sourced=False), Backends(self._settings).chat
         job = Job(chat, self._settings, form, target, usage, announced=False)
-        return job, task_for(rows, lines), lines
+        return job, task_for(rows, lines, docket.dates), lines
 
     def _room(self) -> int:
         embedded = model_name(self._settings).startswith("local:")

@@ -8,6 +8,7 @@ from typing import Any
 
 from groundwire.documents.model import Table
 from groundwire.documents.showing import column_names
+from groundwire.runtime import clock
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Line
 
@@ -24,17 +25,24 @@ operands for what is asked.
 contradicted: they give another value, deny this one, or only plan or expect it.
 misplaced: they have this value, but of another thing, or it does not answer the question.
 absent: they do not say.
+outdated: it held at another time than the one asked about, or has been replaced since.
 uncheckable: it is a summary or an opinion.
-If only some of a row's columns are at fault, name those."""
+If only some of a row's columns are at fault, name those.
+Where sources disagree, a value that one of them gives is stated: name all the lines that give it, \
+and list as rivals the other values for the very same thing, written as the claim's is."""
 
 
-def task_for(rows: Sequence[Row], lines: Sequence[Line]) -> str:
-    """As JSON, in which no text can end its own string and pass for something else."""
+def task_for(rows: Sequence[Row], lines: Sequence[Line], dates: Sequence[str]) -> str:
+    """As JSON, in which no text can end its own string and pass for something else.
+
+    `dates` has each source's, or nothing.
+    """
     numbered = list(enumerate(rows, 1))
     listed = [(number, row) for number, row in numbered if is_listed(row)]
     meanings: dict[str, str] = {}
     task = {
-        "sources": _sources(lines),
+        "sources": _sources(lines, dates),
+        "today": str(clock.today()) if any(dates[line.source] for line in lines) else None,
         "question": rows[0][0].question,
         "claims": [_claim(number, row[0]) for number, row in numbered if not is_listed(row)],
         "lists": _lists(listed, meanings),
@@ -54,10 +62,14 @@ def reply_schema(rows: Sequence[Row], lines: int, verdicts: Sequence[str]) -> di
         return {"type": "integer", "minimum": 1, "maximum": max(most, 1)}
 
     columns = {"columns": {"type": ["array", "null"], "items": {"type": "string"}}}
+    named = {"type": "array", "items": number(lines)}
+    rival = record({}, value={"type": ["string", "number", "boolean"]}, lines=named)
+    rivals = {"rivals": {"type": ["array", "null"], "items": rival}}
     verdict = record(
-        columns if any(map(is_listed, rows)) else {},
+        (columns if any(map(is_listed, rows)) else {})
+        | ({} if all(map(is_listed, rows)) else rivals),
         claim=number(len(rows)),
-        lines={"type": "array", "items": number(lines)},
+        lines=named,
         verdict={"type": "string", "enum": list(verdicts)},
     )
     count = {"minItems": len(rows), "maxItems": len(rows)}
@@ -109,12 +121,13 @@ def _lists(rows: Sequence[tuple[int, Row]], meanings: dict[str, str]) -> list[di
     return list(map(one, lists.values()))
 
 
-def _sources(lines: Sequence[Line]) -> list[dict[str, Any]]:
+def _sources(lines: Sequence[Line], dates: Sequence[str]) -> list[dict[str, Any]]:
     """A table's rows stand under its headers and notes, which are given once."""
     sources = []
-    for (title, _), group in groupby(enumerate(lines, 1), lambda each: _heading(each[1])):
+    headed = groupby(enumerate(lines, 1), lambda each: (dates[each[1].source], *_heading(each[1])))
+    for (day, title, _), group in headed:
         numbered = dict(group)
-        source: dict[str, Any] = {"title": title}
+        source: dict[str, Any] = {"title": title, "date": day}
         if table := _table_of(next(iter(numbered.values()))):
             source["notes"] = [note.text for note in table.notes]
             source["columns"] = " | ".join(column_names(table))

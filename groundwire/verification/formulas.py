@@ -17,6 +17,7 @@ from groundwire.verification.arithmetic import Computed, Operand, computed, refe
 from groundwire.verification.cutting import Assertion
 
 DOUBTED = 0.1
+ON_A_PART = "It rests on a part of the documents, and the rest may change it."
 
 # Those that turn one unit into another, or count an average's terms, need no source.
 _CONSTANTS = {*range(13), 24, 52, 60, 360, 365, *(10**power for power in range(2, 13))}
@@ -78,7 +79,7 @@ def resting_on(claim: Claim, work: Computed, others: Sequence[Claim], is_all_rea
     if any(each.verdict != "supported" or each.withheld for each in terms):
         against = "Some of the values that it is made of are not supported."
     elif not is_all_read and _OF_ALL.search(work.expression):
-        against = "It rests on a part of the documents, and the rest may change it."
+        against = ON_A_PART
     if against and claim.verdict == "supported":
         changes |= {"verdict": "unsupported", "confidence": DOUBTED, "reason": against}
     elif terms:

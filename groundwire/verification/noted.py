@@ -7,6 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from groundwire.generation.job import ANSWER, Job
+from groundwire.language.lexicon import pattern_of
 from groundwire.runtime.threads import in_thread, stoppably
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.drafts import Draft
@@ -14,7 +15,15 @@ from groundwire.validator.violation import pointer
 from groundwire.verification.arithmetic import Computed, computed
 from groundwire.verification.cutting import Assertion, in_rows
 from groundwire.verification.evidence import Evidence, Sources
-from groundwire.verification.formulas import as_meant, miscalculated, resting_on, sourced
+from groundwire.verification.formulas import (
+    DOUBTED,
+    ON_A_PART,
+    as_meant,
+    miscalculated,
+    resting_on,
+    sourced,
+)
+from groundwire.verification.rulings import VERDICTS
 
 Judge = Callable[[Sequence[Assertion]], Awaitable[list[Claim]]]
 
@@ -44,7 +53,18 @@ async def claims_of(
     stated = [claim for path, claim in claims.items() if path not in works]
     for path, work in works.items():
         claims[path] = resting_on(claims[path], work, stated, is_all_read)
-    return [claims[each.path] for each in assertions]
+    judged = [claims[each.path] for each in assertions]
+    return judged if is_all_read else list(map(_on_a_part, judged, assertions))
+
+
+def _on_a_part(claim: Claim, assertion: Assertion) -> Claim:
+    """A count, or a no, that the verifier has only inferred is true only of what was shown."""
+    asked = f"{assertion.question or ''} {' '.join(assertion.fields)}"
+    is_inferred = claim.verdict == "supported" and claim.confidence == VERDICTS["derived"][0]
+    is_a_tally = assertion.prose or not isinstance(claim.value, str)
+    if is_inferred and is_a_tally and not claim.formula and pattern_of("tallies").search(asked):
+        return assertion.judged(DOUBTED, claim.citations, ON_A_PART)
+    return claim
 
 
 def refusals_in(draft: Draft) -> list[Claim]:

@@ -10,16 +10,16 @@ from typing import Any
 
 from groundwire.generation.citing import citation
 from groundwire.generation.job import ANSWER, Job
-from groundwire.generation.spelling import parse, put, spell
+from groundwire.generation.spelling import parse, put, spell, value_at
 from groundwire.generation.withholding import Remains, ancestry, withhold
 from groundwire.language.sentences import sentence_spans
 from groundwire.runtime.threads import checkpoint, in_thread, stoppably
-from groundwire.schemas.claims import Citation, Claim
+from groundwire.schemas.claims import Citation, Claim, Rival
 from groundwire.schemas.drafts import Draft, Located
 from groundwire.schemas.places import Span
 from groundwire.validator import Violation
 from groundwire.verification.cutting import Assertion, cut, cut_prose
-from groundwire.verification.formulas import formula_at
+from groundwire.verification.formulas import DOUBTED, formula_at
 
 _MOST_QUOTES = 8
 
@@ -67,6 +67,37 @@ def backed_path(quote_path: str) -> str:
 def citation_of(quote: Located, sources: Sequence[Any]) -> Citation:
     span = Span(quote["start"], quote["end"])
     return citation(backed_path(quote["path"]), sources, quote["source"], span)
+
+
+def with_winners(
+    draft: Draft, claims: Sequence[Claim], assertions: Sequence[Assertion], job: Job
+) -> tuple[Draft, list[Claim]]:
+    """With a rival's value wherever one has won. If the schema refuses it, neither is given."""
+    ruled = []
+    for claim, assertion in zip(claims, assertions, strict=True):
+        if claim.value != assertion.value:
+            reply = parse(draft["text"])
+            _overwrite(reply, claim, assertion)
+            if job.target is None or _is_valid(reply["answer"], job):
+                draft = {**draft, "text": spell(reply)}
+            else:
+                reason = (
+                    f"A better source gives {spell(claim.value)[:80]}, which the schema refuses."
+                )
+                claim = assertion.judged(DOUBTED, [], reason)
+        ruled.append(claim)
+    return draft, ruled
+
+
+def _overwrite(reply: dict[str, Any], claim: Claim, assertion: Assertion) -> None:
+    at = ANSWER + claim.path
+    if assertion.prose and isinstance(reply["answer"], str):
+        at, value = ANSWER, reply["answer"].replace(assertion.value, str(claim.value))
+    elif isinstance(value_at(reply, at), dict):
+        at, value = at + ("/statement" if assertion.prose else "/value"), claim.value
+    else:
+        value = claim.value
+    put(reply, at, value)
 
 
 def revise(draft: Draft, claims: Sequence[Claim], job: Job) -> tuple[Draft | None, list[Claim]]:
@@ -147,8 +178,12 @@ def _with_own_quotes(
 
 def _after(remains: Remains, claim: Claim) -> Claim:
     path = remains.moved.get(claim.path, claim.path)
-    cited = [each.model_copy(update={"path": path}) for each in claim.citations]
-    changes: dict[str, Any] = {"path": path, "citations": cited}
+
+    def moved(citations: Sequence[Citation]) -> list[Citation]:
+        return [each.model_copy(update={"path": path}) for each in citations]
+
+    rivals = [Rival(value=each.value, citations=moved(each.citations)) for each in claim.rivals]
+    changes: dict[str, Any] = {"path": path, "citations": moved(claim.citations), "rivals": rivals}
     if remains.lacks(claim.path) and not claim.withheld:
         changes |= {"withheld": True, "reason": "It cannot stand without a withheld value."}
     return claim.model_copy(update=changes)

@@ -1,14 +1,17 @@
 """From the chat model's verdict on a case to a claim for each value. Code has the last word."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from groundwire.fields import in_words
-from groundwire.schemas.claims import Claim
+from groundwire.schemas.claims import Claim, Rival
 from groundwire.verification.absence import absent_figure, absent_name
+from groundwire.verification.agreement import agree
 from groundwire.verification.cases import Case, Docket
 from groundwire.verification.chat_task import column_of, is_listed
 from groundwire.verification.cutting import Assertion
+from groundwire.verification.disputes import OUTDATED
 from groundwire.verification.evidence import Line
 from groundwire.verification.formulas import DOUBTED
 from groundwire.verification.wording import is_own_view
@@ -20,6 +23,7 @@ VERDICTS: dict[str, tuple[float | None, str | None]] = {
     "contradicted": (0.02, "The sources say otherwise."),
     "misplaced": (DOUBTED, "The sources have this, but do not give it as the answer."),
     "absent": (DOUBTED, "The sources do not say this."),
+    "outdated": (DOUBTED, f"{OUTDATED}."),
     "uncheckable": (None, "It is a summary or an opinion."),
 }
 _NO_FORMULA = "If it was worked out, it needs its expression."
@@ -39,7 +43,23 @@ def ruled(
             lines = named
             if is_listed(row) and (own or named):
                 lines = docket.placer.among(each.value, own or named) or (own or named)[:1]
-            yield _claim(each, verdict, lines, case, docket)
+            claim = _claim(each, verdict, lines, case, docket)
+            said = () if is_listed(row) else reply.get("rivals") or ()
+            rivals = [found for one in said for found in _rival(each, one, shown, docket)]
+            yield claim.model_copy(update={"rivals": rivals}) if rivals else claim
+
+
+def _rival(
+    assertion: Assertion, said: Mapping[str, Any], shown: Sequence[Line], docket: Docket
+) -> Iterator[Rival]:
+    """Unless code can see that no source has it, or it is the same value."""
+    other = replace(assertion, value=said["value"], located=(), quote="")
+    lines = [shown[int(n) - 1] for n in dict.fromkeys(said["lines"]) if n <= len(shown)]
+    absent = absent_figure(other, lines, docket.index) or absent_name(other, lines, docket.index)
+    if lines and not absent and not agree(other.value, assertion.value):
+        yield Rival(
+            value=other.value, citations=[docket.index.evidence.cite(e, other) for e in lines]
+        )
 
 
 def _claim(

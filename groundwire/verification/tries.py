@@ -1,16 +1,20 @@
 """What the check of one try means for the next: the best so far, and what to do better."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from groundwire.accounting import Fault
+from groundwire.fields import Field
 from groundwire.generation.job import ANSWER
+from groundwire.generation.target import Target
 from groundwire.generation.withholding import kind_of
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.drafts import Draft, Note, with_notes
 from groundwire.schemas.state import Checked
 from groundwire.verification.cutting import Assertion
+from groundwire.verification.disputes import OUTDATED
 
 _MOST_NAMED = 20
 
@@ -37,13 +41,19 @@ def better_of(new: Checked, old: Checked | None) -> Checked:
         kept = [claim["verdict"] for claim in checked["claims"] if not claim["withheld"]]
         return checked["draft"] is not None, kept.count("supported"), len(kept)
 
-    if old is None or worth(new) < worth(old):
+    # With nothing to give either way, a dispute tells more than a refusal.
+    is_emptier = old and not new["draft"] and _has_rivals(old) and not _has_rivals(new)
+    if old is None or is_emptier or worth(new) < worth(old):
         return old or new
     paths = {claim["path"] for claim in new["claims"]}
     absent = [each for each in old["claims"] if each["withheld"] and each["path"] not in paths]
     if new["sources"] != old["sources"]:
-        absent = [{**claim, "citations": []} for claim in absent]
+        absent = [{**claim, "citations": [], "rivals": []} for claim in absent]
     return {**new, "claims": [*new["claims"], *absent]}
+
+
+def _has_rivals(checked: Checked) -> bool:
+    return any(claim.get("rivals") for claim in checked["claims"])
 
 
 def faulted(draft: Draft, claims: Sequence[Claim], refuted: Sequence[Claim]) -> Draft:
@@ -77,3 +87,30 @@ def to_search_for(refuted: Sequence[Claim], assertions: Sequence[Assertion]) -> 
         if each.path in paths
     )
     return list(filter(None, dict.fromkeys(wanted)))[:_MOST_NAMED]
+
+
+def gaps_in(checked: Checked, target: Target | None) -> list[str]:
+    """The fields that are null, each with the name of the item that lacks it."""
+    if not (target and checked["draft"]):
+        return []
+
+    def gaps(value: Any, field: Field, subject: str) -> Iterator[str]:
+        if isinstance(value, list):
+            yield from (gap for e in value for gap in gaps(e, field.item or field, subject))
+        elif isinstance(value, dict) and not field.is_cited:
+            named = (e for e in value.values() if isinstance(e, str) and field.is_item)
+            own = next(named, subject)
+            for key, part in value.items():
+                yield from gaps(part, field.member(key), own)
+        elif value is None and field.names:
+            yield f"{subject} {field.names[-1]}".strip()
+
+    answer = json.loads(checked["draft"]["text"], parse_int=str)["answer"]
+    return list(islice(gaps(answer, target.field, ""), _MOST_NAMED))
+
+
+def is_mendable(draft: Draft, claim: Claim) -> bool:
+    """No other wording mends a dispute or an old source, and what stood has had its retry."""
+    is_new = "claim" not in draft.get("notes", {}).get(ANSWER + claim.path, {})
+    is_old = (claim.reason or "").startswith(f"{OUTDATED}:")
+    return is_new and claim.verdict != "disputed" and not is_old

@@ -74,6 +74,8 @@ def ruled(claim: Claim, min_confidence: float) -> Claim:
     """Marked as withheld, if it is to be."""
     if claim.confidence is None:
         withheld = min_confidence > DEFAULT_MIN_CONFIDENCE
+    elif claim.verdict == "disputed":
+        withheld = min_confidence > 0
     else:
         withheld = claim.confidence < min_confidence
     if not withheld:

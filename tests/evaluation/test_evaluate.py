@@ -84,7 +84,7 @@ def test_every_kind_of_outcome_is_counted(chat):
         "all_relevant_found": (2, 3),
     }
     assert report.recall == pytest.approx(2.5 / 3)
-    assert (report.usage.input_tokens, report.usage.searches) == (400, 4)
+    assert (report.usage.calls, report.usage.searches) == (4, 4)
     assert fact("Alder") in report.progress_file.read_text()
 
     chat.script, chat.calls = reader, []

@@ -6,6 +6,10 @@ import pytest
 from pydantic import BaseModel, Field, field_validator
 
 from groundwire import BudgetError, RetriesExhaustedError, ask, extract
+from groundwire.graph.estimating import estimate
+from groundwire.run import prepare_run
+from groundwire.runtime.loop import run_sync
+from groundwire.schemas.settings import load_settings
 from tests.standins.clerk import (
     Ledger,
     Payment,
@@ -287,3 +291,13 @@ def test_a_growth_rate_rests_on_its_operands_and_on_code(read, value, expression
     if is_right:
         assert claim.formula == expression
         assert sorted(each.quote for each in claim.citations) == sorted(text.split("\n\n"))
+
+
+def test_an_estimate_makes_no_call_and_is_near_the_cost(read, world, tmp_path):
+    read(as_prose(payments(300)))
+    made = list(world.chat.calls)
+    settings = load_settings(**world.chat.settings, docs=tmp_path / "ledger.md", cache="off")
+    guess = run_sync(estimate("", prepare_run(settings, Ledger, {}, extracting=True)))
+    assert world.chat.calls == made
+    assert guess.calls == pytest.approx(len(made), rel=0.35)
+    assert guess.input_tokens == pytest.approx(input_tokens(made), rel=0.5)

@@ -114,7 +114,8 @@ def test_no_evidence_is_a_refusal(world, sdk, complete):
     typed = complete(sdk, response_format=Tower).choices[0].message
     prose = complete(sdk).choices[0].message
     assert (typed.content, typed.parsed) == (None, None)
-    assert typed.refusal == prose.refusal == "The sources do not answer this question."
+    assert typed.refusal == prose.refusal
+    assert typed.refusal.startswith("No answer was found in")
     assert prose.content == prose.refusal
 
 

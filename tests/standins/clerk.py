@@ -33,7 +33,9 @@ def capped(reply, tokens=4000, delay=0.0):
 
 
 def sources_in(call):
-    return re.findall(r"<source>\nTitle: [^\n]*\n(.*?)\n</source>", call.prompt, re.DOTALL)
+    return re.findall(
+        r"<source>\n(?:(?:Title|Site|Date): [^\n]*\n)+(.*?)\n</source>", call.prompt, re.DOTALL
+    )
 
 
 def fields_asked(call):

@@ -1,0 +1,213 @@
+"""What other lines give for the same thing as a value, found with no chat model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import regex
+
+from groundwire.accounting import Usage
+from groundwire.extraction.reader.blanks import Blank, Kind
+from groundwire.extraction.reader.values import may_hold, value_at
+from groundwire.extraction.reader.windows import read
+from groundwire.fields import root_field
+from groundwire.language.words import keys_of
+from groundwire.runtime.threads import in_thread, stoppably
+from groundwire.schemas.claims import Claim, Rival
+from groundwire.schemas.drafts import Located
+from groundwire.verification import wording
+from groundwire.verification.agreement import agree
+from groundwire.verification.cutting import Assertion
+from groundwire.verification.disputes import amends
+from groundwire.verification.evidence import Evidence, Line, Sources
+from groundwire.verification.local import LocalVerifier
+from groundwire.verification.mentions import Mention, Sought
+
+_MOST_READ, _MOST_LOOKED_AT = 6, 40
+_CREDIBLE = 0.6
+# Lines that share this much of their other words say the same thing of the same subject.
+_PARALLEL = 0.6
+_LONGEST_VALUE, _MOST_WORDS_BY_A_FIGURE = 80, 3
+_QUALIFIED = r"(?i:{})(?:, | \()(\p{{Lu}}\p{{L}}+|(?<=\()\p{{L}}+)"
+
+
+async def with_rivals(
+    claims: Sequence[Claim], assertions: Sequence[Assertion], sources: Sources
+) -> list[Claim]:
+    """Those that agree are among them, as they count for the value."""
+    canvassed = await in_thread(_canvassed, claims, assertions, sources)
+    return [await _on_its_own(*pair, sources) for pair in zip(canvassed, assertions, strict=True)]
+
+
+async def _on_its_own(claim: Claim, assertion: Assertion, sources: Sources) -> Claim:
+    """A value that has only lost to a rival is checked again without it, so that both are shown."""
+    if claim.verdict == "supported" or not claim.rivals:
+        return claim
+    texts = [list(each["text"]) for each in sources]
+    differing = [each for each in claim.rivals if each.value != claim.value]
+    for cited in (cited for rival in differing for cited in rival.citations):
+        texts[cited.source][cited.start : cited.end] = " " * (cited.end - cited.start)
+    rest = [{**source, "text": "".join(text)} for source, text in zip(sources, texts, strict=True)]
+    (again,) = await LocalVerifier().check([assertion], rest, Usage()) if differing else [claim]
+    is_sound = again.verdict == "supported"
+    return (again if is_sound else claim).model_copy(
+        update={"rivals": claim.rivals if is_sound else differing}
+    )
+
+
+def _canvassed(
+    claims: Sequence[Claim], assertions: Sequence[Assertion], sources: Sources
+) -> list[Claim]:
+    pairs = list(zip(claims, assertions, strict=True))
+    if not any(_has_one_answer(*pair, len(pairs)) for pair in pairs):
+        return list(claims)
+    evidence = Evidence(sources)
+    return [
+        claim.model_copy(update={"rivals": _Canvass(claim, assertion, evidence, sources).rivals()})
+        if _has_one_answer(claim, assertion, len(pairs))
+        else claim
+        for claim, assertion in stoppably(pairs)
+    ]
+
+
+def _has_one_answer(claim: Claim, assertion: Assertion, count: int) -> bool:
+    if claim.verdict == "unchecked" or not claim.citations or claim.formula or assertion.row:
+        return False
+    if assertion.prose:
+        return count == 1 and wording.is_open_question(assertion.question)
+    is_short = len(str(claim.value)) <= _LONGEST_VALUE
+    return is_short and not (assertion.choices or isinstance(claim.value, bool))
+
+
+class _Canvass:
+    def __init__(
+        self, claim: Claim, assertion: Assertion, evidence: Evidence, sources: Sources
+    ) -> None:
+        self._assertion, self._evidence, self._sources = assertion, evidence, sources
+        cited = claim.citations[0]
+        self._own = evidence.under(
+            [Located(path="", source=cited.source, start=cited.start, end=cited.end)]
+        )[0]
+        asking = replace(assertion, prose=False)
+        self._question, self._asked = wording.as_question(asking), wording.keys_asked(asking)
+        self._blank = Blank(root_field(None), asking, _kind(assertion))
+
+    def rivals(self) -> list[Rival]:
+        others = [
+            e
+            for e in self._evidence.best(self._asked | self._own.keys, _MOST_LOOKED_AT)
+            if e is not self._own
+        ]
+        value = self._assertion.value
+        if self._assertion.prose and others:
+            value = next((found[0] for found in self._answers([self._own])), None)
+        if value is None or not others:
+            return []
+        sought = Sought.of(replace(self._assertion, value=value, prose=False))
+        own, stating = sought.mentions([self._own]), sought.mentions(others)
+        if not own:  # It is a paraphrase, with which nothing can be compared.
+            return []
+        found = [*self._replacements(own[0], stating)]
+        spoken_for = {each.line for each in stating}
+        fitting = [e for e in others if e not in spoken_for and self._is_on_it(e, own[0])]
+        found += self._answers(
+            [line for line in fitting if may_hold(self._blank, line)][:_MOST_READ]
+        )
+        differing = [
+            (v, at.line) for v, at in found if not agree(value, v) and _are_alike(own[0], at)
+        ]
+        replaced = {line for _, line in differing}
+        agreeing = [line for line in spoken_for - replaced if self._is_on_it(line, own[0])]
+        agreeing += (at.line for v, at in found if agree(value, v))
+        return [
+            *(
+                self._rival(self._assertion.value, e)
+                for e in sorted(agreeing, key=lambda e: e.index)
+            ),
+            *(
+                self._rival(line.text if self._assertion.prose else v, line)
+                for v, line in differing
+            ),
+        ]
+
+    def _answers(self, lines: Sequence[Line]) -> Iterator[tuple[Any, Mention]]:
+        runs = [[*self._evidence.before(line), line] for line in lines]
+        for line, window in zip(lines, read(self._question, runs), strict=True):
+            for words, chance in window.best():
+                is_short = len(words.text) <= _LONGEST_VALUE
+                is_credible = is_short and (line is self._own or chance >= _CREDIBLE)
+                if is_credible and words.line is line and (found := value_at(self._blank, words)):
+                    yield found
+
+    def _replacements(
+        self, own: Mention, stating: Sequence[Mention]
+    ) -> Iterator[tuple[Any, Mention]]:
+        """An amendment names the old figure too: "in clause 2, 30 is replaced by 45"."""
+        label = keys_of(f"{own.line.title} {own.line.text[:12]}")
+        for old in (each for each in stating if amends(each.line)):
+            line = old.line
+            clauses = keys_of(" ".join(line.text[e.start : e.end] for e in line.numbers if e.role))
+            new = [e for e in line.numbers if not e.role and e.start > old.end]
+            if len(new) == 1 and (clauses & label or line.keys & own.line.keys & self._asked):
+                words = Mention(line, new[0].start, new[0].end)
+                yield from filter(None, [value_at(self._blank, words)])
+
+    def _is_on_it(self, line: Line, own: Mention) -> bool:
+        """Whether it speaks of the same thing, as far as words can tell."""
+        mine, theirs = (self._sources[each.source] for each in (own.line, line))
+        rest = own.line.keys - keys_of(own.text)
+        is_parallel = len(rest & line.keys) >= _PARALLEL * max(len(rest), len(line.keys) - 2, 3)
+        if mine["url"] == theirs["url"] and not amends(line):
+            # Within one text, a clause that differs in any other way is about another thing.
+            named = {e.key for e in own.line.words[1:] if not own.line.text[e.start].islower()}
+            is_same = (named - keys_of(own.text)) | (self._asked & rest) <= line.keys
+            return is_parallel and is_same and not line.cells and bool(self._asked & rest)
+        texts = [self._page(each["url"]) for each in (mine, theirs)]
+        names = wording.names_asked(self._assertion) & keys_of(texts[0])
+        if _are_namesakes(names, texts, own.text):
+            return False
+        return is_parallel or (
+            names <= keys_of(texts[1]) and self._evidence.match(line, self._asked) > 0
+        )
+
+    def _page(self, url: str) -> str:
+        return "\n".join(f"{e['title']}\n{e['text']}" for e in self._sources if e["url"] == url)
+
+    def _rival(self, value: Any, line: Line) -> Rival:
+        return Rival(
+            value=value,
+            citations=[self._evidence.cite(line, Assertion(self._assertion.path, value))],
+        )
+
+
+def _kind(assertion: Assertion) -> Kind:
+    if isinstance(assertion.value, str):
+        return "date" if regex.fullmatch(r"\d{4}-\d\d-\d\d", assertion.value) else "string"
+    return "number"
+
+
+def _are_alike(one: Mention, other: Mention) -> bool:
+    """A name rivals a name, and a figure one in the same unit."""
+
+    def kind(words: Mention) -> object:
+        line, start, end = words
+        if len(regex.findall(r"\p{L}+", words.text)) > _MOST_WORDS_BY_A_FIGURE:
+            return None
+        figure = next((e for e in line.numbers if e.start < end and start < e.end), None)
+        return figure and (figure.unit or "bare")
+
+    kinds = {kind(one), kind(other)}
+    return len(kinds) == 1 or (amends(other.line) and "bare" in kinds and None not in kinds)
+
+
+def _are_namesakes(names: frozenset[str], texts: Sequence[str], value: str) -> bool:
+    """As "Springfield, Ohio" and "Springfield (Oregon)" are, unless the state is what is asked."""
+    pattern = _QUALIFIED.format(
+        "|".join(rf"\b{regex.escape(name)}\w*" for name in names) or "(*FAIL)"
+    )
+    one, other = (set(regex.findall(pattern, text)) for text in texts)
+    return (
+        bool(one and other)
+        and not any(a in texts[1] or a in value for a in one)
+        and not any(b in texts[0] for b in other)
+    )
