@@ -21,6 +21,7 @@ from groundwire.retrieval.protocol import Brief
 from groundwire.retrieval.snippets import shorten
 from groundwire.runtime import clock
 from groundwire.runtime.events import step, warn
+from groundwire.schemas.settings import Settings
 from groundwire.schemas.state import Ranked, State
 from groundwire.verification.wording import SECOND_QUESTION
 
@@ -110,8 +111,8 @@ class ModelPlanner:
         return list(fresh.values())[: self._most(state)]
 
     def _most(self, state: State) -> int:
-        """Each item of a list may need a search of its own. A limit that was set binds."""
-        if "subquestions" in self.side_calls.settings.model_fields_set:
+        """Each item of a list may need a search of its own. Another limit than the usual binds."""
+        if self.most != Settings.model_fields["subquestions"].default:
             return self.most
         return max(self.most, min(len(state["missing"]), _MOST_GAPS))
 

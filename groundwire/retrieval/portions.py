@@ -13,7 +13,7 @@ from groundwire.runtime.events import warn
 from groundwire.schemas.settings import Settings
 from groundwire.schemas.state import Part, Ranked
 
-CALLS_AT_ONCE = 16
+CALLS_AT_ONCE = 32
 
 _MARKUP_BYTES = 30
 _LONGEST_SOURCE = 3000

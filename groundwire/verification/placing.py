@@ -6,7 +6,8 @@ tells equal rows apart, and shows the verifier where to look.
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from math import log
 from typing import Any, NamedTuple
 
@@ -26,7 +27,7 @@ _SPACED_FIGURE = regex.compile(r"\b\d{1,3}(?: \d{3})++(?:[.,]\d++)?\b")
 _KEYS_FOLLOWED, _LINES_PER_KEY = 4, 30
 # A row's other lines are this near to its first.
 _FURTHEST, _MOST_LINES = 12, 8
-_LABEL_WEIGHT = 0.1
+_OVER_A_LABEL = 10
 
 
 class Place(NamedTuple):
@@ -50,6 +51,11 @@ class Placer:
         for number, keys in enumerate(self._keys):
             for key in keys:
                 self._holding[key].append(number)
+        # Whole numbers, so that a sum does not depend on its order.
+        count = len(self._lines)
+        self._weights = {
+            key: round(1000 * log(1 + count / len(e))) for key, e in self._holding.items()
+        }
 
     def places(self, rows: Sequence[Sequence[Assertion]]) -> list[Place]:
         """Rows are mostly written in the order in which they stand, and that settles a tie."""
@@ -90,8 +96,11 @@ class Placer:
         values = [_keys_of(each.value) for each in row if not each.choices]
         quoted = (_keys_of(each.quote) for each in row)
         keys, label = frozenset().union(*values, *quoted), keys_of(" ".join(row[0].fields))
+        weights = {key: self._weights.get(key, 0) for key in label}
+        weights |= {key: _OVER_A_LABEL * self._weights.get(key, 0) for key in keys}
+        wanted = keys | label
         scores = {
-            n: round(self._weight(keys, n) + _LABEL_WEIGHT * self._weight(label, n), 6)
+            n: sum(map(weights.__getitem__, wanted & self._keys[n]))
             for n in self._candidates(keys, start)
         }
         if not scores:
@@ -119,10 +128,6 @@ class Placer:
             found.update(numbers[first : first + _LINES_PER_KEY])
         return found
 
-    def _weight(self, keys: Iterable[str], line: int) -> float:
-        held = sorted(self._keys[line].intersection(keys))
-        return sum(log(1 + len(self._lines) / len(self._holding[key])) for key in held)
-
     def _times(self, values: Sequence[Keys], line: int) -> int:
         """How many such rows one line may state."""
         text = self._lines[line].text
@@ -149,7 +154,11 @@ def _pointer(row: Sequence[Assertion]) -> str:
 
 
 def _keys_of(value: Any) -> Keys:
-    text = "" if isinstance(value, bool) else str(value)
+    return _keys_of_text("" if isinstance(value, bool) else str(value))
+
+
+@lru_cache(maxsize=16384)  # A row is placed when it is written, and again when it is verified.
+def _keys_of_text(text: str) -> Keys:
     return _words(keys_of(text)).union(_figures(text))
 
 

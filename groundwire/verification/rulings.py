@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import regex
+
 from groundwire.fields import in_words
 from groundwire.schemas.claims import Claim, Rival
 from groundwire.verification.absence import absent_figure, absent_name
@@ -26,6 +28,8 @@ VERDICTS: dict[str, tuple[float | None, str | None]] = {
     "outdated": (DOUBTED, f"{OUTDATED}."),
     "uncheckable": (None, "It is a summary or an opinion."),
 }
+_WORDS_OR_A_DAY = regex.compile(r"^\D+$|^\d{4}-\d\d-\d\d$")
+_ARE_EDGES = regex.compile(r"[\s(](?:[.,;:)]?(?:\s|$))")
 _NO_FORMULA = "If it was worked out, it needs its expression."
 
 
@@ -70,9 +74,10 @@ def _claim(
         return _computed(assertion, [*lines, *case.own], docket)
     if confidence is None or not reason:
         lines = lines or docket.placer.among(assertion.value, case.own)[:1]
-        absent = absent_name(assertion, lines, docket.index)
+        is_copied = _is_copied(assertion.value, lines)
+        absent = None if is_copied else absent_name(assertion, lines, docket.index)
         # Nothing stands against a rating of the writer's own.
-        if not absent and not (confidence is None and is_own_view(assertion)):
+        if not (absent or is_copied) and not (confidence is None and is_own_view(assertion)):
             absent = absent_figure(assertion, lines, docket.index)
             absent = f"{absent} {_NO_FORMULA}" if absent and verdict == "derived" else absent
         if absent:
@@ -83,6 +88,16 @@ def _claim(
             confidence, reason = DOUBTED, "The verifier named no evidence for it."
     citations = [docket.index.evidence.cite(line, assertion) for line in lines]
     return assertion.judged(confidence, citations, reason)
+
+
+def _is_copied(value: Any, lines: Sequence[Line]) -> bool:
+    """Text that a line has letter for letter needs no search for another spelling."""
+    if not isinstance(value, str) or not _WORDS_OR_A_DAY.search(value):
+        return False
+    parts = (line.text.partition(value) for line in lines)
+    return any(
+        found and _ARE_EDGES.match(f" {before}"[-1] + after[:2]) for before, found, after in parts
+    )
 
 
 def _computed(assertion: Assertion, lines: Sequence[Line], docket: Docket) -> Claim:
