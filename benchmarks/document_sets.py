@@ -168,8 +168,8 @@ def ndas(checkout: Path, work: Path) -> Iterator[Case]:
         yield Case(case.file, Nda, dict.fromkeys(Nda.model_fields) | case.gold, number >= 104)
 
 
-_QUARTER = ("revenue", "operating_income", "income_tax_expense", "net_income", "diluted_eps")
-_AT_ITS_END = ("cash", "goodwill", "total_assets", "total_liabilities", "long_term_debt")
+_QUARTER = ("revenue", "cost_of_revenue", "income_tax_expense", "net_income", "diluted_eps")
+_AT_ITS_END = ("cash", "shareholders_equity", "total_assets", "total_liabilities", "long_term_debt")
 Report = create_model(
     "Report",
     **{

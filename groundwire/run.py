@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from groundwire.accounting import Usage
@@ -12,7 +13,7 @@ from groundwire.extraction.embedded_writer import EmbeddedWriter
 from groundwire.extraction.in_time import in_time
 from groundwire.extraction.model_writer import ModelWriter
 from groundwire.extraction.parts import InParts
-from groundwire.extraction.reader_writer import ReaderWriter, has_rows
+from groundwire.extraction.reader_writer import ReaderWriter, reads_whole
 from groundwire.extraction.writer import Writer
 from groundwire.generation.forms import form_for
 from groundwire.generation.job import Job
@@ -27,9 +28,9 @@ from groundwire.planning.protocols import Judge, Planner
 from groundwire.retrieval.needs import needs_of
 from groundwire.retrieval.portions import (
     EMBEDDED_BUDGET,
+    READER_BUDGET,
     REMOTE_BUDGET,
     SCRIPTED_BUDGET,
-    TABLES_BUDGET,
     Budget,
 )
 from groundwire.retrieval.protocol import Brief
@@ -131,7 +132,7 @@ def prepare_run(
         settings,
         backends,
         needs_of(target.field) if target else [],
-        _budget(backends, settings, target),
+        _budget(backends, settings, target, extracting),
     )
     judge, planner, writer = _cast(side_calls, finder, extracting)
     backends.open()
@@ -139,10 +140,13 @@ def prepare_run(
     return Run(settings, backends, target, resources, *roles, extracting)
 
 
-def _budget(backends: Backends, settings: Settings, target: Target | None) -> Budget:
+def _budget(
+    backends: Backends, settings: Settings, target: Target | None, extracting: bool
+) -> Budget:
     if backends.chat.embedded:
-        takes_rows = target and not settings.model and has_rows(target.field)
-        return TABLES_BUDGET if takes_rows else EMBEDDED_BUDGET
+        is_one = extracting or (isinstance(settings.docs, Path) and settings.docs.is_file())
+        is_whole = target and not settings.model and reads_whole(target.field, is_one)
+        return READER_BUDGET if is_whole else EMBEDDED_BUDGET
     return SCRIPTED_BUDGET if isinstance(settings.model, ScriptedModel) else REMOTE_BUDGET
 
 
@@ -153,7 +157,7 @@ def _cast(side_calls: SideCalls, finder: Finder, extracting: bool) -> tuple[Judg
         capable = InParts(ModelWriter(simpler=small), lambda: finder.budget)
         return ModelJudge(side_calls), ModelPlanner(side_calls, most), capable
     composer = InParts(small, lambda: finder.budget)
-    writer: Writer = ReaderWriter(composer, extracting)
+    writer: Writer = ReaderWriter(composer, extracting, lambda: backends.reranker)
     if side_calls.settings.model:  # One that the caller has named writes every answer itself.
         writer = composer
         if isinstance(backends.chat, LocalChat):

@@ -3,7 +3,7 @@
 The embedded chat model writes only what has to be composed, and only if it is on this machine.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import regex
@@ -25,6 +25,7 @@ from groundwire.generation.prompting import instructions
 from groundwire.language.identify import language_of, may_be_english
 from groundwire.language.lexicon import ENGLISH
 from groundwire.models.chat.integrations import mention_unused_key
+from groundwire.models.protocols import Reranker
 from groundwire.runtime.events import warn
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft, Located
@@ -48,6 +49,7 @@ _EXPLAIN = regex.compile(
 class ReaderWriter:
     composer: InParts
     extracting: bool
+    reranker: Callable[[], Reranker | None]
     reconsiders = False
 
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
@@ -79,7 +81,7 @@ class ReaderWriter:
             return await self.composer.write(job, state, [])
         parts = state["readings"] or [Part(fields=None, sources=[*range(len(job.sources))])]
         wanted = [each for plan in plans.values() for each in plan or ()]
-        proposals = [await in_thread(_proposal, wanted, parts, state, question)]
+        proposals = [await in_thread(_proposal, wanted, parts, state, question, self.reranker)]
         if rest := [field.path[0] for field, each in plans.items() if each is None]:
             try:
                 proposals += await self.composer.proposals(job, state, only(parts, rest), [])
@@ -95,9 +97,11 @@ class ReaderWriter:
         return merged(proposals, job)
 
 
-def has_rows(root: Field) -> bool:
-    fields = [root] if root.item else root.members.values()
-    return any(isinstance(each, Rows) for field in fields for each in _plan(field, None) or ())
+def reads_whole(root: Field, is_one_document: bool) -> bool:
+    """Whether to give it all the text: for a table's rows, or for the fields of one document."""
+    plans = [_plan(each, None) for each in ([root] if root.item else root.members.values())]
+    has_rows = any(isinstance(each, Rows) for plan in plans for each in plan or ())
+    return has_rows or (is_one_document and bool(plans) and None not in plans and not root.is_cited)
 
 
 def _plan(field: Field, question: str | None) -> list[Blank | Rows] | None:
@@ -113,13 +117,17 @@ def _plan(field: Field, question: str | None) -> list[Blank | Rows] | None:
 
 
 def _proposal(
-    wanted: Sequence[Blank | Rows], parts: Sequence[Part], state: State, question: str | None
+    wanted: Sequence[Blank | Rows],
+    parts: Sequence[Part],
+    state: State,
+    question: str | None,
+    reranker: Callable[[], Reranker | None],
 ) -> Proposal:
     def sources(blank: Blank) -> set[int]:
         own = (p for p in parts if p["fields"] is None or blank.field.path[0] in p["fields"])
         return {source for part in own for source in part["sources"]}
 
-    windows = Windows(state["sources"])
+    windows = Windows(state["sources"], reranker)
     blanks = {each: sources(each) for each in wanted if isinstance(each, Blank)}
     found = propose(blanks, windows)
     for rows in (each for each in wanted if isinstance(each, Rows)):

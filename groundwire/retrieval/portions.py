@@ -78,10 +78,10 @@ REMOTE_BUDGET = replace(
 EMBEDDED_BUDGET = Budget(
     tokens=1600, snippets=5, sweep_tokens=3600, question_tokens=4000, apart=True
 )
-TABLES_BUDGET = replace(
+READER_BUDGET = replace(
     EMBEDDED_BUDGET, sweep_tokens=sys.maxsize, longest_sweep=sys.maxsize, sweeps_always=True
 )
-"""Where code takes a table's rows, a document's length costs no reading."""
+"""The reader looks up labels and picks its own passages, so a long document costs it little."""
 
 
 class Queue(NamedTuple):

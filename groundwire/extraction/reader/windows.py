@@ -5,15 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
+from math import inf
 
 from groundwire.documents.model import Cell
 from groundwire.extraction.candidates import OWN
 from groundwire.extraction.reader.blanks import Blank
 from groundwire.language.definitions import defined_by
 from groundwire.language.words import keys_of
+from groundwire.models.protocols import Reranker
 from groundwire.models.reader import Reader, SpanScores
+from groundwire.retrieval.scoring import Scorer
 from groundwire.schemas.drafts import Located
+from groundwire.schemas.evidence import Snippet
 from groundwire.schemas.state import Ranked
 from groundwire.verification.evidence import Line, Passage
 from groundwire.verification.local.inquiry import Inquiry
@@ -24,7 +28,7 @@ from groundwire.verification.mentions import Mention
 Run = list[Line]
 
 _CHARACTERS = 800
-_MOST = 3
+_MOST, _RERANKED = 3, 8
 _RELEVANT = 0.15
 _CITED = re.compile(r"(\w+) \(as defined")
 
@@ -54,7 +58,10 @@ class Window:
 
 
 class Windows:
-    def __init__(self, sources: Sequence[Ranked]) -> None:
+    def __init__(
+        self, sources: Sequence[Ranked], reranker: Callable[[], Reranker | None] = lambda: None
+    ) -> None:
+        self._scorer = Scorer(reranker, {})
         urls = {url: n for n, url in enumerate(dict.fromkeys(each["url"] for each in sources))}
         # Each document in its own order, whichever field's evidence its parts came as.
         places = [(urls[each["url"]], each.get("place", 0)) for each in sources]
@@ -95,13 +102,28 @@ class Windows:
         runs = [run for _, part in documents for run in self._runs(list(part))]
         opening = runs[: 1 + (sum(len(e.text) for run in runs[:1] for e in run) < _CHARACTERS / 2)]
 
+        matches = self._evidence.matches(keys)
+
         def promise(run: Run) -> float:
             held = list(filter(may_hold, run))
-            match = max(self._evidence.match(line, keys) for line in held)
-            score = max(self._sources[line.source]["score"] or 0 for line in held)
-            return match + score + 2 * any(run is each for each in opening)
+            score = max((self._sources[line.source]["score"] or 0 for line in held), default=0)
+            match = max((matches[line.index] for line in held), default=-inf)
+            return float(match + score + 2 * any(run is each for each in opening))
 
-        return sorted((r for r in runs if any(map(may_hold, r))), key=promise, reverse=True)[:_MOST]
+        # Telling what a line may hold is slow, so it is asked only where the words promise much.
+        nearest = sorted(runs, key=lambda run: -max(matches[line.index] for line in run))
+        kept = (run for run in (*opening, *nearest) if any(map(may_hold, run)))
+        best = sorted(
+            {id(e): e for e in islice(kept, 3 * _RERANKED)}.values(), key=promise, reverse=True
+        )[:_RERANKED]
+        if len(best) > _MOST and all(each["score"] is None for each in self._sources):
+            snippets = [
+                Snippet(url="", title="", text=Passage(run).text, retrieved_at=0) for run in best
+            ]
+            scored = self._scorer.scored(question, snippets) or ()
+            gains = {id(run): each["score"] or 0 for run, each in zip(best, scored, strict=False)}
+            best.sort(key=lambda run: -promise(run) - gains.get(id(run), 0))
+        return best[:_MOST]
 
     def relevance(self, line: Line) -> float:
         """1 unless the reranker doubts that its source is on the subject."""

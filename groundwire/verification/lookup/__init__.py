@@ -14,7 +14,8 @@ from itertools import groupby
 from math import exp
 from pathlib import Path
 
-from groundwire.language.labels import are_opposed, other_names
+from groundwire.language.definitions import defined_by
+from groundwire.language.labels import are_opposed, other_names, terms_of
 from groundwire.language.words import keys_of
 from groundwire.runtime.threads import checkpoint, stoppably
 from groundwire.verification.cutting import Assertion
@@ -23,13 +24,14 @@ from groundwire.verification.lookup.asks import Ask, Kind, asks_for
 from groundwire.verification.lookup.entries import Entry, entries_of
 from groundwire.verification.lookup.letterheads import LABEL, as_a_name, letterheads
 from groundwire.verification.lookup.likeness import likenesses
-from groundwire.verification.lookup.signals import Match, Signals, signals_of
+from groundwire.verification.lookup.signals import Match, Said, Signals, signals_of
 from groundwire.verification.lookup.tables import Grid, grids_in
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 LIKELY = 0.5
 
 _MOST_LINES = 120
+_MOST_SIFTED = 400
 _MOST_ENTRIES = 200
 _MOST_COMPARED = 40
 
@@ -117,7 +119,7 @@ class Lookup:
         asked = {term.key for term in ask.terms}
         found = (Match(each, ask) for each in own)
         matches = [each for each in found if not are_opposed(asked, each.near.keys)]
-        nearest = sorted(matches, key=lambda match: -sum(map(match.has, ask.terms)))
+        nearest = sorted(matches, key=lambda m: (not m.is_exact, -sum(map(m.has, ask.terms))))
         kept = set(nearest[:_MOST_ENTRIES])
         return [each for each in matches if each in kept]
 
@@ -150,10 +152,11 @@ class Lookup:
         if len(self.evidence.lines) <= _MOST_LINES:
             return self.evidence.lines
         own, others = keys_of(ask.words), keys_of("; ".join(other_names(ask.words)))
+        near = (self.evidence.best(keys, _MOST_SIFTED) for keys in (own, others) if keys)
+        labelled = dict.fromkeys(line for lines in near for line in lines)
         found = [
             *self.evidence.best(own | keys_of(ask.hints), _MOST_LINES // 3),
-            *self.evidence.best(own, _MOST_LINES // 3),
-            *self.evidence.best(others, _MOST_LINES // 3 * bool(others)),
+            *sorted(labelled, key=lambda line: _distance(ask, line))[: _MOST_LINES // 2],
         ]
         # A value may stand under its label, and a document's first lines have some that need none.
         following = (self.evidence.lines[each.index + 1 : each.index + 2] for each in found)
@@ -188,6 +191,21 @@ class Lookup:
             for opens in [not self._sources[number].get("place")]
             for entry in letterheads(list(lines), self.evidence.documents[number], opens)
         ]
+
+
+def _distance(ask: Ask, line: Line) -> float:
+    """Roughly, how far its nearest label is from the ask: so "Total assets" is found among the
+    many lines that have both words."""
+    labels = {header.text for cell in line.cells for header in cell.row_headers[-1:]}
+    labels |= {each.term for each in defined_by(line.text)}
+    asked = Said(ask.terms)
+
+    def distance(label: str) -> float:
+        said = Said(terms_of(label))
+        lacking = sum(term.weight for term in ask.terms if not said.has(term))
+        return 2 * lacking + sum(term.weight for term in said.terms if not asked.has(term))
+
+    return min(map(distance, labels or [line.text[:60]]))
 
 
 def _label(entry: Entry) -> str:

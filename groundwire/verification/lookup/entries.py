@@ -31,7 +31,7 @@ _NEAR_ITS_TERM = 40
 _WORDY = regex.compile(r"\p{L}{2}|\p{Han}")
 _PART = regex.compile(r"[^;]+")
 _NAMED = regex.compile(r"(?P<label>\p{L}[\p{L} .]{1,30}?) ?[:：] ?(?=\w)")
-_SENTENCE = regex.compile(r"(?:\b\p{Ll}{2,} .*){3}|\p{Ll}{2} .*\p{Ll}.*[.!?]$|\p{Han}.*。")
+_SENTENCE = regex.compile(r"(?:\b\p{Ll}{2,} .*){3}| \p{Ll}{2,}\b.*(?<!\.\p{Lu})[.!?]$|\p{Han}.*。")
 _IN_A_CODE = regex.compile(r"(?<=[\p{Latin}\d#][-/:]?|\p{Latin}-)")
 _CODE_GOES_ON = regex.compile(r"[-/:]\d|\p{Latin}+\d")
 _CLAUSE = regex.compile(r"(?r)(?:[^,;，；。:：]|(?<=\d),)*[:： ]*")

@@ -45,6 +45,8 @@ class Match:
             Said(terms_of(each, entry.line.conventions.language))
             for each in (entry.label, entry.column, entry.groups, entry.beside)
         )
+        if not any(term.concept or term.is_a_word for term in self.label.terms):
+            self.label, self.column = self.column, self.label  # A code or a date names nothing.
         self.near = Said([*self.label.terms, *self.column.terms, *self.groups.terms])
 
     @cached_property
@@ -63,8 +65,7 @@ class Match:
 
     @cached_property
     def is_exact(self) -> bool:
-        said = self.label if self.label.terms else self.column
-        asked = Said(self._ask.terms)
+        said, asked = self.label, Said(self._ask.terms)
         is_all = not _extra(said, asked) or (
             self._ask.concept == TOTAL and "with_tax" in said.concepts
         )
@@ -109,8 +110,6 @@ def _of_its_words(
     match: Match, ask: Ask, weights: dict[Term, float], allowed: Said, lacking: bool
 ) -> Signals:
     label, column = match.label, match.column
-    if not label.terms:
-        label, column = column, label
     foreign = any(term.concept not in _NEUTRAL and not allowed.has(term) for term in label.terms)
     covered = _share(weights, match.has)
     telling = sum(term.weight for term in label.terms if not term.key.isdigit()) or 1
