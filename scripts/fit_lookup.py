@@ -35,7 +35,7 @@ from groundwire.verification.lookup.signals import Signals
 
 FORMS = Path(__file__).with_name("lookup_forms.txt")
 DECAY = 0.5
-WORTH_WITHOUT_THE_ANSWER = 0.25
+WORTH_WITHOUT_THE_ANSWER, WORTH_OF_A_WRONG_VALUE = 0.25, 4
 # A signal counts only in its own direction, so that no chance pattern in the data turns it round.
 FOR = re.compile(
     "covered.*|exact.*|with_tax|hinted|label_used|likeness|legal_form|trade|over_an_address|repeated|same_time"
@@ -148,9 +148,9 @@ def of_the_forms() -> Iterator[Choice]:
             start += len(line) + 1
         for name, _, mark in (each.partition("=") for each in lacks.split()[1:]):
             kind: Kind = "number" if mark == "0" else "date" if mark else "text"
-            yield from choices(
-                "forms", lookup, Assertion("", "", fields=(in_words(name),)), kind, None
-            )
+            about = Assertion("", "", fields=(in_words(name),))
+            for each in choices("forms", lookup, about, kind, None):
+                yield each._replace(worth=WORTH_OF_A_WRONG_VALUE)
 
 
 def _kind(line: str, name: str) -> Kind:

@@ -119,7 +119,7 @@ def _of_its_words(
         "covered_by_label": _share(weights, label.has),
         "unrelated": not covered,
         # One word in place of another, as in "gross weight" for `net_weight`.
-        "swapped": bool(lacking and covered and _extra(label, allowed)),
+        "swapped": bool(lacking and covered and _extra(label, allowed)) and not ask.is_question,
         "narrower": bool(_extra(label, allowed)) and not (lacking or ask.is_question),
         "exact": match.is_exact,
         "label_used": 1 - min(_extra(label, allowed) / telling, 1),
