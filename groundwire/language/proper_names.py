@@ -10,7 +10,7 @@ from groundwire.language.lexicon import NOT_IN_A_WORD, listed
 Place = tuple[int, int]
 
 _WORD = r"(?:\p{Ll}{0,2}\p{Lu}|\d+\p{Sc}? ?(?=\p{Lu}))[\w&'’./-]*"
-_LINK = r"(?:&|of|of the|for|de|del|van|von|der|la|et|und|y|e)"
+_LINK = r"(?:&|of|of the|de|del|van|von|der|la|e)"
 _AFTER_A_NAME = regex.compile(r"[,;|(（]| [-–·•] | \d{2}| \S*[@:]")
 
 
@@ -33,7 +33,7 @@ def names_within(text: str) -> Iterator[Place]:
 
 def _without_full_stop(name: str) -> str:
     """That of "Inc." stays."""
-    return regex.sub(r"(?<=\p{L}{5}|\b(?:LLC|LLP|GmbH|PLC|plc|AG|KG))\.$", "", name)
+    return regex.sub(r"['’]s$|(?<=\p{L}{5}|\b(?:LLC|LLP|GmbH|PLC|plc|AG|KG))\.$", "", name)
 
 
 def _forms() -> str:
@@ -53,6 +53,6 @@ def _legal_form() -> regex.Pattern[str]:
 @cache
 def _run() -> regex.Pattern[str]:
     return regex.compile(
-        rf"(?<![\w.'’-]){_WORD}(?: (?:{_LINK} )?{_WORD}| and (?=Co\b|Company|Sons)|, ?{_forms()}"
-        rf"|(?<=and ){_WORD}| \(\p{{Lu}}[\p{{L}}.]*\)(?= \p{{Lu}})|, (?:[JS]r|Ph\.D|M\.D)\b\.?)*"
+        rf"(?<![\w.'’-]){_WORD}(?: (?:{_LINK} )?{_WORD}|(?:, {_WORD})? (?:and|AND|&) (?={_forms()})"
+        rf"{_WORD}|, ?{_forms()}| \(\p{{Lu}}[\p{{L}}.]*\)(?= \p{{Lu}})|, (?:[JS]r|Ph\.D|M\.D)\b\.?)*"
     )

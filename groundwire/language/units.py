@@ -246,7 +246,9 @@ def measure_asked(name: str, description: str = "") -> Measure:
         rf"(?i)\b(?:how many|number of|in|as an?) ({known.unit})(?! ?\d)", description
     )
     named = known.unit_of(counted[1]) if counted else None
-    return Measure(scale or said.scale, unit or named or said.unit)
+    # "What is the euro worth?" names a currency, but asks for none.
+    is_asked = regex.search(rf"(?i)(?:^|\bin |\bof |[(\[]|, ){known.unit}|%", description)
+    return Measure(scale or said.scale, unit or named or (said.unit if is_asked else None))
 
 
 _ALSO_WORDS = ("min", "sec", "second", "foot")

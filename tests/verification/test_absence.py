@@ -142,6 +142,7 @@ def extracted(world, text, name, value, description=""):
         ("Date of signature: 2018年6月21日", "start", "2018-06-21", ""),
         ("Data podpisania: 4 lipca 2019", "start", "2019-07-04", ""),
         ("Ricavi: 12,6 milioni", "revenue", 12600000, ""),
+        ("The euro is at 1.17 dollars.", "rate", 1.17, "What was the euro worth in 2022?"),
         ("The shop is open from 9am to 5pm.", "hours", "09:00-17:00", ""),
         ("The plan runs from 2020 to 2024.", "period", "2020/24", ""),
     ],

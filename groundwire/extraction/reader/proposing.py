@@ -17,6 +17,7 @@ from groundwire.extraction.reader.questions import cross_question, questions_for
 from groundwire.extraction.reader.values import may_hold, value_at, value_of
 from groundwire.extraction.reader.windows import Run, Windows, blanked, read
 from groundwire.language.identify import language_of
+from groundwire.language.labels import usual_description
 from groundwire.language.lexicon import ENGLISH
 from groundwire.language.words import keys_of
 from groundwire.runtime.threads import checkpoint
@@ -26,7 +27,7 @@ from groundwire.verification.local.findings import weighed
 from groundwire.verification.lookup import Options
 from groundwire.verification.lookup.entries import Entry, is_a_sentence
 from groundwire.verification.mentions import Mention
-from groundwire.verification.wording import answers_the_question
+from groundwire.verification.wording import answers_the_question, label_of
 
 _SURE, _SURE_TWICE = 0.9, 0.8
 _FURTHER_ROUNDS = 2
@@ -62,13 +63,21 @@ def _found(blank: Blank, windows: Windows, among: Collection[int]) -> list[Guess
     checkpoint()
     options = Options({}) if blank.kind == "boolean" else windows.options(blank, among)
     found = looked_up(blank, options)
-    if any(each.chance >= LIKELY for each in found):
+    labelled = [each for each in found if each.chance >= LIKELY]
+    # A clause under a heading holds the value, and a contract has more parties than one.
+    is_partial = any(
+        is_a_sentence(str(each.value)) and usual_description(label_of(blank.about))
+        for each in labelled
+    )
+    if labelled and not is_partial and not (blank.asks_for_names and len(labelled) == 1):
         return found
-    if options.best >= LIKELY and not blank.many and blank.kind != "choice":
+    if options.best >= LIKELY and not (labelled or blank.many) and blank.kind != "choice":
         return []  # Its entry has two readings, and whatever else there is means something else.
     is_foreign = {windows.language, language_of(blank.about.question or "")} - {ENGLISH, None}
     if is_foreign and blank.kind not in ("choice", "boolean"):
-        return [*in_the_answering_sentence(blank, windows.inquiry.evidence)] * (not blank.many)
+        return labelled or [*in_the_answering_sentence(blank, windows.inquiry.evidence)] * (
+            not blank.many
+        )
     found, entry = [], runner_up(blank, options)
     for question in questions_for(blank):
         found += confirmed(blank, [*_answers(question, blank, windows, among, entry)], entry)
@@ -77,7 +86,7 @@ def _found(blank: Blank, windows: Windows, among: Collection[int]) -> list[Guess
             found = sure if blank.asks_for_names else found
             break
     if blank.many or blank.kind in ("choice", "boolean"):
-        return found
+        return [*labelled, *found]
     best = sorted(found, key=lambda each: -round(each.chance, 1))
     if not best or best[0].chance < LIKELY:
         return looked_up(blank, windows.inquiry.lookup.stated(blank.about, blank.looked_up_as))

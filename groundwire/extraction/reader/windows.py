@@ -144,7 +144,17 @@ class Windows:
 
     def is_no_name(self, text: str) -> bool:
         """Whether the sources define it, or write all its words in lower case too."""
-        return keys_of(text) <= self._common_words or keys_of(text) in self._defined_terms
+        if (
+            " " not in text
+            and any(len(self._evidence.holding(key)) < 3 for key in keys_of(text))
+            and self.is_long
+        ):
+            return True  # One word that hardly recurs is a greeting or a label.
+        return (
+            len(text) < 2
+            or keys_of(text) <= self._common_words
+            or keys_of(text) in self._defined_terms
+        )
 
     @cached_property
     def definitions(self) -> dict[str, list[Entry]]:

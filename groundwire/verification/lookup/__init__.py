@@ -16,11 +16,13 @@ from pathlib import Path
 
 from groundwire.language.definitions import defined_by
 from groundwire.language.labels import are_opposed, other_names, terms_of
+from groundwire.language.lexicon import listed
 from groundwire.language.words import keys_of
 from groundwire.runtime.threads import checkpoint, stoppably
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Evidence, Line, Sources
 from groundwire.verification.lookup.asks import Ask, Kind, asks_for
+from groundwire.verification.lookup.contracts import PARTY, TERM, named_in, parties_in
 from groundwire.verification.lookup.entries import Entry, entries_of
 from groundwire.verification.lookup.letterheads import LABEL, as_a_name, letterheads
 from groundwire.verification.lookup.likeness import likenesses
@@ -103,7 +105,9 @@ class Lookup:
 
     def entries(self, line: Line) -> list[Entry]:
         if line not in self._entries:
-            self._entries[line] = entries_of(line, next(iter(self.evidence.before(line)), None))
+            own = entries_of(line, next(iter(self.evidence.before(line)), None))
+            is_a_row = line.cells and line.cells[0].column_headers
+            self._entries[line] = own if is_a_row else [*own, *named_in(line)]
         return self._entries[line]
 
     def matches(self, ask: Ask, among: Collection[int] | None = None) -> list[Match]:
@@ -115,6 +119,9 @@ class Lookup:
             entries = [as_a_name(each, documents[each.line.source]) for each in entries]
         if any(term.concept == LABEL for term in ask.terms):
             entries += self._letterheads
+        if any(term.concept == PARTY for term in ask.terms):  # "Receiving Party" is only a role.
+            is_all = len(ask.terms) == 1 or ask.is_question
+            entries = [e for e in entries if not (is_all and e.origin != "cell")] + self._parties
         own = (each for each in entries if ask.admits(each) and self._may_be_about(ask, each.line))
         asked = {term.key for term in ask.terms}
         found = (Match(each, ask) for each in own)
@@ -158,6 +165,10 @@ class Lookup:
             *self.evidence.best(own | keys_of(ask.hints), _MOST_LINES // 3),
             *sorted(labelled, key=lambda line: _distance(ask, line))[: _MOST_LINES // 2],
         ]
+        if ask.concept == TERM:
+            found += self.evidence.best(
+                keys_of(" ".join(listed("lasting")) + " year month"), _MOST_LINES // 3
+            )
         # A value may stand under its label, and a document's first lines have some that need none.
         following = (self.evidence.lines[each.index + 1 : each.index + 2] for each in found)
         indices = {
@@ -181,6 +192,13 @@ class Lookup:
         for number, source in enumerate(self._sources):
             keys[source["url"] or number].update(keys_of(f"{source['title']} {source['url']}"))
         return keys
+
+    @cached_property
+    def _parties(self) -> list[Entry]:
+        opening = (n for n, source in enumerate(self._sources) if not source.get("place"))
+        documents = dict.fromkeys(self._sources[n]["url"] or n for n in opening)
+        lines = groupby(self.evidence.lines, self._document)
+        return [e for name, own in lines if name in documents for e in parties_in([*own])]
 
     @cached_property
     def _letterheads(self) -> list[Entry]:

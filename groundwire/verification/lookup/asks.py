@@ -88,6 +88,8 @@ class Ask:
             return isinstance(quantity, Date) or bool(quantity and quantity.kind == "year")
         if self.kind == "date" or (usual == "date" and self.kind == "text"):
             return isinstance(quantity, Date)
+        if self.concept == "term" and not regex.search(r"\d", entry.mention.text) and not quantity:
+            return False
         if self.kind == "text" and usual != "amount":
             if quantity is None:
                 return usual != "code" or any(map(str.isdigit, entry.mention.text))

@@ -1,8 +1,8 @@
 """The values that a line offers, each with the words that say what it is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import takewhile
 from typing import Literal
 
@@ -10,13 +10,12 @@ import regex
 
 from groundwire.documents.model import Cell
 from groundwire.language.dates import Date
-from groundwire.language.definitions import defined_by
 from groundwire.language.figures import Figure
 from groundwire.language.identify import may_be_english
 from groundwire.language.labels import NUMBER, kind_of, terms_of
-from groundwire.language.lexicon import ENGLISH, any_of, listed, pattern_of
+from groundwire.language.lexicon import ENGLISH
 from groundwire.language.periods import Period, periods_in
-from groundwire.language.proper_names import names_within
+from groundwire.language.proper_names import has_legal_form
 from groundwire.language.units import scale_in_words
 from groundwire.schemas.places import Span
 from groundwire.verification.evidence import Line
@@ -27,21 +26,14 @@ Origin = Literal["cell", "line", "sentence", "english", "definition", "form", "l
 An `english` sentence is left to the reader, and its entries count only where that finds nothing."""
 
 _LONGEST_LABEL, _LONGEST_VALUE = 60, 200
-_NEAR_ITS_TERM = 40
 _WORDY = regex.compile(r"\p{L}{2}|\p{Han}")
+_HEADING = regex.compile(r"\D*\p{L}{3}\.|\d\d?\.(?:\d\.?)?")
 _PART = regex.compile(r"[^;]+")
 _NAMED = regex.compile(r"(?P<label>\p{L}[\p{L} .]{1,30}?) ?[:：] ?(?=\w)")
 _SENTENCE = regex.compile(r"(?:\b\p{Ll}{2,} .*){3}| \p{Ll}{2,}\b.*(?<!\.\p{Lu})[.!?]$|\p{Han}.*。")
 _IN_A_CODE = regex.compile(r"(?<=[\p{Latin}\d#][-/:]?|\p{Latin}-)")
 _CODE_GOES_ON = regex.compile(r"[-/:]\d|\p{Latin}+\d")
 _CLAUSE = regex.compile(r"(?r)(?:[^,;，；。:：]|(?<=\d),)*[:： ]*")
-_DESCRIBED = regex.compile(
-    r",? (?:an?|with|having|whose|who|which|located|residing|of(?= \d)|on behalf|and its)\b"
-    r"|,? \((?!\p{Lu}\S*\))"
-)
-_ROLE = regex.compile(
-    r",? as (?:the )?(?P<role>\p{L}+(?: (?!and\b)\p{L}+){0,2}?)(?=[,.;]| and| for| \(|$)"
-)
 _FORMS = {
     "email": regex.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
     "phone": regex.compile(r"\+\d[\d ().-]{7,}\d|\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b"),
@@ -103,8 +95,6 @@ class Entry:
 
 def entries_of(line: Line, before: Line | None) -> list[Entry]:
     found = list(_in_cells(line)) if line.cells else []
-    if not line.cells or not line.cells[0].table:
-        found += _defined(line)
     if not line.cells:
         found += _in_a_sentence(line) if is_a_sentence(line.text) else _loose(line, before)
     if line.cells and not line.cells[0].column_headers:  # A date that was taken for a label.
@@ -168,11 +158,15 @@ def _is_telling(cell: str) -> bool:
 
 def _loose(line: Line, before: Line | None) -> Iterator[Entry]:
     """A line that is no sentence has its label at its start, or else in the line above."""
-    is_label = before and len(before.text) < _LONGEST_LABEL and not regex.search(r"\d", before.text)
-    label = before.text if before and is_label and not before.cells else ""
-    for part in _PART.finditer(line.text):
+    above = before.text if before and not before.cells else ""
+    label = above if len(above) < _LONGEST_LABEL and not regex.search(r"\d|\.$", above) else ""
+    # In a contract, what follows a heading is a clause's number or the next heading.
+    if _HEADING.fullmatch(line.text) and not has_legal_form(line.text):
+        return
+    for number, part in enumerate(_PART.finditer(line.text)):
         place = Span(*part.span()).stripped(line.text)
-        yield from _in_a_part(Entry(Mention(line, *place), label, "line"))
+        found = _in_a_part(Entry(Mention(line, *place), label, "line"))
+        yield from (e for e in found if e.quantity or not number or e.label != label)
         label = part[0] if _WORDY.search(part[0]) else label
 
 
@@ -206,7 +200,10 @@ def _in_a_part(whole: Entry) -> Iterator[Entry]:
     # With no colon, only a known label shows where it ends: "Invoice no R-41".
     terms = terms_of(whole.mention.text[:_LONGEST_LABEL])
     concept = terms[0].concept if terms and terms[0].start == 0 else None
-    if kind_of(concept) in ("name", "code") and concept != NUMBER and not whole.cell:
+    is_known = kind_of(concept) == "code" or (
+        kind_of(concept) == "name" and terms[1:2] and terms[1].concept == concept
+    )
+    if is_known and concept != NUMBER and not whole.cell:
         *_, last = takewhile(lambda term: term.concept == concept, terms)
         value = Span(start + last.end, end).stripped(line.text, " .:：#°º")
         if value.of(line.text):
@@ -237,39 +234,3 @@ def _in_a_sentence(line: Line) -> Iterator[Entry]:
         elif stated := _stating().fullmatch(lead):
             yield Entry(words, stated[1], "english", quantity, beside=rest, is_whole=False)
         done = words.end
-
-
-def _defined(line: Line) -> Iterator[Entry]:
-    """A term is the label of what it stands for, and a role that of whoever has it."""
-    text = line.text
-    among = pattern_of("between").search(text)
-    for term, start, end, follows in defined_by(text):
-        found = quantities_in(line, Span(start, end))
-        near = found if follows else [each for each in found if end - each.end < _NEAR_ITS_TERM]
-        for quantity in near[:3] if follows else near[-1:]:
-            yield Entry(words_of(line, quantity), term, "definition", quantity, is_whole=False)
-        is_party = bool(among and among.end() <= end and not follows)
-        start = max(start, among.end()) if among and is_party else start
-        for name in _named(line, Span(start, end), follows)[:1]:
-            yield Entry(name, term, "definition", groups="party" * is_party)
-    done = 0
-    for role in _ROLE.finditer(text) if " as " in text else ():
-        for name in _named(line, Span(done, role.start()), follows=False)[:1]:
-            yield Entry(name, role["role"], "definition")
-        done = role.end()
-
-
-def _named(line: Line, span: Span, follows: bool) -> Sequence[Mention]:
-    """The name at its start, or else the last one before the words that describe it."""
-    text = span.of(line.text)
-    names = [Mention(line, *Span(*each).moved(span.start)) for each in names_within(text)]
-    names = [each for each in names if not overlaps(each, line.dates)]  # type: ignore[arg-type]
-    if follows:
-        return [each for each in names if each.start - span.start <= len("the ")]
-    ends = {span.start + each.start() for each in _DESCRIBED.finditer(text)} | {span.end}
-    return [each for each in names if each.end in ends or each.end + 1 in ends]
-
-
-@cache
-def _stating() -> regex.Pattern[str]:
-    return regex.compile(rf"(.*) {any_of(listed('stating'))} ")
