@@ -54,5 +54,6 @@ def _legal_form() -> regex.Pattern[str]:
 def _run() -> regex.Pattern[str]:
     return regex.compile(
         rf"(?<![\w.'’-]){_WORD}(?: (?:{_LINK} )?{_WORD}|(?:, {_WORD})? (?:and|AND|&) (?={_forms()})"
-        rf"{_WORD}|, ?{_forms()}| \(\p{{Lu}}[\p{{L}}.]*\)(?= \p{{Lu}})|, (?:[JS]r|Ph\.D|M\.D)\b\.?)*"
+        rf"{_WORD}|, ?{_forms()}| \(\p{{Lu}}[\p{{L}}.]*\)(?= \p{{Lu}})"
+        r"|, (?:[JS]r|Ph\.D|M\.D)\b\.?)*"
     )

@@ -53,7 +53,9 @@ def _states(sentence: str, value: Value) -> bool:
         return all(_states(sentence, item) for item in value)
     if isinstance(value, str):
         return _names(sentence, value)
-    return any(value in (*each.values, *each.readings) for each in numbers_in(sentence))
+    found = (each for each in numbers_in(sentence) if each.role != "reference")
+    alone = (each for each in found if not regex.match(r"\p{Ll}", sentence[: each.start][-1:]))
+    return any(value in (*each.values, *each.readings) for each in alone)
 
 
 def _names(sentence: str, name: str) -> bool:

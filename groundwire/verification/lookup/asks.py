@@ -8,6 +8,7 @@ import regex
 
 from groundwire.language.conventions import Conventions
 from groundwire.language.dates import Date, dates_in
+from groundwire.language.figures import Figure
 from groundwire.language.identify import language_of
 from groundwire.language.labels import NUMBER, Term, concept_of, kind_of, terms_of
 from groundwire.language.periods import Period, periods_in
@@ -88,8 +89,8 @@ class Ask:
             return isinstance(quantity, Date) or bool(quantity and quantity.kind == "year")
         if self.kind == "date" or (usual == "date" and self.kind == "text"):
             return isinstance(quantity, Date)
-        if self.concept == "term" and not regex.search(r"\d", entry.mention.text) and not quantity:
-            return False
+        if self.concept == "term" and self.kind == "text":
+            return isinstance(quantity, Figure) and quantity.kind == "duration"
         if self.kind == "text" and usual != "amount":
             if quantity is None:
                 return usual != "code" or any(map(str.isdigit, entry.mention.text))

@@ -48,7 +48,9 @@ def parties_in(lines: Sequence[Line]) -> list[Entry]:
     terms = {each.term.casefold() for line in opening for each in defined_by(line.text)}
 
     def is_a_name(name: Mention) -> bool:
-        return has_legal_form(name.text) or (" " in name.text and name.text.casefold() not in terms)
+        words = name.text.casefold()
+        is_a_term = words in terms or " of the " in words
+        return not is_a_term and (has_legal_form(name.text) or " " in words)
 
     listed = ([*filter(is_a_name, _between(line))] for line in opening)
     firms = ([*_nicknamed(line)] for line in opening)
@@ -60,7 +62,8 @@ def _between(line: Line) -> Iterator[Mention]:
     """The name after "between", and each that follows an "and" or a closing bracket."""
     among = pattern_of("between").search(line.text)
     starts = regex.compile(rf"(?<=(?:{pattern_of('and').pattern}|\)[,;]?|^) ?(?:the )?)", regex.I)
-    rest = line.text[among.end() :].lstrip(" :") if among else ""
+    is_preamble = among and pattern_of("agreeing").search(line.text, 0, among.start())
+    rest = line.text[among.end() :].lstrip(" :") if among and is_preamble else ""
     for start, end in names_within(rest):
         is_aside = rest.count("(", 0, start) > rest.count(")", 0, start)
         if starts.match(rest, start) and not is_aside:

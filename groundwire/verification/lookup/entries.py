@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 from typing import Literal
 
@@ -13,7 +13,7 @@ from groundwire.language.dates import Date
 from groundwire.language.figures import Figure
 from groundwire.language.identify import may_be_english
 from groundwire.language.labels import NUMBER, kind_of, terms_of
-from groundwire.language.lexicon import ENGLISH
+from groundwire.language.lexicon import ENGLISH, any_of, listed
 from groundwire.language.periods import Period, periods_in
 from groundwire.language.proper_names import has_legal_form
 from groundwire.language.units import scale_in_words
@@ -234,3 +234,8 @@ def _in_a_sentence(line: Line) -> Iterator[Entry]:
         elif stated := _stating().fullmatch(lead):
             yield Entry(words, stated[1], "english", quantity, beside=rest, is_whole=False)
         done = words.end
+
+
+@cache
+def _stating() -> regex.Pattern[str]:
+    return regex.compile(rf"(.*) {any_of(listed('stating'))} ")

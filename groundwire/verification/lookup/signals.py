@@ -102,7 +102,12 @@ def signals_of(
             "to_be_computed": any(term.key in keys_listed("computing") for term in lacking),
         }
 
-    related = (m for m in matches if any(map(m.has, telling)) or likeness(m.entry) > _UNRELATED)
+    def is_related(match: Match) -> bool:
+        """What else a row says may answer a question, but it is no field's label."""
+        has = match.has if ask.is_question else match.near.has
+        return any(map(has, telling)) or likeness(match.entry) > _UNRELATED
+
+    related = filter(is_related, matches)
     return {match.entry: signals(match) for match in related}
 
 
