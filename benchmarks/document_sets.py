@@ -6,6 +6,7 @@ tatqa     TAT-QA's pages (Zhu and others, CC BY 4.0) as JSONL, written out as HT
 receipts  A checkout of zzzDavid/ICDAR-2019-SROIE. Receipts 000 to 299, laid out as PDF pages.
 photos    The same receipts' photos.
 invoices  A folder that benchmarks.made_invoices has filled.
+real_invoices  A checkout of invoice-x/invoice2data (MIT), for its tests' PDFs. None is held out.
 ndas      A checkout of applicaai/kleister-nda.
 reports   A checkout of ContextualAI/extract-bench: the 10-Qs of ADP, Cisco and Dell.
 credit    The same checkout's credit agreements.
@@ -154,6 +155,19 @@ def invoices(folder: Path, work: Path) -> Iterator[Case]:
         yield Case(folder / name, Invoice, values, int(re.sub(r"\D", "", name)) % 2 == 1)
 
 
+def real_invoices(checkout: Path, work: Path) -> Iterator[Case]:
+    names = {
+        "vendor": "issuer",
+        "invoice_number": "invoice_number",
+        "date": "date",
+        "total": "amount",
+    }
+    for file in sorted(checkout.glob("tests/compare/*.pdf")):
+        known = json.loads(file.with_suffix(".json").read_bytes())[0]
+        gold = {name: known[key] for name, key in names.items() if key in known}
+        yield Case(file, Invoice, gold, False)
+
+
 class Nda(BaseModel):
     effective_date: date | None = None
     jurisdiction: str | None = None
@@ -215,4 +229,7 @@ def _saved(path: Path, content: bytes) -> Path:
     return path
 
 
-SETS = {each.__name__: each for each in (tatqa, receipts, photos, invoices, ndas, reports, credit)}
+SETS = {
+    each.__name__: each
+    for each in (tatqa, receipts, photos, invoices, real_invoices, ndas, reports, credit)
+}

@@ -1,6 +1,7 @@
 """Fit the weights by which a value is found by its label: a choice among entries, or of none.
 
-python -m scripts.fit_lookup tatqa=PAGES receipts=CHECKOUT invoices=FOLDER reports=CHECKOUT
+python -m scripts.fit_lookup tatqa=PAGES receipts=CHECKOUT invoices=FOLDER reports=CHECKOUT \\
+    real_invoices=CHECKOUT
 
 `benchmarks.document_sets` describes the sets. Only their tuning parts are seen. Each case is used
 a second time without its right entries, so that the weights learn when to give nothing.
@@ -34,13 +35,21 @@ from groundwire.verification.lookup.entries import Entry
 from groundwire.verification.lookup.signals import Signals
 
 FORMS = Path(__file__).with_name("lookup_forms.txt")
+ABSENT: dict[str, Kind] = {
+    **dict.fromkeys(
+        ["warranty", "contract number", "bank branch", "department", "project"], "text"
+    ),
+    **dict.fromkeys(["approver", "tracking number", "carrier", "job title", "region"], "text"),
+    **dict.fromkeys(["late fee", "interest rate", "credit limit", "tip", "weight"], "number"),
+    **dict.fromkeys(["renewal date", "approval date"], "date"),
+}
 DECAY = 0.5
 WORTH_WITHOUT_THE_ANSWER, WORTH_OF_A_WRONG_VALUE = 0.25, 4
 # A signal counts only in its own direction, so that no chance pattern in the data turns it round.
 FOR = re.compile(
-    "covered.*|exact.*|with_tax|hinted|label_used|likeness|legal_form|trade|over_an_address|repeated|same_time"
+    "covered.*|exact.*|with_tax|hinted|label_used|likeness|legal_form|trade|over_an_address|own_domain|same_time"
 )
-EITHER = re.compile("bias|question|from_.*|is_total|unrelated")
+EITHER = re.compile("bias|question|from_.*|is_total|repeated|unrelated")
 
 
 class Choice(NamedTuple):
@@ -92,8 +101,12 @@ def of_a_case(group: str, case: Case) -> Iterator[Choice]:
         gold = case.gold[""] if case.neighbours else None
         yield from choices(group, lookup, Assertion("", "", case.question), "text", gold)
         return
+    if group in ("receipts", "invoices", "real_invoices"):
+        for name, absent in random.Random(case.file.name).sample(sorted(ABSENT.items()), 2):
+            about = Assertion("", "", fields=(name,))
+            yield from choices("absent", lookup, about, absent, None)
     for name, field in root_field(case.schema.model_json_schema()).members.items():
-        if not field.item and (case.gold[name] is not None or group != "reports"):
+        if not field.item and name in case.gold:
             kind: Kind = (
                 "date" if field.formats else "number" if "number" in field.types else "text"
             )

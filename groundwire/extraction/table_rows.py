@@ -75,18 +75,14 @@ def taken(rows: Rows, windows: Windows, question: str | None) -> list[Candidate]
             "Ask for all its rows, or use a chat model."
         )
         return []
+    own = [(grid, row, columns) for grid, columns in tables for row in _items_in(grid, columns)]
     items = [
         (grid, row, candidate)
-        for grid, columns in tables
-        for row in stoppably(grid.rows)
-        if not any(names_a_total(held.cell.text) for held in [*row.values()][:2])
-        if (
-            candidate := _item(
-                innermost, {b: row[n] for b, n in columns.items() if n in row}, windows
-            )
-        )
+        for grid, row, columns in stoppably(own)
+        for cells in [{blank: row[n] for blank, n in columns.items() if n in row}]
+        if (candidate := _item(innermost, cells, windows))
     ]
-    if left := sum(len(grid.rows) for grid, _ in tables) - len(items) - _totals(tables):
+    if left := len(own) - len(items):
         name = ".".join(innermost.item.path) or "the list"
         warn(f"{left} of the table's rows lack a value that {name} requires, and were left out.")
     if unread := sum(max(grid.table.rows - len(grid.rows), 0) for grid, _ in tables):
@@ -94,9 +90,13 @@ def taken(rows: Rows, windows: Windows, question: str | None) -> list[Candidate]
     return list(_grouped(rows, items, windows)) if rows.inner else [each for *_, each in items]
 
 
-def _totals(tables: Sequence[tuple[Grid, object]]) -> int:
-    firsts = ([*row.values()][:2] for grid, _ in tables for row in grid.rows)
-    return sum(any(names_a_total(held.cell.text) for held in each) for each in firsts)
+def _items_in(grid: Grid, columns: Mapping[Blank, int]) -> Iterator[Row]:
+    """A total is none. Nor is a lone text among full rows, which is a remark on the one above."""
+    is_full = any(len(row) > 2 for row in grid.rows) and len(columns) > 1
+    for row in grid.rows:
+        is_a_total = any(names_a_total(held.cell.text) for held in [*row.values()][:2])
+        if not is_a_total and not (is_full and len(row) == 1):
+            yield row
 
 
 def _tables_for(rows: Rows, grids: Sequence[Grid]) -> list[tuple[Grid, dict[Blank, int]]]:

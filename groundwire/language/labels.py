@@ -73,7 +73,7 @@ def concept_of(label: str) -> str | None:
 
 
 def kind_of(concept: str | None) -> str | None:
-    """ "name", "code", "date" or "amount"."""
+    """ "name", "words", "code", "date" or "amount"."""
     kinds = languages()[ENGLISH].table("kinds")
     return next((kind for kind, concepts in kinds.items() if concept in concepts), None)
 

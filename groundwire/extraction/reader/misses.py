@@ -9,7 +9,7 @@ from groundwire.fields import Field
 from groundwire.runtime.events import warn
 
 _MOST_NAMED = 8
-_WORTH_NAMING = 0.05
+_WORTH_NAMING = 0.15
 
 
 def tell_of_misses(

@@ -10,7 +10,7 @@ from groundwire.verification.local.findings import Finding
 from groundwire.verification.local.inquiry import Inquiry
 from groundwire.verification.lookup import LIKELY, Options
 from groundwire.verification.lookup.asks import Kind
-from groundwire.verification.lookup.entries import Entry
+from groundwire.verification.lookup.entries import Entry, is_a_sentence
 from groundwire.verification.mentions import Mention, Sought
 
 _SUREST = 0.99
@@ -38,7 +38,8 @@ def examine_cell(
     weighed = chance / (1 - (1 - _WORTH_OF_NONE) * options.of_none)
     if best and weighed >= LIKELY:
         return found_at(best, weighed)
-    if not all(each.line.cell_at(each.start) for each in mentions):
+    cells = (each.line.cell_at(each.start) for each in mentions)
+    if not all(cell and not is_a_sentence(cell.text) for cell in cells):
         return None  # A sentence may say it.
     is_close = weighed > _OF_NOTE and theirs >= chance
     if rival and (is_close or theirs > max(_CLEARLY_BETTER * chance, _OF_NOTE)):
@@ -90,6 +91,8 @@ def kind_of(assertion: Assertion, sought: Sought) -> Kind:
 
 def states(entry: Entry, sought: Sought, mentions: Sequence[Mention]) -> bool:
     """Words must be most of the entry: "Birch" is not what "Acme, not Birch" says."""
+    if entry.meant:
+        return entry.meant == sought.text
     line, start, end = entry.mention
     inside = [m for m in mentions if m.line is line and m.start < end and start < m.end]
     if entry.quantity or not inside:

@@ -23,8 +23,8 @@ from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Evidence, Line, Sources
 from groundwire.verification.lookup.asks import Ask, Kind, asks_for
 from groundwire.verification.lookup.contracts import PARTY, TERM, named_in, parties_in
-from groundwire.verification.lookup.entries import Entry, entries_of
-from groundwire.verification.lookup.letterheads import LABEL, as_a_name, letterheads
+from groundwire.verification.lookup.entries import Entry, currencies_in, entries_of
+from groundwire.verification.lookup.letterheads import LABEL, as_a_name, domains_in, letterheads
 from groundwire.verification.lookup.likeness import likenesses
 from groundwire.verification.lookup.signals import Match, Said, Signals, signals_of
 from groundwire.verification.lookup.tables import Grid, grids_in
@@ -119,6 +119,8 @@ class Lookup:
             entries = [as_a_name(each, documents[each.line.source]) for each in entries]
         if any(term.concept == LABEL for term in ask.terms):
             entries += self._letterheads
+        if ask.concept == "currency":
+            entries += [each for line in lines for each in currencies_in(line)]
         if any(term.concept == PARTY for term in ask.terms):  # "Receiving Party" is only a role.
             is_all = len(ask.terms) == 1 or ask.is_question
             entries = [e for e in entries if not (is_all and e.origin != "cell")] + self._parties
@@ -126,6 +128,8 @@ class Lookup:
         asked = {term.key for term in ask.terms}
         found = (Match(each, ask) for each in own)
         matches = [each for each in found if not are_opposed(asked, each.near.keys)]
+        if any(each.is_exact and each.entry.origin == "cell" for each in matches):
+            matches = [each for each in matches if each.entry.origin not in ("form", "letterhead")]
         nearest = sorted(matches, key=lambda m: (not m.is_exact, -sum(map(m.has, ask.terms))))
         kept = set(nearest[:_MOST_ENTRIES])
         return [each for each in matches if each in kept]
@@ -203,12 +207,14 @@ class Lookup:
     @cached_property
     def _letterheads(self) -> list[Entry]:
         sources = groupby(stoppably(self.evidence.lines), lambda line: line.source)
-        return [
+        found = [
             entry
             for number, lines in sources
             for opens in [not self._sources[number].get("place")]
             for entry in letterheads(list(lines), self.evidence.documents[number], opens)
         ]
+        domains = domains_in(line.text for line in self.evidence.lines[:_MOST_SIFTED])
+        return [replace(each, domains=domains) for each in found]
 
 
 def _distance(ask: Ask, line: Line) -> float:

@@ -24,6 +24,7 @@ _FOR_A_NAME = regex.compile(r"(?i)^(?:who|whom)\b|\b(?:name|company|firm)$")
 _FOR_A_SHARE = regex.compile(r"(?i)\b(?:rate|ratio|margin|proportion|share|growth|yield|pct)\b")
 _FOR_A_YEAR = regex.compile(r"(?i)\b(?:year|when|date|built|born|vintage|\p{L}{3,}ed)\b")
 _FOR_A_TIME = regex.compile(r"(?i)^when\b|\b(?:which|what) (?:fiscal )?(?:year|date)")
+_LONGEST_CURRENCY = 20
 _WHOSE = ("company", "company name", "business", "business name", "organisation", "organization")
 
 
@@ -89,11 +90,21 @@ class Ask:
             return isinstance(quantity, Date) or bool(quantity and quantity.kind == "year")
         if self.kind == "date" or (usual == "date" and self.kind == "text"):
             return isinstance(quantity, Date)
+        if self.concept == "currency":
+            return (
+                entry.meant != ""
+                or len(entry.mention.text) <= _LONGEST_CURRENCY
+                and concept_of(entry.label or entry.column) == "currency"
+            )
+        if self.concept == "quantity" and isinstance(quantity, Figure) and quantity.own.unit:
+            return self.kind == "number" and quantity.own.unit.kind not in (MONEY, SHARE)
         if self.concept == "term" and self.kind == "text":
             return isinstance(quantity, Figure) and quantity.kind == "duration"
         if self.kind == "text" and usual != "amount":
             if quantity is None:
                 return usual != "code" or any(map(str.isdigit, entry.mention.text))
+            if usual == "words" or (usual == "code" and isinstance(quantity, Date)):
+                return False
             return not self.is_for_a_name and (entry.is_whole or entry.origin != "cell")
         if quantity is None or isinstance(quantity, Date):
             return bool(quantity and quantity.part("year") and self._may_be_for_a_year)

@@ -57,6 +57,10 @@ class Entry:
     """What else its row says."""
     is_whole: bool = True
     """False for a figure or a date that is only a part of its cell."""
+    domains: frozenset[str] = frozenset()
+    """For a letterhead: the names in its document's web and mail addresses."""
+    meant: str = ""
+    """What its words stand for, as "€" does for EUR."""
 
     @property
     def line(self) -> Line:
@@ -72,7 +76,7 @@ class Entry:
     @property
     def wording(self) -> str:
         """As text. A figure has the scale that its table gives it."""
-        figure, text = self.quantity, self.mention.text
+        figure, text = self.quantity, self.meant or self.mention.text.removeprefix("#").strip()
         if isinstance(figure, Figure) and figure.scale > 1 and not figure.own.scale:
             return f"{text} {scale_in_words(figure.scale, self.line.conventions.language)}"
         return text
@@ -90,7 +94,7 @@ class Entry:
             return self.quantity.values[0]
         if self.quantity:
             return self.quantity.readings
-        return regex.sub(r"\W", "", self.mention.text).casefold()
+        return self.meant or regex.sub(r"\W", "", self.mention.text).casefold()
 
 
 def entries_of(line: Line, before: Line | None) -> list[Entry]:
@@ -104,6 +108,13 @@ def entries_of(line: Line, before: Line | None) -> list[Entry]:
         places = (each.span() for each in form.finditer(line.text))
         found += [Entry(Mention(line, *place), name, "form") for place in places]
     return found
+
+
+def currencies_in(line: Line) -> Iterator[Entry]:
+    """That of each amount. A dollar sign does not say which dollar, and stays a sign."""
+    for figure in line.numbers:
+        if (unit := figure.own.unit) and unit.currency:
+            yield Entry(words_of(line, figure), "currency", "form", meant=unit.currency)
 
 
 def is_a_sentence(text: str) -> bool:

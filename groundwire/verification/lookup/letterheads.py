@@ -1,6 +1,6 @@
 """Whose a document is. It says so at its head, with no label."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import regex
@@ -16,6 +16,8 @@ from groundwire.verification.mentions import Mention
 LABEL = "vendor"
 
 _LINES = 8
+_DOMAIN = regex.compile(r"(?:@|www\.|https?://(?:www\.)?)([\w-]{3,})\.\p{L}")
+_ANYBODYS = {"gmail", "yahoo", "hotmail", "outlook", "facebook", "instagram"}
 _LETTERS = regex.compile(r"\p{L}{3}|\p{Han}{2}")
 
 
@@ -36,12 +38,17 @@ def letterheads(lines: Sequence[Line], document: Document, opens: bool) -> Itera
             name = entry.mention.text
             headers = [header.text for header in cell.headers] if cell else []
             is_labelled = addressed or any(map(_names_a_role, headers))
-            addressed = _names_a_role(name)
+            addressed = _names_a_role(name) or (not cell and _names_a_role(line.text.rstrip(":")))
             if is_labelled or addressed or is_a_title(name) or not _LETTERS.search(name):
                 continue
             if (is_high and ":" not in name) or has_legal_form(name):
                 below = (each.text for each in lines[number + 1 : number + 2])
                 yield replace(entry, beside=" ".join([line.text[entry.mention.end :], *below]))
+
+
+def domains_in(texts: Iterable[str]) -> frozenset[str]:
+    found = (each for text in texts for each in _DOMAIN.findall(text.lower()))
+    return frozenset(each.replace("-", "") for each in found) - _ANYBODYS
 
 
 def as_a_name(entry: Entry, document: Document) -> Entry:

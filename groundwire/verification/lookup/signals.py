@@ -10,7 +10,7 @@ import regex
 from groundwire.language.figures import Figure
 from groundwire.language.labels import NUMBER, TOTAL, Term, kind_of, terms_of
 from groundwire.language.proper_names import has_legal_form
-from groundwire.language.words import keys_listed, keys_of
+from groundwire.language.words import keys_listed, keys_of, pieces_of
 from groundwire.verification.lookup.asks import Ask
 from groundwire.verification.lookup.entries import Entry
 
@@ -123,6 +123,7 @@ def _of_its_words(
         "covered": covered,
         "covered_by_label": _share(weights, label.has),
         "unrelated": not covered,
+        "unrelated_words": not covered and match.entry.quantity is None,
         # One word in place of another, as in "gross weight" for `net_weight`.
         "swapped": bool(lacking and covered and _extra(label, allowed)) and not ask.is_question,
         "narrower": bool(_extra(label, allowed)) and not (lacking or ask.is_question),
@@ -159,6 +160,9 @@ def _of_its_kind(entry: Entry, ask: Ask) -> Signals:
         signals["legal_form"] = has_legal_form(name)
         signals["trade"] = bool(keys_of(name) & keys_listed("trades"))
         signals["over_an_address"] = bool(regex.search(r"\d", entry.beside))
+        letters = "".join(pieces_of(name))
+        is_its = any(each in letters or letters[:8] in each for each in entry.domains)
+        signals["own_domain"], signals["other_domain"] = is_its, bool(entry.domains) and not is_its
         signals["digits"] = bool(regex.search(r"\d", name))
         signals["one_word"] = " " not in name and name.isascii()
     return signals

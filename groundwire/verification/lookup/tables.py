@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from groundwire.documents.model import Cell, Table
-from groundwire.language.labels import TOTAL, terms_of
+from groundwire.language.labels import TOTAL, concept_of, terms_of
 from groundwire.runtime.threads import stoppably
 from groundwire.schemas.places import Span
 from groundwire.verification.evidence import Evidence, Line, Sources
@@ -23,7 +23,7 @@ FITS = 0.5
 
 _SAMPLE = 30
 _MOSTLY = 0.6
-_CLEAR = 0.75
+_NEAR, _CLEAR = 0.6, 0.75
 # In a row of goods, "Total" is its amount.
 _ALIKE = {TOTAL: "amount", "amount": TOTAL}
 
@@ -68,7 +68,13 @@ class Grid:
             found = [_by_words(ask, header, language) for header in self.headers]
             if max(found, default=1) < _CLEAR:
                 near = likenesses(ask.words, self.headers, {language})
-                found = [max(a, min(b, _CLEAR - 0.01)) for a, b in zip(found, near, strict=True)]
+                # The model finds any two headers of an invoice rather alike.
+                is_other = [bool(ask.concept and concept_of(each)) for each in self.headers]
+                near = [
+                    0 if no or e < _NEAR else min(e, _CLEAR - 0.01)
+                    for e, no in zip(near, is_other, strict=True)
+                ]
+                found = [*map(max, found, near)]
             self._fits[ask] = [each * self._may_hold(ask, n) for n, each in enumerate(found)]
         return self._fits[ask]
 
