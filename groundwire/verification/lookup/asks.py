@@ -91,11 +91,8 @@ class Ask:
         if self.kind == "date" or (usual == "date" and self.kind == "text"):
             return isinstance(quantity, Date)
         if self.concept == "currency":
-            return (
-                entry.meant != ""
-                or len(entry.mention.text) <= _LONGEST_CURRENCY
-                and concept_of(entry.label or entry.column) == "currency"
-            )
+            is_named = concept_of(entry.label or entry.column) == "currency"
+            return is_named and bool(entry.meant or len(entry.mention.text) <= _LONGEST_CURRENCY)
         if self.concept == "quantity" and isinstance(quantity, Figure) and quantity.own.unit:
             return self.kind == "number" and quantity.own.unit.kind not in (MONEY, SHARE)
         if self.concept == "term" and self.kind == "text":

@@ -12,7 +12,7 @@ from groundwire.documents.model import Cell
 from groundwire.language.dates import Date
 from groundwire.language.figures import Figure
 from groundwire.language.identify import may_be_english
-from groundwire.language.labels import NUMBER, kind_of, terms_of
+from groundwire.language.labels import NUMBER, is_a_title, kind_of, terms_of
 from groundwire.language.lexicon import ENGLISH, any_of, listed
 from groundwire.language.periods import Period, periods_in
 from groundwire.language.proper_names import has_legal_form
@@ -30,6 +30,9 @@ _WORDY = regex.compile(r"\p{L}{2}|\p{Han}")
 _HEADING = regex.compile(r"\D*\p{L}{3}\.|\d\d?\.(?:\d\.?)?")
 _PART = regex.compile(r"[^;]+")
 _NAMED = regex.compile(r"(?P<label>\p{L}[\p{L} .]{1,30}?) ?[:：] ?(?=\w)")
+_TITLED = regex.compile(
+    r"(?i)(?P<title>\p{L}+(?: \p{L}{3,})?) (?:(?:n[or°º]\.?|#) ?)?(?P<code>(?=[\p{L}/-]*\d{3})[\w/-]{5,})"
+)
 _SENTENCE = regex.compile(r"(?:\b\p{Ll}{2,} .*){3}| \p{Ll}{2,}\b.*(?<!\.\p{Lu})[.!?]$|\p{Han}.*。")
 _IN_A_CODE = regex.compile(r"(?<=[\p{Latin}\d#][-/:]?|\p{Latin}-)")
 _CODE_GOES_ON = regex.compile(r"[-/:]\d|\p{Latin}+\d")
@@ -207,6 +210,10 @@ def _in_a_part(whole: Entry) -> Iterator[Entry]:
     if named := _NAMED.match(line.text, start, end):
         value = Mention(line, named.end(), end)
         yield replace(whole, mention=value, label=named["label"], origin="line", column="")
+        return
+    if (titled := _TITLED.match(line.text, start, end)) and is_a_title(titled["title"]):
+        value, named = Mention(line, *titled.span("code")), f"{titled['title']} no"
+        yield replace(whole, mention=value, label=named, origin="line", column="", groups="")
         return
     # With no colon, only a known label shows where it ends: "Invoice no R-41".
     terms = terms_of(whole.mention.text[:_LONGEST_LABEL])

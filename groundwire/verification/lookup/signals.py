@@ -45,7 +45,8 @@ class Match:
             Said(terms_of(each, entry.line.conventions.language))
             for each in (entry.label, entry.column, entry.groups, entry.beside)
         )
-        if not any(term.concept or term.is_a_word for term in self.label.terms):
+        is_a_code = regex.fullmatch(r"\S*\d{3}\S*", entry.label)
+        if is_a_code or not any(term.concept or term.is_a_word for term in self.label.terms):
             self.label, self.column = self.column, self.label  # A code or a date names nothing.
         self.near = Said([*self.label.terms, *self.column.terms, *self.groups.terms])
 
