@@ -104,7 +104,7 @@ def test_auto_is_local_beside_the_embedded_model(settings, local):
     ("value", "sources", "cause"),
     [
         (1, [], "no source text"),
-        (1, [{"content": "x"}], "mapping with a string as its text"),
+        (1, [{"content": "x"}], "or a mapping with text"),
         (1, None, "NoneType"),
         (object(), "x", "cannot be written as JSON"),
         ([1] * 2001, "x", "in parts"),

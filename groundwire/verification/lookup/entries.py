@@ -31,7 +31,8 @@ _HEADING = regex.compile(r"\D*\p{L}{3}\.|\d\d?\.(?:\d\.?)?")
 _PART = regex.compile(r"[^;]+")
 _NAMED = regex.compile(r"(?P<label>\p{L}[\p{L} .]{1,30}?) ?[:：] ?(?=\w)")
 _TITLED = regex.compile(
-    r"(?i)(?P<title>\p{L}+(?: \p{L}{3,})?) (?:(?:n[or°º]\.?|#) ?)?(?P<code>(?=[\p{L}/-]*\d{3})[\w/-]{5,})"
+    r"(?i)(?P<title>\p{L}+(?: \p{L}{3,})?) (?:(?:n[or°º]\.?|#) ?)?"
+    r"(?P<code>(?=[\p{L}/-]*\d{3})[\w/-]{5,})"
 )
 _SENTENCE = regex.compile(r"(?:\b\p{Ll}{2,} .*){3}| \p{Ll}{2,}\b.*(?<!\.\p{Lu})[.!?]$|\p{Han}.*。")
 _IN_A_CODE = regex.compile(r"(?<=[\p{Latin}\d#][-/:]?|\p{Latin}-)")
