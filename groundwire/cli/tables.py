@@ -43,6 +43,9 @@ _OPTIONS = (
     click.option(
         "--cluster", metavar="ADDRESS", help="A Dask scheduler, whose workers do the rows."
     ),
+    click.option(
+        "--estimate", is_flag=True, help="Only tell the calls and tokens that it would take."
+    ),
     restart_option,
     click.option("--overwrite", is_flag=True, help="Replace the output, whatever it holds."),
 )
@@ -61,11 +64,19 @@ def run_table(
     output: Path | None,
     **options: Any,
 ) -> None:
+    if options["concurrency"] is None:
+        del options["concurrency"]
     with watched() as update:
         on_progress = partial(update, "Questions")
         filled = fill(
             schema=load_schema(schema, fields), output=output, on_progress=on_progress, **options
         )
+    if cost := filled.estimate:
+        show(
+            f"Estimate: {cost.calls:,} calls, {cost.input_tokens:,} tokens in and "
+            f"{cost.output_tokens:,} out. Rows that are done already: {filled.resumed:,}."
+        )
+        return
     for row in () if output else filled.rows:
         show_json(json.dumps(row, ensure_ascii=False))
     _sum_up(filled, output)

@@ -37,17 +37,23 @@ class Asker:
         self._subsets: dict[tuple[str, ...], Any] = {}
 
     async def ask(self, request: Request) -> Result[Any]:
+        schema = self.schema_for(request)
+        result = await self.answering(request, schema, request.key in self.again)
+        if schema is self.schema:
+            return result
+        kept = as_it_stands(self.progress.outcomes[request.key], self.progress.least, self.fields)
+        return extended(kept, result, self.fields)
+
+    def schema_for(self, request: Request) -> Any:
+        """The whole of it, or the fields that the row's earlier answer lacks."""
         earlier, digests = self.progress.outcomes.get(request.key), self.fields.digests
         valid = [key for key in digests if earlier and earlier.fields.get(key) == digests[key]]
         lacking = tuple(name for key, name in self.fields.names.items() if key not in valid)
-        anew = request.key in self.again
-        if not anew and earlier and earlier.result and valid and lacking:
-            if lacking not in self._subsets:  # One type for all rows, so that it is compiled once.
-                self._subsets[lacking] = only_fields(self.schema, lacking)
-            if subset := self._subsets[lacking]:
-                kept = as_it_stands(earlier, self.progress.least, self.fields)
-                return extended(kept, await self.answering(request, subset, False), self.fields)
-        return await self.answering(request, self.schema, anew)
+        if request.key in self.again or not (earlier and earlier.result and valid and lacking):
+            return self.schema
+        if lacking not in self._subsets:  # One type for all rows, so that it is compiled once.
+            self._subsets[lacking] = only_fields(self.schema, lacking)
+        return self._subsets[lacking] or self.schema
 
 
 class InProcess:

@@ -130,12 +130,12 @@ def _pickled(value: Any) -> bytes:
     import cloudpickle
 
     installed = (*sysconfig.get_paths().values(), str(Path(__file__).parents[1]))
-    own = [
+    own = {
         module
         for module in list(sys.modules.values())
         if (file := vars(module).get("__file__")) and not file.startswith(installed)
         if sys.modules.get(module.__name__) is module
-    ]
+    }
     for module in own:
         cloudpickle.register_pickle_by_value(module)
     try:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ from groundwire.runtime.events import warn
 from groundwire.runtime.loop import run_sync
 from groundwire.schemas.settings import load_settings
 from groundwire.spreadsheets.table_writer import check_table_name
-from groundwire.tables.asking import Answering, Asker, InProcess
+from groundwire.tables.asking import Asker, InProcess
 from groundwire.tables.choosing import Again, checked_limits, chosen_keys
 from groundwire.tables.cluster import on_cluster
+from groundwire.tables.estimating import estimate_rows
 from groundwire.tables.fields import Fields, output_keys
 from groundwire.tables.filled import Filling, answer_to
 from groundwire.tables.finished import FilledTable
@@ -36,7 +37,12 @@ from groundwire.tables.requests import Request, file_work, is_per_row, shared_do
 from groundwire.tables.review import check_report_name, write_report
 from groundwire.tables.runner import OnProgress, answer_all
 
-_USUAL_CONCURRENCY = 4
+
+class _Default(int):
+    """A number that can be told from the same one given by the caller."""
+
+
+_CONCURRENCY = _Default(4)
 
 
 def fill_table(
@@ -48,8 +54,9 @@ def fill_table(
     report: str | Path | None = None,
     restart: bool = False,
     overwrite: bool = False,
-    concurrency: int | None = None,
+    concurrency: int = _CONCURRENCY,
     cluster: str | None = None,
+    estimate: bool = False,
     limit: int | None = None,
     again: Again = (),
     token_cap: int | None = None,
@@ -65,7 +72,8 @@ def fill_table(
     what is left. `limit` asks only of the first rows, and `again` asks anew of some: their
     numbers, a cell that names them, "no_evidence" or "withheld". A cap ends the run early.
     `report` names an HTML file that shows each cell's quote in its source.
-    `cluster` is the address of a Dask scheduler, whose workers then do the rows.
+    `cluster` is the address of a Dask scheduler, whose workers then do the rows. With
+    `estimate`, nothing is asked or written, and the result's `estimate` says what a run would take.
     `on_progress` is called with the number of distinct questions done and their total.
     """
     path = _output_path(output)
@@ -100,15 +108,20 @@ def fill_table(
         files = path and Output(path, work, fields, progress, overwrite, afresh)
         order = files.order() if files else range(len(work.requests))
         chosen = chosen_keys(again, work, lambda row: answer_to(row, progress, fields), order)
-        answering: Answering = InProcess({"resources": resources, **settings})
-        if cluster:
-            answering = workers = stack.enter_context(on_cluster(cluster, loaded, resources))
-        if concurrency is None:
-            concurrency = workers.threads if cluster else _USUAL_CONCURRENCY
-        asker = Asker(schema, fields, progress, chosen, answering)
+        in_process = InProcess({"resources": resources, **settings})
+        asker = Asker(schema, fields, progress, chosen, in_process)
         requests = [each for each in work.requests[:limit] if isinstance(each, Request)]
         asks = {request.key: partial(asker.ask, request) for request in requests}
-        resumed = sum(progress.is_done(each.key) and each.key not in chosen for each in requests)
+        due = [each for each in requests if each.key in chosen or not progress.is_done(each.key)]
+        resumed = len(requests) - len(due)
+        if estimate:
+            distinct = list({request.key: request for request in due}.values())
+            cost = run_sync(estimate_rows(distinct, asker, settings, resources or {}, on_progress))
+            standing = FilledTable.of(Filling(work, fields, progress, True), resumed, False)
+            return replace(standing, estimate=cost)
+        if cluster and due:
+            asker.answering = workers = stack.enter_context(on_cluster(cluster, loaded, resources))
+            concurrency = workers.threads if concurrency is _CONCURRENCY else concurrency
 
         def save(capped: bool) -> FilledTable:
             filling = files.write() if files else Filling(work, fields, progress, True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from groundwire.accounting import Usage
 from groundwire.errors import SettingsError
+from groundwire.graph.estimating import Estimate
 from groundwire.review.notebook import render_table
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.results import Result
@@ -54,6 +55,7 @@ class FilledTable:
     capped: bool
     unplaced: list[Unplaced]
     evidence: list[Row] = field(default_factory=list)
+    estimate: Estimate | None = None
     _kinds: dict[str, str] = field(default_factory=dict)
     _about: dict[str, str] = field(default_factory=dict)
 

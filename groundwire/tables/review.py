@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import unquote
 
-from groundwire.documents.reading import files_in
+from groundwire.documents.reading import files_in, is_drawn
 from groundwire.errors import InputError
 from groundwire.review.report import is_report, render_report
 from groundwire.runtime.events import warn
@@ -190,7 +190,7 @@ def _pictures(rows: list[Data], files: Mapping[str, Path]) -> list[Data]:
         for quote in (each for holder in holders for each in holder["quotes"]):
             source = row["sources"][quote["source"]]
             file = files.get(source["url"])
-            if file and "boxes" in quote and file.suffix.lower() not in (".eml", ".msg"):
+            if file and "boxes" in quote and is_drawn(file):
                 pages[file, source.get("page", 1)].append(quote)
     return list(_drawn(pages)) if pages else []
 

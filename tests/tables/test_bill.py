@@ -12,6 +12,7 @@ from groundwire import fill_table
 from groundwire.cli import main
 from tests.release.scene import FOUNDING, TEMPLATE, flags, know_firms
 from tests.standins.chat import Say, failure
+from tests.tables.office import LongerDeal
 
 FIRMS = [{"company": f"Firm{number}"} for number in (0, 2, 3, 4, 5, 6)]
 
@@ -73,3 +74,19 @@ def test_a_cap_stops_the_run_and_the_next_goes_on(world, cap):
     assert (first.exit_code, first.stdout.splitlines()[0]) == (4, "out.csv: 2 answered, 2 pending")
     assert "cap is reached" in first.stderr
     assert (second.exit_code, len(world.calls())) == (0, 4)
+
+
+def test_an_estimate_makes_no_call_and_covers_only_what_is_left(office):
+    Path("contracts/4.pdf").write_text("Not a PDF")
+    before = office.extract(estimate=True).estimate
+    assert (office.world.chat.calls, list(Path().glob("out*"))) == ([], [])
+    filled = office.extract()
+    assert before.calls == filled.usage.calls == 3
+    sent = sum(len(json.dumps(call.body)) for call in office.world.calls()) / 4
+    assert sent / 2 < before.input_tokens < sent * 2
+    assert office.extract(estimate=True).estimate == (0, 0, 0)
+    grown = office.extract(schema=LongerDeal, estimate=True).estimate
+    assert grown.calls == 3 and grown.input_tokens < before.input_tokens
+
+    given = ["extract", "contracts", "--field=party", "--estimate", *flags(office.settings())]
+    assert CliRunner().invoke(main, given).stdout.startswith("Estimate: 3 calls")

@@ -99,7 +99,7 @@ async function connect() {
     server = await api.info();
     if (shown) shown.server = shown.desk.server = server;
     fill($("source"), server.docs ? "or the server's documents are searched" : "or the web is searched");
-    const models = server.reader ? `${server.reader} reads, ${server.model} composes` : server.model;
+    const models = server.reader ? `${server.reader} reads` : server.model;
     fill($("about"), `Groundwire ${server.version} · ${models}`);
   } catch (error) {
     if (error.status !== 401) complain(error.message);
