@@ -26,7 +26,6 @@ PER_PAGE = 25
 PAPERS = 12
 MOST_PAGES = 3
 
-_FEW = 3
 _MOST_WORDS = 24
 _RECENT = timedelta(days=365)
 _WORD = re.compile(r"[^\W_]+(?:[.-][^\W_]+)*")  # Any other sign may be the service's syntax.
@@ -65,7 +64,7 @@ class PaperSearch(WebSearch):
         words = words[:_MOST_WORDS]
         since = (clock.now() - _RECENT).date() if within.span else None
         papers = await self._papers(" AND ".join(words), since) if words else []
-        if len(words) > 1 and sum(not is_retracted(each) for each in papers) < _FEW:
+        if len(words) > 1 and all(map(is_retracted, papers)):
             papers += await self._papers(" OR ".join(words), since)
         return list({paper["url"]: paper for paper in papers}.values())[:PAPERS]
 

@@ -55,7 +55,7 @@ def test_a_retracted_paper_alone_is_no_evidence(serving, world):
     assert "10.5555/2" in result.warnings[0]
 
 
-async def test_any_of_the_words_will_do_only_if_few_papers_have_them_all(serving):
+async def test_any_of_the_words_will_do_only_if_no_paper_has_them_all(serving):
     papers = [SLEEP._replace(doi=f"10.5555/{n}", abstract=f"{FINDING} {n}") for n in range(3)]
     with serving(papers) as service:
         assert len(await find(service)) == 3 and len(service.requests) == 1
