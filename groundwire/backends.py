@@ -45,7 +45,7 @@ class Backends:
         from groundwire.retrieval import open_search
 
         names = "search search_url tavily_api_key docs include_domains exclude_domains"
-        names += " openalex_api_key cache_scope read_pages encoding embedder"
+        names += " openalex_api_key page_images cache_scope read_pages encoding embedder"
         return self._shared(open_search, names, Path.cwd(), data_folder())
 
     @cached_property

@@ -127,6 +127,8 @@ def prepare_run(
         if target.has_quotes and settings.retrieve == "never":
             raise SettingsError("This schema has quotes, so retrieve cannot be never.")
     backends = Backends(settings)
+    if settings.page_images and backends.chat.embedded:
+        raise SettingsError("page_images needs a remote model that can see. Set model or base_url.")
     side_calls = SideCalls(backends.chat, settings)
     finder = Finder(
         settings,

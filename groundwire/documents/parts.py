@@ -18,6 +18,9 @@ T = TypeVar("T")
 
 MAX_TEXT_CHARACTERS = 10_000_000
 
+PICTURE_LINE = "[Picture of page {}]"
+"""Stands for a page's picture in the text, so that it can be found, counted and quoted."""
+
 _READS_THE_SAME_UNRAISED = re.compile(r"st|nd|rd|th|[^\w+−-]*")
 
 
@@ -26,6 +29,7 @@ class File(NamedTuple):
     content: bytes
     encoding: str | None = None
     folder: Path | None = None  # Where the files that it refers to lie, if it is on disk.
+    pictures: bool = False  # Whether a model will be shown its pages' pictures.
 
     def text(self) -> str:
         text = decode(self.content, self.place, self.encoding)
@@ -119,6 +123,10 @@ class Labelled(NamedTuple):
 
 
 Part = str | Paragraph | Heading | Grid | Labelled | Title | Published | Page | Gap
+
+
+def is_picture_line(text: str) -> bool:
+    return bool(re.fullmatch(r"\[?Picture of page \d+\]?", text))
 
 
 def stopping(items: Iterable[T]) -> Iterator[T]:

@@ -65,11 +65,12 @@ def is_drawn(path: Path) -> bool:
     return _READERS.get(path.suffix.lower()) in ("pdf", "photo")
 
 
-def read_document(path: Path, encoding: str | None = None) -> Document:
+def read_document(path: Path, encoding: str | None = None, pictures: bool = False) -> Document:
+    """With `pictures`, a line stands for each page's picture, and no scan counts as unread."""
     _format_named(str(path))
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises where access is denied.
         raise InputError(f"{path} cannot be read: it is not a file that can be opened.")
-    file = File(str(path), read_bytes(path), encoding, path.parent)
+    file = File(str(path), read_bytes(path), encoding, path.parent, pictures)
     return document_of(file, _with_attachments(file, _reader(file)(file)))
 
 

@@ -9,8 +9,10 @@ from math import ceil
 
 import regex
 
+from groundwire.documents.parts import is_picture_line
 from groundwire.fields import Field
 from groundwire.generation.branches import Path, reply_tokens
+from groundwire.generation.pictures import MOST_IN_A_CALL
 from groundwire.language.words import keys_of
 from groundwire.verification.evidence import Line
 
@@ -87,9 +89,16 @@ def _groups(
     yield tuple(group)
 
 
+def share_of(line: Line, limits: Limits) -> float:
+    """Of one prompt. Parts come out uneven, so a picture counts for more than its share."""
+    if is_picture_line(line.text):
+        return 1.5 / MOST_IN_A_CALL
+    return (line.end - line.start + 1) / limits.room
+
+
 def _loads(lines: Sequence[Line], fields: Sequence[Field], limits: Limits) -> list[float]:
     """The share of a call that each line takes, stretch by stretch by the tighter limit."""
-    sizes = [(line.end - line.start + 1) / limits.room for line in lines]
+    sizes = [share_of(line, limits) for line in lines]
     if not limits.reply:
         return sizes
     replies = [tokens / limits.reply for tokens in reply_sizes(lines, fields)]

@@ -7,8 +7,10 @@ from langchain_core.messages import HumanMessage, SystemMessage
 
 from groundwire.extraction.writer import Writer
 from groundwire.generation.job import Job
+from groundwire.generation.pictures import picture_blocks
 from groundwire.generation.prompting import instructions, quoted_sources, recalled
 from groundwire.runtime import clock
+from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.state import State
 
@@ -45,7 +47,10 @@ class ModelWriter:
         if starts_over and (job.target is None or len(lost) > 1):
             return await self.simpler.write(job, state, failed)
         asked = [f"Question: {state['asked']}", *[_OF_A_PART] * job.is_part]
-        task = HumanMessage("\n\n".join([quoted_sources(state["sources"]), *asked]))
+        text = "\n\n".join([quoted_sources(state["sources"]), *asked])
+        task = HumanMessage(text)
+        if job.settings.page_images and (seen := await in_thread(picture_blocks, state["sources"])):
+            task = HumanMessage([*seen, {"type": "text", "text": text}])
         history = recalled(state["messages"][:-1])
         return await job.attempt([_rules(_SOURCED, job, state), *history, task], failed)
 

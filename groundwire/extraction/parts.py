@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from groundwire.extraction.anchoring import anchored
-from groundwire.extraction.assignments import FEW_LISTS, Assignment, Limits
+from groundwire.extraction.assignments import FEW_LISTS, Assignment, Limits, share_of
 from groundwire.extraction.calls import Calls
 from groundwire.extraction.candidates import Proposal, proposal_in
 from groundwire.extraction.mapped_tables import by_mapping
@@ -12,6 +12,7 @@ from groundwire.extraction.merging import merged, recalled
 from groundwire.extraction.second_tries import contested, doubts_about, standing, without
 from groundwire.extraction.writer import Writer
 from groundwire.generation.job import Job
+from groundwire.generation.pictures import MOST_IN_A_CALL, pictured
 from groundwire.generation.streaming import CUT
 from groundwire.retrieval.portions import Budget, size
 from groundwire.runtime.events import step, warn
@@ -38,6 +39,7 @@ class InParts:
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
         limits = await in_thread(self.limits, job)
         is_one = len(state["readings"]) < 2 and size(state["sources"]) <= limits.room
+        is_one &= len(pictured(state["sources"])) <= MOST_IN_A_CALL
         if is_one and not (job.target and limits.reply):
             return await self.writer.write(job, state, failed)
         calls = await in_thread(Calls, self.writer, job, state, limits)
@@ -140,4 +142,4 @@ async def _mended(calls: Calls, draft: Draft) -> Draft | None:
 
 
 def _fits(part: Assignment, calls: Calls) -> bool:
-    return sum(line.end - line.start for line in part.lines) <= calls.limits.room
+    return sum(share_of(line, calls.limits) for line in part.lines) <= 1

@@ -24,6 +24,9 @@ def is_example(message: BaseMessage) -> bool:
     return "example" in message.response_metadata
 
 
+_PICTURE_BYTES = 6000
+
+
 @dataclass(frozen=True)
 class ChatRequest:
     """One try at a reply. The backend adds `shown` to the prompt, as a tool or as text."""
@@ -43,7 +46,14 @@ class ChatRequest:
     def size(self) -> int:
         """In bytes, with its schema."""
         texts = [json.dumps(self.shown), *(message.text for message in self.messages)]
-        return sum(len(text.encode(errors="replace")) for text in texts)
+        return sum(len(text.encode(errors="replace")) for text in texts) + self.pictures_size
+
+    @property
+    def pictures_size(self) -> int:
+        """As the bytes of a text that takes as many tokens."""
+        contents = (each.content for each in self.messages if isinstance(each.content, list))
+        blocks = (block for content in contents for block in content if isinstance(block, dict))
+        return _PICTURE_BYTES * sum("image_url" in block for block in blocks)
 
 
 class Count(NamedTuple):

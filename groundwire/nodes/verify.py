@@ -22,6 +22,7 @@ from groundwire.verification.cutting import Assertion
 from groundwire.verification.disputes import OUTDATED, Court
 from groundwire.verification.evidence import Sources
 from groundwire.verification.noted import claims_of, refusals_in
+from groundwire.verification.pictures import allowing_for_pictures
 from groundwire.verification.revision import assertions_in, revise, with_winners
 from groundwire.verification.tries import (
     better_of,
@@ -46,6 +47,7 @@ async def verify(state: State, run: Run) -> Update:
         claims = await claims_of(written, assertions, job, judge, is_all_read(state))
     except BudgetError as error:
         return raise_or_settle(state, error)
+    claims = allowing_for_pictures(claims, assertions, state["sources"])
     draft, claims = await in_thread(with_winners, written, claims, assertions, job)
     claims = [ruled(claim, run.settings.min_confidence) for claim in claims]
     claims = with_earlier_refutations(claims, state["checked"])

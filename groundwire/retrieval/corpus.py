@@ -135,6 +135,8 @@ def _update(
             if snippets:
                 writer.add(url, name, snippets)
             content = digest([[each.get(key) for key in _CONTENT] for each in snippets])
+            if any(each.get("pictured") for each in snippets):  # Its words are not all it says.
+                content = digest([content, stamps[key]])
             size = sum(len(each["text"].encode()) for each in snippets)
             unread = " ".join([gap.reason for gap in gaps] if snippets else warnings)
             pages = [page for gap in gaps for page in gap.pages]

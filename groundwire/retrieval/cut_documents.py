@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from pydantic_core import to_jsonable_python
 
 from groundwire.documents.model import Gap
-from groundwire.documents.reading import read_document
+from groundwire.documents.parts import is_picture_line
+from groundwire.documents.reading import is_drawn, read_document
 from groundwire.errors import InputError
 from groundwire.retrieval.snippets import dated, numbered, pieces_of, snippets_of, tidy_title
 from groundwire.schemas.evidence import Snippet
@@ -31,15 +32,18 @@ class CutDocument(NamedTuple):
     gaps: Sequence[Gap] = ()
 
 
-def read_file(path: Path, encoding: str | None) -> CutDocument:
+def read_file(path: Path, encoding: str | None, pictures: bool = False) -> CutDocument:
     url = path.as_uri()
     try:
-        document = read_document(path, encoding)
+        document = read_document(path, encoding, pictures)
     except InputError as error:
         return CutDocument(url, "", [], [encodable(str(error))])
     # A file that is only numbered is not what a year in a question means.
     stem = encodable(path.stem) if any(map(str.isalpha, path.stem)) else ""
     name, snippets = f"{document.title} {stem}", snippets_of(document, url)
+    if pictures and is_drawn(path):
+        pages = {each.get("page") for each in snippets if is_picture_line(each["text"])}
+        snippets = [e | {"pictured": True} if e.get("page") in pages else e for e in snippets]
     return CutDocument(url, name, snippets, document.warnings, document.gaps)
 
 

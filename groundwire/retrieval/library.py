@@ -104,6 +104,7 @@ class Library:
         self._paths = [each for each in given if isinstance(each, Path)]
         self._texts = [each for each in given if not isinstance(each, Path)]
         self._encoding, self._embedder = settings.encoding, embedder
+        self._pictures = settings.page_images
         self._stored, self._loose = _Follower(embedder), _Follower(embedder)
         self._holdings: Holdings | None = None
 
@@ -142,7 +143,8 @@ class Library:
     def _on_disk(self, folders: list[str], stamps: Mapping[str, str]) -> CorpusVectors | None:
         if not stamps:
             return None
-        name = ascii((sorted(map(os.path.realpath, folders)), self._encoding, reading_version()))
+        way = self._encoding, self._pictures, reading_version()
+        name = ascii((sorted(map(os.path.realpath, folders)), *way))
         key = name, data_folder(), self._embedder.name
         self._stored = _of_folders.setdefault(key, _Follower(self._embedder))
         return self._stored.current(stamps, partial(corpus_on_disk, name, stamps, self._read))
@@ -154,4 +156,4 @@ class Library:
         return self._loose.current(stamps, make) if stamps else None
 
     def _read(self, path: str) -> CutDocument:
-        return read_file(Path(path), self._encoding)
+        return read_file(Path(path), self._encoding, self._pictures)

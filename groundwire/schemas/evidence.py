@@ -36,6 +36,8 @@ class Snippet(TypedDict):
     """Its blocks, cells and boxes as JSON, for `document_in`. It holds only for this very text."""
     published: NotRequired[str]
     """In ISO 8601 with a time zone, if it is known when the source was written."""
+    pictured: NotRequired[bool]
+    """Whether the model is to be shown the picture of its page, which is that of a local file."""
     work: NotRequired[dict[str, Any]]
     """A paper's `Work`."""
     ranks: NotRequired[dict[str, int]]

@@ -161,6 +161,9 @@ class Settings(BaseModel):
     encoding: SkipJsonSchema[Annotated[str, AfterValidator(_known_encoding)] | None] = Field(
         None, description="The encoding of text files, where the guess is wrong."
     )
+    page_images: SkipJsonSchema[bool] = Field(
+        False, description="Show a remote model the pages that have a scan, a photo or a chart."
+    )
     include_domains: Domains = Field((), description="Use only these sites.")
     exclude_domains: Domains = Field((), description="Never use these sites.")
 
@@ -212,6 +215,7 @@ class Keywords(TypedDict, total=False):
     tavily_api_key: str | SecretStr | None
     openalex_api_key: str | SecretStr | None
     read_pages: bool
+    page_images: bool
     docs: Any
     encoding: str | None
     include_domains: Collection[str]

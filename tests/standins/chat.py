@@ -39,7 +39,15 @@ class Call:
 
     @property
     def prompt(self):
-        return "\n".join(message["content"] or "" for message in self.body["messages"])
+        return "\n".join(block.get("text", "") for block in self._blocks())
+
+    @property
+    def pictures(self):
+        return [block["image_url"]["url"] for block in self._blocks() if "image_url" in block]
+
+    def _blocks(self):
+        for content in (message["content"] or "" for message in self.body["messages"]):
+            yield from [{"text": content}] if isinstance(content, str) else content
 
     @property
     def strategy(self):

@@ -11,7 +11,8 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from groundwire.documents.model import Gap
-from groundwire.documents.parts import File, Page, Paragraph, Part, Title
+from groundwire.documents.parts import PICTURE_LINE, File, Page, Paragraph, Part, Title
+from groundwire.documents.pdf.charts import has_pictures
 from groundwire.documents.pdf.direction import runs_backward
 from groundwire.documents.pdf.forms import entries
 from groundwire.documents.pdf.frames import boxed, page_frame, picture_frame
@@ -58,7 +59,7 @@ def read(file: File, ocr: bool = True) -> Iterator[Part]:
         warn_of_unseen(file.place)
     if pdf.recognised:
         warn(f"OCR read {_named(pdf.recognised)} of {file.place}, and may have made mistakes.")
-    if pdf.unread:
+    if pdf.unread and not file.pictures:
         cure = _OTHER_OCR if find_spec("rapidocr") else "Install groundwire[ocr]"
         place = f"{_named(pdf.unread)} of {file.place}"
         yield Gap(f"A scan or a picture is not read, on {place}. {cure}.", tuple(pdf.unread))
@@ -73,6 +74,8 @@ def _pages(pdf: "_Pdf") -> Iterator[tuple[int, list[Part]]]:
             layout.note(sheet.lines)
         for sheet, asides in batch:
             checkpoint()
+            if sheet.number in pdf.pictured:
+                asides.append(Paragraph(PICTURE_LINE.format(sheet.number)))
             yield sheet.number, [*layout.parts(margins.body(sheet), sheet.lattices), *asides]
 
 
@@ -97,7 +100,8 @@ def _named(pages: list[int]) -> str:
 
 class _Pdf:
     def __init__(self, file: File, ocr: bool) -> None:
-        self._ocr = ocr
+        self._ocr, self._pictures = ocr, file.pictures
+        self.pictured: set[int] = set()
         self.recognised: list[int] = []
         self.unread: list[int] = []
         self.left_out = self.has_entries = False
@@ -136,8 +140,8 @@ class _Pdf:
             closing(Sight(page)) as sight,
         ):
             (degrees, words), *others = words_by_direction(sight.layers) or [(0, [])]
-            ruled = lattices(sight.paths, degrees)
-            words = with_ticks(parted(words, ruled), sight.paths, ruled, page, degrees)
+            ruled = lattices(sight.drawing.paths, degrees)
+            words = with_ticks(parted(words, ruled), sight.drawing.paths, ruled, page, degrees)
             words = boxed(words, page_frame(page, degrees))
             others += words_by_direction(sight.marks)
             turned = [boxed(some, page_frame(page, way)) for way, some in others]
@@ -148,7 +152,10 @@ class _Pdf:
             _, bottom, _, top = page.get_bbox()
             text = "".join(word.text for word in words)
             garbled = len(_UNREADABLE.findall(text)) > len(text) / 2
-            if garbled or (len(text) < _FEW_CHARACTERS and is_scan(page, bool(text))):
+            needs_ocr = garbled or (len(text) < _FEW_CHARACTERS and is_scan(page, bool(text)))
+            if self._pictures and (needs_ocr or has_pictures(sight.drawing, page.get_bbox())):
+                self.pictured.add(number)
+            if needs_ocr:
                 words = [] if garbled else words
                 if self._ocr and len(self.recognised) < MAX_OCR_PAGES:
                     scale = _OCR_PIXELS / max(page.get_size())

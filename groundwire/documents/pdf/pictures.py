@@ -17,7 +17,7 @@ from groundwire.runtime.threads import checkpoint
 from groundwire.schemas.places import Box
 
 _PIXELS = 1500
-_QUALITY = 45
+_QUALITY, _QUALITY_FOR_MODELS = 45, 80
 _BLANK = 200
 _MARGIN = 0.025
 
@@ -26,11 +26,7 @@ class Picture:
     """`image` is WebP. It leaves out blank margins at the sides, so that the text shows larger."""
 
     def __init__(self, path: Path, number: int, cropped: bool = True) -> None:
-        checkpoint()
-        try:
-            image = _drawn(path, number)
-        except (OSError, OverflowError, pypdfium2.PdfiumError) as error:
-            raise InputError(f"Page {number} of {path.name} cannot be drawn: {error}") from error
+        image = _drawn(path, number)
         self.sides = _sides(np.asarray(image)) if cropped else (0, 1)
         left, right = (round(side * image.width) for side in self.sides)
         image = image.crop((left, 0, right, image.height))
@@ -61,7 +57,22 @@ def _source(path: Path) -> Path | bytes:
     return path if path.suffix.lower() == ".pdf" else as_pdf(path.read_bytes())
 
 
+def as_jpeg(path: Path, number: int) -> bytes:
+    """The whole page, in the format that every model's server takes."""
+    content = io.BytesIO()
+    _drawn(path, number).convert("RGB").save(content, "JPEG", quality=_QUALITY_FOR_MODELS)
+    return content.getvalue()
+
+
 def _drawn(path: Path, number: int) -> Any:
+    checkpoint()
+    try:
+        return _rendered(path, number)
+    except (OSError, OverflowError, pypdfium2.PdfiumError) as error:
+        raise InputError(f"Page {number} of {path.name} cannot be drawn: {error}") from error
+
+
+def _rendered(path: Path, number: int) -> Any:
     source = _source(path)
     with PDFIUM.turn(), closing(pypdfium2.PdfDocument(source)) as pdf:
         pdf.init_forms()

@@ -62,7 +62,7 @@ class Sight:
             self.left_out |= bool(unseen)
             self.layers.append((layer.handle, layer.spelled(shown, unseen)))
         self.marks = [self.layers.pop()] if marks else []
-        self.paths = drawing.paths
+        self.drawing = drawing
 
     def close(self) -> None:
         for layer in self._opened:

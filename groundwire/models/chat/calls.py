@@ -31,7 +31,8 @@ class Call(NamedTuple):
     def estimated_tokens(self) -> int:
         texts: list[str] = [message.text for message in self.messages]
         texts += [_compact(self.request)] * (self.strategy == "tool")
-        return sum(len(text.encode(errors="replace")) for text in texts) // _BYTES_PER_TOKEN
+        size = sum(len(text.encode(errors="replace")) for text in texts)
+        return (size + self.request.pictures_size) // _BYTES_PER_TOKEN
 
 
 def call_for(request: ChatRequest, strategy: Strategy, continuing: bool, shows_tools: bool) -> Call:
@@ -41,8 +42,12 @@ def call_for(request: ChatRequest, strategy: Strategy, continuing: bool, shows_t
         rule = f"Reply by calling the tool `{TOOL}` once."
     if strategy != "tool" or not shows_tools:  # A grammar does not show the model its schema.
         rule += f" It must fit this schema: {_compact(request)}"
-        if messages[-1].type == "human" and isinstance(messages[-1].content, str):
-            messages[-1] = HumanMessage(with_shape(messages[-1].content, request.shown))
+        match messages[-1]:
+            case HumanMessage(content=str(text)):
+                messages[-1] = HumanMessage(with_shape(text, request.shown))
+            case HumanMessage(content=[*pictures, {"text": str(text)}]):
+                shaped = {"type": "text", "text": with_shape(text, request.shown)}
+                messages[-1] = HumanMessage([*pictures, shaped])
     # Some chat templates take only one system message, and only in first place.
     if isinstance(messages[0], SystemMessage):
         rule = f"{messages.pop(0).text}\n\n{rule}"
@@ -53,9 +58,12 @@ def call_for(request: ChatRequest, strategy: Strategy, continuing: bool, shows_t
 
 
 def _encodable(message: BaseMessage) -> BaseMessage:
-    if not isinstance(message.content, str):
-        return message
-    return message.model_copy(update={"content": encodable(message.content)})
+    if isinstance(message.content, str):
+        return message.model_copy(update={"content": encodable(message.content)})
+    # Merging messages leaves bare strings among the blocks, which servers refuse.
+    blocks = ({"type": "text", "text": e} if isinstance(e, str) else e for e in message.content)
+    content = [e | {"text": encodable(e["text"])} if "text" in e else e for e in blocks]
+    return message.model_copy(update={"content": content})
 
 
 def _compact(request: ChatRequest) -> str:
