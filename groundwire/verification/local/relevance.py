@@ -10,12 +10,14 @@ from groundwire.verification.evidence import Evidence, Line
 
 _BY_WORDS, _MOST = 8, 16
 # The reranker's log-odds at which a sentence is as likely as none at all.
-_NONE = -1.0
+_NONE = -1.5
+# The best sentence often only echoes the question, so any real rival counts heavily against it.
+_WARINESS = 6
 _memory = Memory(512)
 
 
 def answering(question: str, evidence: Evidence) -> dict[Line, float]:
-    """Each with its chance. The rest is for none of them."""
+    """Each with its chance."""
     keys = keys_of(question)
     lines = [line for line in evidence.best(keys, _BY_WORDS) if line.keys & keys]
     if len(lines) < _BY_WORDS:  # It may be asked in another language.
@@ -23,8 +25,11 @@ def answering(question: str, evidence: Evidence) -> dict[Line, float]:
     lines = list({line.text: line for line in reversed(lines)}.values())
     scores = _memory.of([*map(_told, lines)], lambda texts: _scores(question, texts), question)
     odds = [exp(log(each + 1e-6) - log(1 - each + 1e-6)) for each in scores]
-    whole = exp(_NONE) + sum(odds)
-    return {line: own / whole for line, own in zip(lines, odds, strict=True)}
+    whole = sum(odds)
+    is_any = whole / (whole + exp(_NONE))
+    return {
+        line: is_any * (own / whole) ** _WARINESS for line, own in zip(lines, odds, strict=True)
+    }
 
 
 def _told(line: Line) -> str:
