@@ -12,6 +12,8 @@ from groundwire.generation.side_calls import BAD_REPLY, SideCalls
 from groundwire.models.protocols import example_reply
 from groundwire.runtime import clock
 from groundwire.runtime.events import step, warn
+from groundwire.verification.cutting import Assertion
+from groundwire.verification.wording import is_open_question, subject_of
 
 _REWRITE = """\
 Today is {today}. Rewrite the last question of a conversation so that it can be understood \
@@ -43,6 +45,9 @@ _EXAMPLES = {
 # Shown an answer's source numbers and links, a small model leaves the follow-up as it is.
 _SOURCE_MARKS = re.compile(r"\n\n\[\d+\] \S+|(?<!:) (?:\[\d+\])+| \[uncited\]")
 
+_GOING_ON = re.compile(r"(?i)^\s*(?:(?:and )?(?:what|how) about|and)\b,?")
+_PRONOUN = re.compile(r"\b(?:it|he|she|they|him|them|(its|his|their))\b")
+
 _STANDALONE = {
     "type": "object",
     "properties": {"question": {"type": "string", "minLength": 1}},
@@ -57,7 +62,11 @@ async def stand_alone(
     last = [each.text for each in history if each.type == "human"][-1:]
     try:
         reply = await side_calls.ask(_prompt(question, history), _STANDALONE, usage)
-    except (*BAD_REPLY, ModelNotChosenError) as error:
+    except ModelNotChosenError:
+        alone = _by_rule(question, "".join(last))
+        warn(f'With no chat model, the follow-up was read as "{alone}".')
+        return alone
+    except BAD_REPLY as error:
         cause = str(error)
     else:
         alone = str(reply["question"]).strip() or question
@@ -66,6 +75,22 @@ async def stand_alone(
         cause = "The model only repeated that question."
     warn(f"The follow-up was joined to the last question, not rewritten. {cause}")
     return " ".join([*last, question])
+
+
+def _by_rule(question: str, last: str) -> str:
+    """Joined to the last question, it would get that one's answer again."""
+    name = subject_of(Assertion("", "", last))
+    rest = _GOING_ON.sub("", question).strip()
+    if rest != question.strip() and not is_open_question(rest):
+        other = rest.rstrip("?").removeprefix("the ")
+        if name and name in last and other[:1].isupper():
+            return last.replace(name, other)
+        if other.isdigit() or other.startswith("in "):
+            return re.sub(
+                r"(?: in)? \d{4}\b|(?=\?*$)", f" in {other.removeprefix('in ')}", last, count=1
+            )
+        rest = f"What is {rest}"
+    return _PRONOUN.sub(lambda found: name + "'s" * bool(found[1]), rest) if name else rest
 
 
 def _words(question: str) -> list[str]:

@@ -166,3 +166,20 @@ def test_the_chat_model_is_not_downloaded_unless_it_is_named(monkeypatch):
     assert "Nothing was written for summary" in result.warnings[0]
     with pytest.raises(SettingsError, match=r"--model local:\S+, which downloads 3.4 GB"):
         ask("Write a poem on rent.", retrieve="never")
+
+
+@pytest.mark.parametrize(
+    ("follow_up", "alone"),
+    [
+        ("And when did it open?", "when did Skytree open?"),
+        ("What about Tokyo Tower?", "How tall is the Tokyo Tower?"),
+        ("And the opening date?", "What is the opening date?"),
+        ("And in 2011?", "How tall is the Skytree in 2011?"),
+        ("Who built the bridge?", "Who built the bridge?"),
+    ],
+)
+def test_with_no_chat_model_a_follow_up_is_not_joined(monkeypatch, follow_up, alone):
+    monkeypatch.setattr(LocalChat, "is_downloaded", False)
+    history = [("user", "How tall is the Skytree?"), ("assistant", "634 metres.")]
+    result = ask(follow_up, docs=[SKYTREE, TOKYO_TOWER], history=history, cache="off")
+    assert result.question == alone

@@ -144,6 +144,18 @@ def test_a_cell_is_judged_by_its_headers(question, value, verdict):
     assert verify(value, STATEMENT, question=question)[0].verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("question", "year"),
+    [
+        ("In which year were net sales higher?", 2024),
+        ("Which year had the lowest cost of sales?", 2023),
+        ("In which year was net income larger?", None),
+    ],
+)
+def test_a_rows_figures_are_compared_unless_one_is_a_loss(question, year):
+    assert ask(question, int, docs=Document(STATEMENT), cache="off").output == year
+
+
 def test_a_cell_in_words_has_its_headers_and_its_scale():
     result = ask("What were net sales in 2023?", docs=Document(STATEMENT), cache="off")
     assert result.text == "Net sales, 2023: 3,980 million [1]"

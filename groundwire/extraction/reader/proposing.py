@@ -128,6 +128,7 @@ def _answers(
         checkpoint()
         readings = read(question, runs)
         found = [*through_terms(blank, readings, windows.definitions), *guesses(blank, readings)]
+        found = [each for each in found if not windows.is_a_header(each.line)]
         yield from _doubted(found, blank, windows, runs)
         given = [each.mention for each in found if each.mention and each.chance >= LIKELY]
         lines = {mention.line.index for mention in given}

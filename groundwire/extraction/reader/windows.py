@@ -18,6 +18,7 @@ from groundwire.models.reader import Reader, SpanScores
 from groundwire.retrieval.scoring import Scorer
 from groundwire.schemas.drafts import Located
 from groundwire.schemas.evidence import Snippet
+from groundwire.schemas.places import Span
 from groundwire.schemas.state import Ranked
 from groundwire.verification.evidence import Line, Passage
 from groundwire.verification.local.inquiry import Inquiry
@@ -141,6 +142,10 @@ class Windows:
     @cached_property
     def is_long(self) -> bool:
         return sum(len(line.text) for line in self._evidence.lines) > _MOST * _CHARACTERS
+
+    def is_a_header(self, line: Line) -> bool:
+        blocks = self._evidence.documents[line.source].blocks_in(Span(line.start, line.end))
+        return any(block.kind == "header" for block in blocks)
 
     def is_no_name(self, text: str) -> bool:
         """Whether the sources define it, or write all its words in lower case too."""
