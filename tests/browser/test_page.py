@@ -1,13 +1,20 @@
 """Asking in the page: questions, conversations, runs that stop, and what goes wrong."""
 
 import re
+from functools import partial
 from pathlib import Path
 from random import Random
+from threading import Event
 
 from playwright.sync_api import expect
 
+from groundwire.errors import ModelError
+from groundwire.models import downloads
 from groundwire.models.reader import READER
+from groundwire.runtime.threads import in_thread
 from groundwire.server.limits import Limits
+from groundwire.server.redaction import Redaction
+from groundwire.server.service import Service
 from tests.browser.visitor import FIELDS, MARKUP, Deals
 from tests.standins.chat import Say, failure
 from tests.standins.search import page
@@ -240,3 +247,21 @@ def test_a_full_store_is_said_at_once_and_the_page_holds_on_to_the_work(world, t
 def test_with_no_key_the_footer_names_the_reader(visit):
     me = visit(model=None, base_url=None, verifier="off")
     expect(me.find("#about")).to_contain_text(f"{READER} reads")
+
+
+def test_a_download_of_models_shows_its_size_and_progress(visit, monkeypatch):
+    def transfer(meter):
+        meter(total=400e6, initial=50e6).update(50e6)
+        shown.wait(30)
+        raise ModelError("The hub is down.")
+
+    async def ask(service, body, listener):
+        await service._in_turn(download, listener, Redaction([Path.home()]))
+
+    shown, download = Event(), partial(in_thread, downloads._watched, "a/reader", transfer)
+    monkeypatch.setattr(Service, "ask", ask)
+    me = visit()
+    me.ask()
+    expect(me.find("#step")).to_have_text("Downloading a/reader: 100 of 400 MB")
+    expect(me.find("#progress")).to_have_attribute("value", "0.25")
+    shown.set()

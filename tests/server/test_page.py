@@ -1,7 +1,9 @@
 """The page's routes. The page itself is tested in a browser."""
 
 import json
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
@@ -130,3 +132,12 @@ def test_advice_that_only_an_operator_can_follow_is_set_apart():
     assert plainly("TAX_FORM.pdf was cut. Raise context_tokens, or split it.") == (
         "TAX_FORM.pdf was cut.\n\nRaise context_tokens, or split it."
     )
+
+
+@pytest.mark.parametrize(("size", "said"), [(10, "not a table that Groundwire"), (61e6, "60 MB")])
+def test_a_file_that_is_no_table_of_ours_is_not_opened(client, size, said):
+    book = BytesIO()
+    with ZipFile(book, "w", ZIP_DEFLATED) as parts:
+        parts.writestr("xl/workbook.xml", " " * int(size))
+    reply = client.post("/review/open", files={"body": "{}", "book": book.getvalue()})
+    assert said in reply.json()["error"]["message"]

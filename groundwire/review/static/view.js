@@ -136,7 +136,7 @@ export class ReviewView {
     if (event.defaultPrevented) return;
     if (event.key === "Escape") return this.#close();
     if (event.target.matches("input, select, textarea") || event.altKey) return;
-    if (event.key === "n" && !event.ctrlKey && !event.metaKey) return this.#nextToCheck();
+    if (event.key.toLowerCase() === "n" && !event.ctrlKey && !event.metaKey) return this.#nextToCheck();
     if (event.key === "Enter" && event.target.matches("table")) this.evidence.classList.add("open");
     this.desk?.press(event);
   }

@@ -73,6 +73,9 @@ async def answer_row(
     key = f"{asked.name} {content}" if files or not earlier else earlier.key
     if earlier and earlier.key in ("", key):
         progress.outcomes[key] = earlier
+    # So that a command can filter the downloaded table by another bound.
+    least = earlier.least if earlier else None
+    progress.least = service.settings.min_confidence if least is None else least
     request = Request(key, asked.question or None)
 
     async def answering(_: Request, schema: Any, refresh: bool) -> Result[Any]:
@@ -101,6 +104,8 @@ def page_row(filling: Filling, place: int) -> dict[str, Any]:
         if "claims" in cell:
             field = fields.at((cell.get("field", cell["column"]),))
             cell["shape"] = {"kind": "prose"} if fields.is_prose else shape_of(field)
+    for unread in row["coverage"]["unread"] if row["coverage"] else ():
+        unread["reason"] = plainly(unread["reason"]).partition("\n")[0]
     key = getattr(filling.work.requests[place], "key", "")
     outcome = outcome_of(key, filling.answers[place], filling.progress)
     return row | {

@@ -7,9 +7,11 @@ worked on.
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
+from zipfile import BadZipFile, ZipFile
 
 from pydantic import Field
 from pydantic_core import to_json
@@ -32,6 +34,7 @@ from groundwire.tables.review import exact, report_of
 
 MAX_ROWS = 1_000
 
+_MOST_MB = 60
 _BOOK = "table.xlsx"
 
 
@@ -110,6 +113,9 @@ def _folder() -> Iterator[Path]:
 
 
 def _portable(path: Path, book: bytes) -> Portable:
+    with suppress(BadZipFile):
+        if sum(part.file_size for part in ZipFile(BytesIO(book)).infolist()) > _MOST_MB * 1e6:
+            raise InputError(f"The page opens no workbook of over {_MOST_MB} MB, unpacked.")
     path.write_bytes(book)
     if portable := read_portable(path):
         return portable
