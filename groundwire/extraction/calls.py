@@ -19,6 +19,7 @@ from groundwire.generation.job import Job
 from groundwire.generation.sparing import accept_what_stands
 from groundwire.generation.streaming import CUT
 from groundwire.generation.target import target_for
+from groundwire.generation.unfinished import unfinished
 from groundwire.retrieval.portions import CALLS_AT_ONCE
 from groundwire.runtime.pacing import side_by_side
 from groundwire.runtime.threads import in_thread
@@ -62,9 +63,10 @@ class Calls:
         failed, state = list(told), self._state | {"sources": excerpts.sources}
         while True:
             draft = await self._writer.write(job, state, failed)
-            if kind_of_fault(draft) != CUT:
-                draft, _ = await accept_what_stands(job, draft, failed)
-            if kind_of_fault(draft) in (None, CUT):
+            if kind_of_fault(draft) == CUT or _lacks_only_quotes(draft, job):
+                return draft, excerpts
+            draft, _ = await accept_what_stands(job, draft, failed)
+            if draft["fault"] is None:
                 return draft, excerpts
             failed.append(draft)
 
@@ -109,3 +111,11 @@ class Calls:
         places = [span for each in proposal.candidates for span in each.spans][:1]
         proposal = replace(proposal, evidence=proposal.evidence or places * (not draft["quotes"]))
         return without(proposal, self.fields.keys() - part.branches)
+
+
+def _lacks_only_quotes(draft: Draft, job: Job) -> bool:
+    """Where a verifier will find each value's evidence, that is not worth a whole part again."""
+    is_in_evidence = (draft["fault"] or {}).get("path", "").startswith("/evidence")
+    if not (is_in_evidence and job.lenient and job.target and draft["keep"]):
+        return False
+    return unfinished(draft["keep"], job.target.field).open is None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from langchain_core.messages import HumanMessage, SystemMessage
 
@@ -32,6 +33,7 @@ _OF_A_PART = (
 )
 
 _OF_CONTENT = ("unsupported", "validation")
+_UNDER_WAY_BYTES = 300
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class ModelWriter:
     async def write(self, job: Job, state: State, failed: Sequence[Draft]) -> Draft:
         starts_over = failed and not (job.settings.resume and failed[-1]["keep"])
         # A small model copies the outline's placeholders, until it is shown worked examples.
-        lost = [each for each in failed if (each["fault"] or {})["kind"] not in _OF_CONTENT]
+        lost = [each for each in failed if _is_lost(each["fault"] or {}, job)]
         if starts_over and (job.target is None or len(lost) > 1):
             return await self.simpler.write(job, state, failed)
         asked = [f"Question: {state['asked']}", *[_OF_A_PART] * job.is_part]
@@ -58,6 +60,12 @@ class ModelWriter:
 async def write_unaided(job: Job, state: State, failed: Sequence[Draft]) -> Draft:
     """With no sources, every model gets the conversation itself."""
     return await job.attempt([_rules(_DIRECT, job, state), *recalled(state["messages"])], failed)
+
+
+def _is_lost(fault: dict[str, Any], job: Job) -> bool:
+    """One bad value in a list, among good ones, does not show that the form is beyond it."""
+    is_late = fault["offset"] > _UNDER_WAY_BYTES and job.spare_at(fault["path"]) is not None
+    return fault["kind"] not in _OF_CONTENT and not is_late
 
 
 def _rules(ours: str, job: Job, state: State) -> SystemMessage:

@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage
 from groundwire.generation.filling import fill
 from groundwire.generation.job import attempts
 from groundwire.generation.prose import numbered, plain_prose, sources_differ
+from groundwire.retrieval.coverage import is_enough_for_a_lookup
 from groundwire.run import Run
 from groundwire.runtime.events import warn
 from groundwire.schemas.claims import Citation, Claim, withheld_warning
@@ -53,7 +54,7 @@ async def resolve(state: State, run: Run) -> Update:
             "sources": sources,
             "citations": citations,
             "claims": claims,
-            "coverage": state["coverage"],
+            "coverage": _coverage(plain, claims, state),
             "attempts": attempts(state["drafts"]),
         }
     )
@@ -81,6 +82,29 @@ async def _answer(
     text = plain if isinstance(plain, str) else json.dumps(plain, ensure_ascii=False)
     await fill(output, run.resources)
     return output, plain, text
+
+
+def _coverage(answer: Any, claims: list[Claim], state: State) -> Coverage | None:
+    """A list, a null, a tally or a briefing depends on all of the documents."""
+    if state["coverage"] is None:
+        return None
+    coverage = Coverage(**state["coverage"])
+    is_a_briefing = isinstance(answer, str) and len(claims) > 1
+    is_sound = bool(claims) and all(claim.verdict == "supported" for claim in claims)
+    if (
+        is_sound
+        and _is_all_there(answer)
+        and not is_a_briefing
+        and is_enough_for_a_lookup(coverage)
+    ):
+        return coverage.model_copy(update={"complete": True})
+    return coverage
+
+
+def _is_all_there(answer: Any) -> bool:
+    if isinstance(answer, dict):
+        return all(_is_all_there(part) for key, part in answer.items() if key != "page")
+    return answer is not None and not isinstance(answer, list)
 
 
 def _has_an_empty_list(answer: Any) -> bool:

@@ -35,3 +35,8 @@ def only_searched(
         places.setdefault(each["url"], set()).add(each.get("place", -1))
     held = (holdings.records[url] for url in scope if url in holdings.records)
     return {e.url: SEARCHED for e in held if len(places.get(e.url, ())) < e.snippets}
+
+
+def is_enough_for_a_lookup(coverage: Coverage) -> bool:
+    """A value that was found and checked does not depend on the passages that were passed over."""
+    return all(each.reason == SEARCHED for each in coverage.unread)

@@ -301,3 +301,10 @@ def test_an_estimate_makes_no_call_and_is_near_the_cost(read, world, tmp_path):
     assert world.chat.calls == made
     assert guess.calls == pytest.approx(len(made), rel=0.35)
     assert guess.input_tokens == pytest.approx(input_tokens(made), rel=0.5)
+
+
+def test_a_part_whose_only_fault_is_its_quote_is_not_written_again(read, world):
+    rows = payments(200)
+    result = read(as_prose(rows), writer=lambda call: bookkeeper(call) | {"evidence": []})
+    assert rows_of(result) == rows
+    assert not any("rejected" in call.prompt for call in world.calls())

@@ -38,10 +38,13 @@ def sources_in(call):
     )
 
 
-def fields_asked(call):
-    """The schemas of the answer's fields."""
+def schema_asked(call):
     schema = call.body["tools"][0]["function"]["parameters"]
-    return schema["properties"]["answer"]["anyOf"][0]["properties"]
+    return schema["properties"]["answer"]["anyOf"][0]
+
+
+def fields_asked(call):
+    return schema_asked(call)["properties"]
 
 
 def input_tokens(calls):
