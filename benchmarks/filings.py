@@ -26,7 +26,15 @@ _FIGURE = re.compile(r"\d[\d,]*(?:\.\d+)?")
 class Text:
     def __init__(self, text):
         self.figures = {float(each.replace(",", "")) for each in _FIGURE.findall(text)}
+        self.lines = text.splitlines()
         self.letters = re.sub(r"\W", "", text).casefold()
+
+    def gives(self, value, name):
+        """A figure of one or two digits stands everywhere, so its line must name the field."""
+        if isinstance(value, str | None) or len(f"{abs(value):g}".replace(".", "").strip("0")) > 2:
+            return self.has(value)
+        lines = (e for e in self.lines if any(word[:5] in e.casefold() for word in name.split("_")))
+        return any(Text(line).has(value) for line in lines)
 
     def has(self, value):
         if isinstance(value, bool) or value is None:
@@ -51,18 +59,18 @@ def entries(value):
     return [entry for part in parts for entry in entries(part)]
 
 
-def shown(gold, schema, text, plant):
+def shown(gold, schema, text, plant, name=""):
     """What is asked for and can be seen."""
     schema = next((e for e in schema.get("anyOf", ()) if e != {"type": "null"}), schema)
     if isinstance(gold, list):
-        seen = [e for e in gold if not entries(e) or text.has(e["value"])]
-        # A few gold entries lack a unit that the schema requires.
-        seen = [e | {"unit": e["unit"] or "NA"} if entries(e) else e for e in seen]
+        seen = [e for e in gold if not entries(e) or text.gives(e["value"], name)]
+        # A few gold entries have a unit that is no string.
+        seen = [e | {"unit": str(e["unit"])} if entries(e) else e for e in seen]
         return [planted(each) if plant and entries(each) else each for each in seen]
     if isinstance(gold, dict) and "properties" in schema:
         asked, required = schema["properties"], schema.get("required", ())
         keys = (key for key in asked if gold.get(key) is not None or key in required)
-        return {key: shown(gold.get(key), asked[key], text, plant) for key in keys}
+        return {key: shown(gold.get(key), asked[key], text, plant, key) for key in keys}
     return gold
 
 

@@ -16,11 +16,13 @@ from groundwire.generation.pictures import MOST_IN_A_CALL
 from groundwire.language.words import keys_of
 from groundwire.verification.evidence import Line
 
-# Among more lists than this, a line is taken to belong only to those that it names.
+# Among more lists than this, a row is taken to belong only to one that it names.
 FEW_LISTS = 3
 
 _FIGURE = regex.compile(r"\d[\d.,]*")
 _LINES_READ_TWICE = 3
+# Such a row has changes and shares too, which no list asks for.
+_WANTED_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -116,17 +118,29 @@ def _loads(lines: Sequence[Line], fields: Sequence[Field], limits: Limits) -> li
 def reply_sizes(lines: Sequence[Line], fields: Sequence[Field]) -> list[int]:
     """A guess at the tokens that the lists' items on each line will take."""
     lists = [field for field in fields if field.item]
-    figures = [len(_FIGURE.findall(line.text)) for line in lines]
     if len(lists) > FEW_LISTS:
-        named = [(keys_of(field.names[-1]), reply_tokens(field)) for field in lists]
-        return [
-            (len(line.cells[1:]) or min(count, 1))
-            * max((tokens for keys, tokens in named if keys <= line.keys), default=0)
-            for line, count in zip(lines, figures, strict=True)
-        ]
+        return list(_named_figures(lines, lists))
+    figures = [bool(_FIGURE.search(line.text)) for line in lines]
     tokens = max(map(reply_tokens, lists), default=0)
     # In prose, a run of sentences that all have figures is likely a list.
     return [
         tokens * (is_table_row(line) or all(figures[max(number - 2, 0) : number + 3]))
         for number, line in enumerate(lines)
     ]
+
+
+def _named_figures(lines: Sequence[Line], lists: Sequence[Field]) -> Iterator[int]:
+    """Each figure once, in a table's row whose label is much like the name of a list."""
+    names = [(keys_of(field.names[-1]), reply_tokens(field)) for field in lists]
+    seen: set[str] = set()
+    for line in lines:
+        label = keys_of(line.cells[0].text) if is_table_row(line) else frozenset()
+        fitting = (
+            tokens for keys, tokens in names if 2 * len(keys & label) >= len(keys | label) > 0
+        )
+        tokens = max(fitting, default=0)
+        figures = {
+            e for cell in line.cells[1:] if tokens for e in _FIGURE.findall(cell.text)
+        } - seen
+        seen |= figures
+        yield int(tokens * len(figures) * _WANTED_SHARE)

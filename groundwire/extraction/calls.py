@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from groundwire.errors import TruncationError
+from groundwire.errors import RetriesExhaustedError, TruncationError
 from groundwire.extraction.anchoring import anchored
 from groundwire.extraction.assignments import Assignment, Limits, cut_up
 from groundwire.extraction.candidates import Proposal, proposal_in
@@ -19,11 +19,11 @@ from groundwire.generation.job import Job
 from groundwire.generation.sparing import accept_what_stands
 from groundwire.generation.streaming import CUT
 from groundwire.generation.target import target_for
-from groundwire.generation.unfinished import unfinished
+from groundwire.generation.unfinished import is_unfinished, unfinished
 from groundwire.retrieval.portions import CALLS_AT_ONCE
 from groundwire.runtime.pacing import side_by_side
 from groundwire.runtime.threads import in_thread
-from groundwire.schemas.drafts import Draft, kind_of_fault
+from groundwire.schemas.drafts import Draft, fault_path, kind_of_fault
 from groundwire.schemas.state import State
 from groundwire.validator import compile_schema
 
@@ -65,7 +65,21 @@ class Calls:
             draft = await self._writer.write(job, state, failed)
             if kind_of_fault(draft) == CUT or _lacks_only_quotes(draft, job):
                 return draft, excerpts
-            draft, _ = await accept_what_stands(job, draft, failed)
+            try:
+                draft, _ = await accept_what_stands(job, draft, failed)
+            except RetriesExhaustedError as error:
+                if not (
+                    job.goes_on
+                    and draft["keep"]
+                    and job.spare_at(fault_path(draft))
+                    and is_unfinished(draft["text"])
+                ):
+                    raise
+                # Its bad value can be left out only of a whole reply, so less is asked for.
+                return {
+                    **draft,
+                    "fault": (draft["fault"] or {}) | {"expected": str(error)},
+                }, excerpts
             if draft["fault"] is None:
                 return draft, excerpts
             failed.append(draft)
@@ -115,7 +129,7 @@ class Calls:
 
 def _lacks_only_quotes(draft: Draft, job: Job) -> bool:
     """Where a verifier will find each value's evidence, that is not worth a whole part again."""
-    is_in_evidence = (draft["fault"] or {}).get("path", "").startswith("/evidence")
+    is_in_evidence = fault_path(draft).startswith("/evidence")
     if not (is_in_evidence and job.lenient and job.target and draft["keep"]):
         return False
     return unfinished(draft["keep"], job.target.field).open is None

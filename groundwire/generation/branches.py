@@ -11,7 +11,9 @@ from groundwire.generation.target import Target
 
 Path = tuple[str, ...]
 
-_DEEPEST = 4
+_DEEPEST, _FEW = 4, 20
+_NAMING_SCHEMAS = ("properties", "$defs", "definitions")
+_HOLDING_SCHEMAS = ("items", "anyOf", "oneOf", "allOf")
 _REFERENCE = re.compile(r'"\$(?:ref|dynamicRef)": "([^"]*)"')
 _TO_A_DEFINITION = re.compile(r"#/(\$defs|definitions)/([^/~%]+)")
 # A value's key and spelling, in tokens, beside those of the key's own letters.
@@ -49,7 +51,7 @@ def reply_tokens(field: Field, depth: int = _DEEPEST) -> int:
     return len(field.key or "") // 4 + (parts + own * inner.is_cited or own)
 
 
-def with_branches(target: Target, wanted: Collection[Path], *, required: bool = True) -> Schema:
+def with_branches(target: Target, wanted: Collection[Path]) -> Schema:
     """For sources that may lack any of them: each may be null, and a list as short as it is."""
     if () in wanted:
         return {key: part for key, part in target.json_schema.items() if key != "minItems"}
@@ -62,13 +64,30 @@ def with_branches(target: Target, wanted: Collection[Path], *, required: bool = 
             if member.path in holders or member.path in wanted
         }
         described = {"description": field.description} if field.description else {}
-        names = list(fields) if required else []
+        # Among many fields most are null in any one part, and need not be spelt out.
+        names = list(fields) if len(wanted) <= _FEW else []
         closed = {"required": names, "additionalProperties": False}
         return {"type": "object", "properties": fields, **closed, **described}
 
     body = record(target.field)
     dialect = {key: part for key, part in target.json_schema.items() if key == "$schema"}
-    return dialect | body | definitions_for(body, target.json_schema)
+    return dialect | _lean(body | definitions_for(body, target.json_schema))
+
+
+def _lean(schema: Schema) -> Schema:
+    """Without keywords of the caller's own, since it is paid for in every part.
+
+    No keyword of JSON Schema has an underscore.
+    """
+
+    def inner(key: str, part: Any) -> Any:
+        if key in _NAMING_SCHEMAS:
+            return {name: inner("items", each) for name, each in part.items()}
+        if key in _HOLDING_SCHEMAS and isinstance(part, list):
+            return [inner(key, each) for each in part]
+        return _lean(part) if key in _HOLDING_SCHEMAS and isinstance(part, dict) else part
+
+    return {key: inner(key, part) for key, part in schema.items() if "_" not in key}
 
 
 def _or_null(schema: Any) -> Any:
@@ -76,6 +95,8 @@ def _or_null(schema: Any) -> Any:
         return schema
     words = {key: schema[key] for key in ("title", "description") if key in schema}
     rest = {key: part for key, part in schema.items() if key not in (*words, "minItems")}
+    if rest.get("type") == "array" and rest.keys() <= {"type", "items"}:
+        return rest | {"type": ["array", "null"]} | words
     return {"anyOf": [rest, {"type": "null"}], **words}
 
 

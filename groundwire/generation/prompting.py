@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from langchain_core.messages import (
     AIMessage,
@@ -21,6 +22,7 @@ from groundwire.schemas.state import MAX_QUESTION_CHARACTERS
 from groundwire.text import encodable
 
 _RECALLED_MESSAGES = 6
+_MANY_SOURCES, _NEAR = 20, 4
 _SITE = re.compile(r"https?://(?:[^/?#\\]*@)?([\w.-]{1,100})")
 
 
@@ -47,10 +49,25 @@ def instructions(messages: Sequence[BaseMessage], settings: Settings) -> list[st
 
 
 def quoted_sources(sources: Sequence[Snippet]) -> str:
-    return "\n".join(
-        f"<source>\n{inert(_about(source))}\n{inert(shown(source))}\n</source>"
-        for source in sources
+    """Among many passages of one document, each says only what those before it have not."""
+    blocks = []
+    for number, source in enumerate(sources):
+        earlier = [e for e in sources[max(number - _NEAR, 0) : number] if e["url"] == source["url"]]
+        about, said = _about(source), ""
+        if earlier and earlier[-1] is sources[number - 1] and len(sources) > _MANY_SOURCES:
+            about = f"Title: {what_is_new(source['title'], earlier[-1]['title'])}"
+            said = " ".join(each["text"] for each in earlier)
+        blocks.append(f"<source>\n{inert(about)}\n{inert(shown(source, said))}\n</source>")
+    return "\n".join(blocks)
+
+
+def what_is_new(title: str, before: str) -> str:
+    """A title is a path of headings, and ends with its file's name."""
+    own, other = (each.rpartition(" (")[0].split(" > ") for each in (title, before))
+    shared = sum(
+        1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(own, other, strict=False))
     )
+    return " > ".join(["…", *own[shared:]]) if shared and all(own) else title
 
 
 def _about(source: Snippet) -> str:
@@ -61,22 +78,22 @@ def _about(source: Snippet) -> str:
     return "\n".join([*known, f"Title: {source['title']}"])
 
 
-def shown(source: Snippet) -> str:
+def shown(source: Snippet, said: str = "") -> str:
     """Its text, with bars between a row's cells. A table brings the headers and notes it lacks."""
     if "layout" not in source:
         return source["text"]
     document = document_in(source)
-    return "".join(_lacking(document, source["title"])) + with_bars(document)
+    return "".join(_lacking(document, source["title"], said)) + with_bars(document)
 
 
-def _lacking(document: Document, title: str) -> Iterator[str]:
+def _lacking(document: Document, title: str, before: str) -> Iterator[str]:
     headed = [block.table for block in document.blocks if block.kind == "header" and block.table]
-    said = " ".join(f"{title} {document.text}".split())
+    said = " ".join(f"{before} {title} {document.text}".split())
     tables = {block.table.number: block.table for block in document.blocks if block.table}
     for number, table in tables.items():
         if notes := [note.text for note in reversed(table.notes) if note.text not in said]:
             yield f"Above the table: {' / '.join(notes)}\n"
-        is_plain = all(len(labels) < 2 for labels in table.columns)
+        is_plain = bool(before) or all(len(labels) < 2 for labels in table.columns)
         if any(table.columns) and not (is_plain and any(each.number == number for each in headed)):
             yield f"Columns: {bar_row(column_names(table))}\n"
 

@@ -28,6 +28,11 @@ def closed(settled: str) -> tuple[str, int]:
     return settled + "".join(reversed(stack)), len(stack)
 
 
+def is_unfinished(reply: str) -> bool:
+    tokens = _TOKEN.findall(reply)
+    return sum(token in _CLOSING for token in tokens) > sum(token in "]}" for token in tokens)
+
+
 def unfinished(settled: str, root: Field) -> Unfinished:
     text, depth = closed(settled)
     reply = parse(text) if text else {}

@@ -64,6 +64,10 @@ def kind_of_fault(draft: Draft) -> str | None:
     return draft["fault"]["kind"] if draft["fault"] else None
 
 
+def fault_path(draft: Draft) -> str:
+    return str(draft["fault"]["path"]) if draft["fault"] else ""
+
+
 def failed_tries(drafts: list[Draft]) -> list[Draft]:
     """Those on the present sources. A valid draft before them was one on earlier sources."""
     return list(takewhile(lambda draft: draft["fault"], reversed(drafts)))[::-1]

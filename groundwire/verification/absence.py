@@ -24,6 +24,8 @@ from groundwire.verification.names import is_name, is_named
 
 _LONGEST_SHOWN = 80
 _MOST_SPELT_DIGITS = 2
+# Which days a fiscal period has is each firm's own affair.
+_FISCAL = regex.compile(r"\b(?:FY ?\d|[QH][1-4]\b|YTD\b)")
 
 
 def is_given(assertion: Assertion, cited: Sequence[Line], index: Index) -> bool | None:
@@ -43,7 +45,7 @@ def absent_figure(assertion: Assertion, cited: Sequence[Line], index: Index) -> 
     sought = Sought.of(assertion)
     if not sought.figures or sought.keys or (isinstance(value, str) and is_identifier(tidy(value))):
         return None
-    if wording.is_measure(assertion) or sought.mentions(cited):
+    if wording.is_measure(assertion) or _FISCAL.search(str(value)) or sought.mentions(cited):
         return None
     if any(_may_hide(each, line) for each in sought.figures for line in cited):
         return None
@@ -53,9 +55,10 @@ def absent_figure(assertion: Assertion, cited: Sequence[Line], index: Index) -> 
 
 def absent_name(assertion: Assertion, cited: Sequence[Line], index: Index) -> str | None:
     """The reason to refuse a name, an address on the net or an identifier, or None."""
-    if not isinstance(assertion.value, str) or assertion.choices:
+    value = assertion.value
+    if not isinstance(value, str) or assertion.choices or _FISCAL.match(value):
         return None
-    text = tidy(assertion.value)
+    text = tidy(value)
     for identifier in identifiers_in(text):
         if not is_written(identifier, index):
             return _lacking(identifier)
@@ -84,7 +87,7 @@ def _may_hide(wanted: Figure | Date, line: Line) -> bool:
             parts.get("year") in loose and parts.get("day", parts["year"]) in loose and not language
             for parts in map(dict, wanted.readings)
         )
-    if wanted.value < 0 and any(wanted.is_stated_by(n, signed=False) for n in line.numbers):
+    if any(wanted.is_stated_by(n, signed=False) for n in line.numbers):
         return True  # Whether an outflow is negative is the caller's convention.
     digits = _significant(wanted.value)
     if language is None:

@@ -8,9 +8,12 @@ from typing import Any
 
 from groundwire.documents.model import Table
 from groundwire.documents.showing import column_names
+from groundwire.generation.prompting import what_is_new
 from groundwire.runtime import clock
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Line
+
+_MANY_LINES, _MOST_NOTES, _LONGEST_NOTE = 20, 3, 160
 
 Row = Sequence[Assertion]
 
@@ -109,10 +112,18 @@ def _lists(rows: Sequence[tuple[int, Row]], meanings: dict[str, str]) -> list[di
             if meaning and meanings.setdefault(name or field, meaning) != meaning:
                 meanings[f"{field} > {name}"] = meaning
         cells = {number: {column_of(each): each.value for each in row} for number, row in own}
+        first_row = next(iter(cells.values()))
+        same = {
+            k: v for k, v in first_row.items() if k and all(e.get(k) == v for e in cells.values())
+        }
+        if len(cells) < 2 or len(same) == len(columns):
+            same = {}
+        columns = {name: meaning for name, meaning in columns.items() if name not in same}
         is_plain = list(columns) == [""]
         about = {
             "field": field,
             "of": dict(first.enclosing),
+            "in every row": same,
             "columns": [*columns] * (not is_plain),
         }
         values = {n: row[""] if is_plain else [*map(row.get, columns)] for n, row in cells.items()}
@@ -123,13 +134,14 @@ def _lists(rows: Sequence[tuple[int, Row]], meanings: dict[str, str]) -> list[di
 
 def _sources(lines: Sequence[Line], dates: Sequence[str]) -> list[dict[str, Any]]:
     """A table's rows stand under its headers and notes, which are given once."""
-    sources = []
+    sources, before = [], ""
     headed = groupby(enumerate(lines, 1), lambda each: (dates[each[1].source], *_heading(each[1])))
     for (day, title, _), group in headed:
         numbered = dict(group)
-        source: dict[str, Any] = {"title": title, "date": day}
+        source: dict[str, Any] = {"title": what_is_new(title, before), "date": day}
+        before = title if len(lines) > _MANY_LINES else ""
         if table := _table_of(next(iter(numbered.values()))):
-            source["notes"] = [note.text for note in table.notes]
+            source["notes"] = [note.text[-_LONGEST_NOTE:] for note in table.notes[:_MOST_NOTES]]
             source["columns"] = " | ".join(column_names(table))
         sources.append(_filled(source) | {"lines": {n: _text(e) for n, e in numbered.items()}})
     return sources

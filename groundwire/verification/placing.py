@@ -6,7 +6,7 @@ tells equal rows apart, and shows the verifier where to look.
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from math import log
 from typing import Any, NamedTuple
@@ -27,7 +27,7 @@ _SPACED_FIGURE = regex.compile(r"\b\d{1,3}(?: \d{3})++(?:[.,]\d++)?\b")
 _KEYS_FOLLOWED, _LINES_PER_KEY = 4, 30
 # A row's other lines are this near to its first.
 _FURTHEST, _MOST_LINES = 12, 8
-_OVER_A_LABEL = 10
+_OVER_A_LABEL, _FEW_ROWS = 20, 8
 
 
 class Place(NamedTuple):
@@ -62,6 +62,8 @@ class Placer:
         found: dict[str, Place] = {}
         following: dict[str, int] = {}
         taken: dict[Any, Counter[int]] = defaultdict(Counter)
+        # What many rows have in common, such as their unit, says little of where each one is.
+        shared = Counter(key for row in rows for key in {k for e in row for k in _keys_of(e.value)})
         for row in stoppably(sorted(rows, key=lambda row: _pointer(row).count("/"))):
             at, holder = _pointer(row), _pointer(row).rpartition("/")[0]
             outer = (found[e].lines for e in ancestry(holder) if e in found and found[e].lines)
@@ -69,7 +71,9 @@ class Placer:
             equals = taken[holder, repr([(kind_of(each.path), each.value) for each in row])]
             known = self._evidence.under(span for each in row for span in each.spans)
             found[at] = (
-                Place(list(dict.fromkeys(known))) if known else self._place(row, start, equals)
+                Place(list(dict.fromkeys(known)))
+                if known
+                else self._place(row, start, equals, shared)
             )
             equals.update(line.index for line in known[:1])
             if found[at].lines and row[0].row is not None:
@@ -83,7 +87,7 @@ class Placer:
         keys = _keys_of(value)
         if own := [line for line in near if keys and keys <= self._keys[line.index]]:
             return own
-        numbers = [n for n in self._candidates(keys, 0) if keys <= self._keys[n]]
+        numbers = [n for n in self._candidates(keys, 0, self._weights) if keys <= self._keys[n]]
         return self._evidence.ranked(label, (self._lines[n] for n in sorted(numbers)))
 
     def among(self, value: Any, lines: Sequence[Line]) -> list[Line]:
@@ -92,16 +96,25 @@ class Placer:
         most = max((len(keys & self._keys[line.index]) for line in lines), default=0)
         return [line for line in lines if most and len(keys & self._keys[line.index]) == most]
 
-    def _place(self, row: Sequence[Assertion], start: int, equals: Counter[int]) -> Place:
+    def _place(
+        self, row: Sequence[Assertion], start: int, equals: Counter[int], shared: Counter[str]
+    ) -> Place:
         values = [_keys_of(each.value) for each in row if not each.choices]
         quoted = (_keys_of(each.quote) for each in row)
         keys, label = frozenset().union(*values, *quoted), keys_of(" ".join(row[0].fields))
         weights = {key: self._weights.get(key, 0) for key in label}
-        weights |= {key: _OVER_A_LABEL * self._weights.get(key, 0) for key in keys}
+        weights |= {
+            key: _OVER_A_LABEL * self._weights.get(key, 0) // (shared[key] or 1) for key in keys
+        }
+        telling = [each for each in values if any(shared[key] <= _FEW_ROWS for key in each)]
+        # Its line must have its own number, however common that is in the text.
+        numbers = (_keys_of(each.value) for each in row if isinstance(each.value, int | float))
+        own = min(filter(None, numbers), key=lambda e: max(map(shared.__getitem__, e)), default=())
+        weights |= dict.fromkeys(own, sum(weights.values()))
         wanted = keys | label
         scores = {
             n: sum(map(weights.__getitem__, wanted & self._keys[n]))
-            for n in self._candidates(keys, start)
+            for n in self._candidates(keys, start, weights)
         }
         if not scores:
             return Place([])
@@ -113,15 +126,14 @@ class Placer:
         free = (n for n in same if not equals[n] or equals[n] < self._times(values, n))
         anchor = next(free, None)
         if anchor is None:
-            return Place(self._with_the_rest(in_order[0], values), is_echo=not is_short)
+            return Place(self._with_the_rest(in_order[0], telling), is_echo=not is_short)
         equals[anchor] += 1
-        return Place(self._with_the_rest(anchor, values))
+        return Place(self._with_the_rest(anchor, telling))
 
-    def _candidates(self, keys: Keys, start: int) -> set[int]:
-        """By the rarest keys and from `start` on, so that every row costs the same."""
-        lists = sorted(
-            (self._holding[key] for key in sorted(keys) if key in self._holding), key=len
-        )
+    def _candidates(self, keys: Keys, start: int, weights: Mapping[str, int]) -> set[int]:
+        """By the weightiest keys and from `start` on, so that every row costs the same."""
+        held = sorted(keys & self._holding.keys(), key=lambda key: (-weights[key], key))
+        lists = [self._holding[key] for key in held]
         found = set()
         for numbers in lists[:_KEYS_FOLLOWED]:
             first = min(bisect_left(numbers, start), max(len(numbers) - _LINES_PER_KEY, 0))

@@ -308,3 +308,17 @@ def test_a_part_whose_only_fault_is_its_quote_is_not_written_again(read, world):
     result = read(as_prose(rows), writer=lambda call: bookkeeper(call) | {"evidence": []})
     assert rows_of(result) == rows
     assert not any("rejected" in call.prompt for call in world.calls())
+
+
+def test_one_bad_row_in_a_reply_that_is_also_cut_costs_only_that_row(read):
+    rows = payments(40)
+
+    def writer(call):
+        reply = bookkeeper(call)
+        for row in reply["answer"]["payments"]:
+            row["day"] = "soon" if row == rows[3] else row["day"]
+        return reply
+
+    result = read(as_prose(rows), writer=writer, cap=300, retries=0, context_tokens=600)
+    assert rows_of(result) == rows[:3] + rows[4:]
+    assert [claim.value["day"] for claim in result.claims if claim.withheld] == ["soon"]

@@ -48,7 +48,7 @@ def fields_asked(call):
 
 
 def input_tokens(calls):
-    sent = (call.prompt + json.dumps(call.body.get("tools", "")) for call in calls)
+    sent = (call.prompt + json.dumps(call.body.get("tools", ""), separators=",:") for call in calls)
     return sum(map(len, sent)) // CHARACTERS_PER_TOKEN
 
 
@@ -96,10 +96,10 @@ def auditor(call):
     """A verifier for which a payment is stated if one line has all of it."""
     task = verifier_task(call)
     lines = {int(n): text for each in task["sources"] for n, text in each["lines"].items()}
-    stating = {json.dumps([*row.values()]): n for n in lines for row in payments_in(lines[n])}
+    stating = {json.dumps(row, sort_keys=True): n for n in lines for row in payments_in(lines[n])}
 
     def verdict(number, cells):
-        line = 1 if "" in cells else stating.get(json.dumps([*cells.values()]))
+        line = 1 if "" in cells else stating.get(json.dumps(cells, sort_keys=True))
         found = (
             {"lines": [line], "verdict": "stated"} if line else {"lines": [], "verdict": "absent"}
         )

@@ -55,7 +55,7 @@ def claims_in(task):
     for each in task.get("lists", ()):
         for number, row in each["rows"].items():
             cells = zip(each["columns"], row, strict=True) if "columns" in each else [("", row)]
-            claims[int(number)] = dict(cells)
+            claims[int(number)] = dict(cells) | each.get("in every row", {})
     return dict(sorted(claims.items()))
 
 
