@@ -87,7 +87,7 @@ def _may_hide(wanted: Figure | Date, line: Line) -> bool:
             parts.get("year") in loose and parts.get("day", parts["year"]) in loose and not language
             for parts in map(dict, wanted.readings)
         )
-    if any(wanted.is_stated_by(n, signed=False) for n in line.numbers):
+    if wanted.value < 0 and any(wanted.is_stated_by(n, signed=False) for n in line.numbers):
         return True  # Whether an outflow is negative is the caller's convention.
     digits = _significant(wanted.value)
     if language is None:
