@@ -21,8 +21,6 @@ FEW_LISTS = 3
 
 _FIGURE = regex.compile(r"\d[\d.,]*")
 _LINES_READ_TWICE = 3
-# Such a row has changes and shares too, which no list asks for.
-_WANTED_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -143,4 +141,4 @@ def _named_figures(lines: Sequence[Line], lists: Sequence[Field]) -> Iterator[in
             e for cell in line.cells[1:] if tokens for e in _FIGURE.findall(cell.text)
         } - seen
         seen |= figures
-        yield int(tokens * len(figures) * _WANTED_SHARE)
+        yield tokens * len(figures)

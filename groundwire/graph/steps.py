@@ -19,6 +19,7 @@ from groundwire.runtime.deadline import deadline
 from groundwire.runtime.events import Event, listening
 from groundwire.runtime.loop import run_sync
 from groundwire.runtime.pacing import take_turn
+from groundwire.runtime.patience import waiting_together
 from groundwire.schemas.state import State, Step, Update, upgraded
 
 Node = Callable[[Any, Run], Coroutine[Any, Any, Update]]
@@ -56,6 +57,7 @@ class NodeStep(Runnable[State, Update]):
             with (
                 listening(keep_warning, runtime.stream_writer),
                 allowing(run.settings.budget_tokens, spent),
+                waiting_together(),
                 run.billed(),
             ):
                 async with deadline(run.settings.timeout, spent=start):

@@ -1,6 +1,8 @@
 """Lists that no one reply can hold, and answers that are mended in part."""
 
 import json
+import threading
+import time
 
 import pytest
 from pydantic import BaseModel, Field, field_validator
@@ -322,3 +324,17 @@ def test_one_bad_row_in_a_reply_that_is_also_cut_costs_only_that_row(read):
     result = read(as_prose(rows), writer=writer, cap=300, retries=0, context_tokens=600)
     assert rows_of(result) == rows[:3] + rows[4:]
     assert [claim.value["day"] for claim in result.claims if claim.withheld] == ["soon"]
+
+
+def test_parts_that_a_server_takes_in_turn_are_not_stalled(read, world):
+    turn = threading.Lock()
+
+    def writer(call):
+        with turn:
+            time.sleep(0.4)
+        return bookkeeper(call)
+
+    rows = payments(100)
+    result = read(as_prose(rows), writer=writer, max_tokens=500, stall_timeout=2, verifier="off")
+    assert rows_of(result) == rows
+    assert len(world.calls()) == len({call.prompt for call in world.calls()}) > 6

@@ -26,6 +26,7 @@ from groundwire.models.chat.portable import as_response_format
 from groundwire.models.chat.strategies import Strategies, Strategy
 from groundwire.models.protocols import ChatRequest, Meter
 from groundwire.runtime.events import warn
+from groundwire.runtime.patience import patience
 from groundwire.schemas.settings import Settings
 
 _TRIES = 4
@@ -149,7 +150,7 @@ class RemoteChat:
         events = self._deltas(call, meter)
         must_stop_it = self._limited and call.options.keys().isdisjoint(LIMITS)
         try:
-            while delta := await _next(events, request.stall_timeout):
+            while delta := await _next(events, request.stall_timeout, not meter.output_tokens):
                 meter.input_tokens = meter.input_tokens or call.estimated_tokens
                 if (piece := deltas.read(delta)) or (delta.calls and deltas.has_other_calls):
                     yield piece
@@ -223,9 +224,11 @@ class RemoteChat:
         return text
 
 
-async def _next(events: AsyncGenerator[Delta, None], seconds: float | None) -> Delta | None:
+async def _next(
+    events: AsyncGenerator[Delta, None], seconds: float | None, is_queued: bool
+) -> Delta | None:
     try:
-        async with asyncio.timeout(seconds):
+        async with patience(seconds, is_queued):
             return await anext(events, None)
     except TimeoutError:
         raise StreamStalledError(
