@@ -156,7 +156,9 @@ def _sums(rows: list[Row]) -> Iterator[tuple[int, Row]]:
     summing = False
     for place, row in enumerate(rows[start:], start):
         label = filled(row)[0]
-        strays = any(n in amounts for n, cell in enumerate(row) if cell is label)
+        strays = any(
+            n in amounts or (n and not start) for n, cell in enumerate(row) if cell is label
+        )
         leads = names_a_total(label.text) and (place + 1 < len(rows) or not row[0].text)
         summing = summing or strays or (leads and (len(amounts) > 1 or not row[0].text))
         if summing:

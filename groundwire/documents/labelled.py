@@ -1,6 +1,6 @@
 """Labelled values within a paragraph's lines: after a label, under one, or by a tick box."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import regex
@@ -12,6 +12,7 @@ from groundwire.runtime.threads import stoppably
 from groundwire.schemas.places import Span
 
 LONGEST_VALUE = 200
+MOST_FORM_ROWS = 30
 
 _LINE = regex.compile(r"\S[^\r\n]*")
 _WORD = r"[\p{L}\p{N}(#№%&/][\p{L}\p{M}\p{N}()#№°º%&/'’._@-]{0,29}"
@@ -53,7 +54,7 @@ def labelled_in(text: str, opens_with_label: bool = False) -> Iterator[Found]:
         named = whole if is_free and not is_value and _NAME.fullmatch(line[0]) else None
         waiting, asked = None, whole if line[0].endswith("?") else None
         is_free = bool(is_value or labels)
-        if (opens_with_label and not whole.start) or (named and _is_of_a_party(line[0])):
+        if (opens_with_label and not whole.start) or (named and is_of_a_party(line[0])):
             waiting = whole.stripped(text, " :：")
         elif labels and not labels[0].start():
             *given, (label, value, _) = _after(labels, text, whole)
@@ -77,8 +78,14 @@ def is_bare_value(line: str) -> bool:
     return bool(_REFERENCE.fullmatch(line)) or is_figure(line) or any(is_a_date)
 
 
-def _is_of_a_party(line: str) -> bool:
-    return bool(pattern_of("addressed").fullmatch(line))
+def is_of_a_party(line: str) -> bool:
+    return bool(pattern_of("addressed").fullmatch(line.rstrip(":： ")))
+
+
+def are_fields(cells: Sequence[str]) -> bool:
+    """Whether a table's cells are a form's boxes, each of which holds a value with its label."""
+    firsts = [next(labelled_in(text), None) for text in cells if text]
+    return 2 * sum(bool(e and e.label and not e.label.start) for e in firsts) > len(firsts)
 
 
 def has_box(text: str) -> bool:

@@ -7,6 +7,7 @@ from groundwire.generation.citing import citation
 from groundwire.schemas.claims import Claim
 from groundwire.schemas.places import Span
 from groundwire.verification.cutting import Assertion
+from groundwire.verification.disputes import OUTDATED
 from groundwire.verification.evidence import Sources
 
 
@@ -19,7 +20,8 @@ def allowing_for_pictures(
 
 def _of(claim: Claim, assertion: Assertion, sources: Sources) -> Claim:
     in_words = [each for each in claim.citations if not is_picture_line(each.quote)]
-    if claim.rivals or (claim.verdict == "supported" and (in_words or not claim.citations)):
+    is_settled = claim.rivals or (claim.reason or "").startswith(OUTDATED)
+    if is_settled or (claim.verdict == "supported" and (in_words or not claim.citations)):
         return claim
     seen = [
         citation(claim.path, sources, quote["source"], Span(quote["start"], quote["end"]))

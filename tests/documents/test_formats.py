@@ -209,3 +209,28 @@ def test_characters_that_only_a_model_would_read_are_left_out():
     document = read("a.txt", text + tags("The rent is 9875."))
     assert document.text == text and "hidden" in document.warnings[0]
     assert list(cut(text + tags("The rent is 9875."))) == [text]
+
+
+@pytest.mark.parametrize("suffix", ["html", "docx"])
+def test_a_forms_boxes_do_not_label_one_another(suffix):
+    rows = [["Number\nA-701", "Due\n5 May 2025"], ["Town: Bath", "Total\n$950.00"]]
+    boxes = (document := docx.Document()).add_table(2, 2)
+    for number, text in enumerate(text for row in rows for text in row):
+        boxes.cell(*divmod(number, 2)).text = text
+    document.save("a.docx")
+    html = "".join(f"<tr><td>{'<td>'.join(row)}" for row in rows).replace("\n", "<br>")
+    Path("a.html").write_text(f"<table>{html}</table>")
+    found = [(e.headers[0].text, e.text) for e in read_document(Path(f"a.{suffix}")).cells]
+    assert found == [
+        ("Number", "A-701"),
+        ("Due", "5 May 2025"),
+        ("Town", "Bath"),
+        ("Total", "$950.00"),
+    ]
+
+
+def test_a_list_of_terms_is_labelled_values():
+    assert (
+        stated(read("a.html", "<dl><dt>Miller<dd>Ada Lorne<dt>Town<dd>Bath</dl>"))
+        == "Miller: Ada Lorne\n\nTown: Bath"
+    )

@@ -143,3 +143,27 @@ def test_hebrew_reads_as_written_in_whichever_order_it_is_drawn(drawn):
     glyphs = [Glyph(e, 5 * n, 5 * n + 5, 0, 2 * n) for n, e in enumerate(shown) if e != " "]
     words = ("".join(glyph.text for glyph in word) for word in shown_words(drawn(glyphs), 10))
     assert as_written(" ".join(words)) == "תשלום 1,200 (כולל 17%) לחברת Acme Ltd"
+
+
+def test_a_row_of_two_staggered_lines_keeps_its_columns():
+    teams = ["Bath", "The Upper Lorne Masters Club", "Ely"]
+    drawn = [at(50, 670, "Rank"), at(160, 670, "Team"), at(280, 670, "Time")]
+    for number, team in enumerate(teams):
+        y = 650 - 27 * number
+        drawn += [at(50, y, str(number + 1)), at(160, y, team), at(272, y - 9, f"1:0{number}.50")]
+    assert said(drawn) == [
+        f"Rank: {n + 1}; Team: {e}; Time: 1:0{n}.50" for n, e in enumerate(teams)
+    ]
+
+
+def test_addresses_that_are_drawn_line_by_line_are_no_header():
+    parties = table(
+        ["Lorne Mills", "", "Bill to"], ["2 Mill Lane", "", "Birch Ltd"], ["", "", "Ely"], top=720
+    )
+    facts = table(
+        ["Number", "Date", "Due", "Customer"], ["A-701", "5 May 2025", "4 June 2025", "17"]
+    )
+    assert labels(read([*parties, *facts])) == [
+        *(("Bill to", "Birch Ltd"), ("Number", "A-701"), ("Date", "5 May 2025")),
+        *(("Due", "4 June 2025"), ("Customer", "17")),
+    ]

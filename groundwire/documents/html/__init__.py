@@ -8,12 +8,14 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from groundwire.documents.html.dates import published
 from groundwire.documents.html.looks import remove_unseen
 from groundwire.documents.html.nesting import check_nesting
+from groundwire.documents.labelled import LONGEST_VALUE, MOST_FORM_ROWS, are_fields
 from groundwire.documents.numbering import numeral
 from groundwire.documents.parts import (
     File,
     Grid,
     GridCell,
     Heading,
+    Labelled,
     Part,
     Published,
     Title,
@@ -147,7 +149,7 @@ def _integer(node: LexborNode, attribute: str, default: int) -> int:
     return int(value) if re.fullmatch(r"-?\d{1,9}", value) else default
 
 
-def _pieces(body: LexborNode) -> Iterator[str | Heading | Grid | None]:
+def _pieces(body: LexborNode) -> Iterator[str | Heading | Grid | Labelled | None]:
     """In reading order, with None between paragraphs."""
     waiting: list[LexborNode | str | None] = [None, body]  # Pages nest too deep to recurse.
     while waiting:
@@ -159,6 +161,8 @@ def _pieces(body: LexborNode) -> Iterator[str | Heading | Grid | None]:
             yield unwrap(node.text_content or "")
         elif node.tag in _HEADINGS:
             yield Heading(int(node.tag[1]), _words(node))
+        elif node.tag == "dl" and (pairs := _pairs(node)):
+            yield from pairs
         elif node.tag == "pre":
             yield from ("\n", node.text(), None)
         elif node.tag == "table" and (table := _table(node)):
@@ -166,6 +170,19 @@ def _pieces(body: LexborNode) -> Iterator[str | Heading | Grid | None]:
         else:
             edge = None if node.tag in _BLOCKS else "\n" * (node.tag in _LINES)
             waiting += [edge, *reversed(list(node.iter(include_text=True))), edge]
+
+
+def _pairs(listing: LexborNode) -> list[Labelled]:
+    """Of a list of terms, if each has one short value."""
+    items = [
+        e for child in listing.iter() for e in (child.iter() if child.tag == "div" else [child])
+    ]
+    if [item.tag for item in items] != ["dt", "dd"] * (len(items) // 2):
+        return []
+    cells = [GridCell(_words(item)) for item in items]
+    if not all(0 < len(cell.text) <= LONGEST_VALUE for cell in cells):
+        return []
+    return list(map(Labelled, zip(cells[::2], cells[1::2], strict=True)))
 
 
 def _table(table: LexborNode) -> Grid | None:
@@ -186,6 +203,8 @@ def _table(table: LexborNode) -> Grid | None:
     caption = " ".join(_words(group) for group in groups if group.tag == "caption")
     if not rows or max(map(len, rows)) < 2:
         return None
+    if len(rows) <= MOST_FORM_ROWS and are_fields([_words(e, "\n") for e in table.css("td, th")]):
+        return None
     return Grid(rows, caption)
 
 
@@ -200,7 +219,7 @@ def _cell(cell: LexborNode, in_head: bool, near_top: bool, rows_left: int) -> Gr
     return GridCell(text, heads, across, min(_integer(cell, "rowspan", 1) or rows_left, rows_left))
 
 
-def _words(node: LexborNode | None) -> str:
+def _words(node: LexborNode | None, between_lines: str = " ") -> str:
     if node is None:
         return ""
     if (
@@ -208,7 +227,8 @@ def _words(node: LexborNode | None) -> str:
     ):  # As in most of a table's cells.
         return unwrap(only.text_content or "").strip()
     pieces = (
-        part.text_content or "" if part.is_text_node else " " * (part.tag in _APART)
+        part.text_content or "" if part.is_text_node else "\0" * (part.tag in _APART)
         for part in node.traverse(include_text=True)
     )
-    return unwrap("".join(pieces)).strip()
+    lines = (unwrap(line).strip() for line in "".join(pieces).split("\0"))
+    return between_lines.join(filter(None, lines))

@@ -9,6 +9,7 @@ from docx.oxml.parser import parse_xml
 from docx.package import Package
 
 from groundwire.documents import html, mail, plain
+from groundwire.documents.labelled import MOST_FORM_ROWS, are_fields
 from groundwire.documents.model import Gap
 from groundwire.documents.office import PAGE_NUMBER, SHIFTS, package
 from groundwire.documents.office.theme import theme_colours
@@ -101,7 +102,10 @@ class _Reader:
         self._asides = outer
 
     def text(self, parent: Element) -> str:
-        return " ".join(" ".join(map(self._line, _find(parent, f"{W}p"))).split())
+        return " ".join(self._lines(parent).split())
+
+    def _lines(self, parent: Element) -> str:
+        return "\n".join(filter(None, map(self._line, _find(parent, f"{W}p"))))
 
     def margins(self, root: Element) -> Iterator[str]:
         """Word keeps the headers of first and even pages after they have been switched off."""
@@ -234,6 +238,10 @@ class _Reader:
         if holds_blocks or max(map(len, cells), default=0) < 2:
             yield from (part for row in cells for cell in row for part in self.parts(cell))
             return
+        lines = {cell: self._lines(cell) for row in cells for cell in row}
+        if len(rows) <= MOST_FORM_ROWS and are_fields(list(lines.values())):
+            yield from lines.values()
+            return
         grid: list[list[GridCell]] = []
         above: dict[int, tuple[list[GridCell], int]] = {}
         for row, row_cells in zip(rows, cells, strict=True):
@@ -247,7 +255,7 @@ class _Reader:
                 else:
                     heads = value(row, "trPr", "tblHeader") in ("1", "true") or self._bold(cell)
                     above[column] = made, len(made)
-                    made.append(GridCell(self.text(cell), heads, across))
+                    made.append(GridCell(" ".join(lines[cell].split()), heads, across))
                 column += across
         yield Grid(grid)
 

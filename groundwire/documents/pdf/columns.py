@@ -59,7 +59,7 @@ def _are_columns(left: list[Span], right: list[Span], lines: list[Line], gutter:
     fewer = min(len(lines_of(left)), len(lines_of(right)))
     figures = sum(is_figure(span.text) for span in right) / len(right)
     firsts = [line[0] for line in lines_of(right)]
-    are_unnamed = sum(is_figure(span.text) for span in firsts) > len(firsts) / 2
+    are_unnamed = sum(is_figure(span.text) for span in firsts) > len(firsts) / 3
     if figures > 1 / 3 and shared > (0.4 if are_unnamed else 0.7) * fewer:
         return False
     sides = _is_prose(left), _is_prose(right)

@@ -20,6 +20,8 @@ def extent(lines: list[Line], start: int, floor: int) -> tuple[int, int]:
         if len(line) > 1 and not (len(line[0].text) > 80 and overlaps(line[0], row[1])):
             if _heads_another(line, lines[max(start, place - 12) : place], lines[start], gap):
                 break
+            if gap > 1.75 and _follows_a_block(line, lines[start:place]):
+                break
             if (
                 gap > 1.5
                 and has_figures(row)
@@ -67,6 +69,13 @@ def _heads_another(line: Line, above: list[Line], first: Line, gap: float) -> bo
     if gap > 1.9 and not holds_data(first):
         return line[-1].bold or bool({span.text for span in line} & {span.text for span in first})
     return len(line) > 3 and all(_is_askew(line, row) for row in above)
+
+
+def _follows_a_block(line: Line, above: list[Line]) -> bool:
+    """Whether words in more columns come after something that is no header, such as addresses."""
+    at_the_edge = [each for each in above if each[0].left < line[0].left + line[0].size]
+    is_wider = len(line) > max(map(len, above))
+    return is_wider and len(at_the_edge) > 1 and not any(map(holds_data, (line, *above)))
 
 
 def _names_columns(line: Line, below: list[Line]) -> bool:

@@ -65,7 +65,16 @@ def _goes_on(last: Span, span: Span, widest: float) -> bool:
         and last.bold == span.bold
         and 0.9 < span.size / last.size < 1.1
     )
-    return below and alike and not (is_figure(last.text) and is_figure(span.text))
+    start, end = span.left - last.left, span.right - last.right
+    aligned = -3 < start / last.size < 3 or min(abs(end), abs(start + end) / 2) < last.size / 4
+    # An amount under words is another column's, unless it is a footnote's number.
+    strays = len(span.text) > 4 and len(last.text) > 4 and abs(start) > last.size
+    return (
+        below
+        and alike
+        and aligned
+        and not (is_figure(span.text) and (strays or is_figure(last.text)))
+    )
 
 
 def _rows(stacks: Iterator[Stack]) -> Iterator[Row]:

@@ -40,6 +40,7 @@ class Layout:
         self._tables = Tables()
         self._types: Counter[tuple[int, bool]] = Counter()
         self._ended_in_table = False
+        self._page_size = 0.0  # Of its type. A wide statement's page is often scaled down.
 
     def note(self, lines: list[Line]) -> None:
         for span in (span for line in lines for span in line):
@@ -47,6 +48,7 @@ class Layout:
 
     def parts(self, lines: list[Line], lattices: list[Lattice]) -> list[Part]:
         parts: list[Part] = []
+        self._page_size = median_low([span.size for line in lines for span in line] or [0])
         for region, right in stopping(_regions(with_frames(lines, lattices))):
             goes_on = self._ended_in_table and len(parts) < 3 and all(map(_says_it_goes_on, parts))
             found = (
@@ -97,7 +99,9 @@ class Layout:
             found, first = paragraph_of(paragraph), paragraph[0]
             large = first.size > 1.2 * size
             stands_out = large or (
-                first.size > 0.9 * size and not bold and all(span.bold for span in paragraph)
+                first.size > min(0.9 * size, 1.1 * self._page_size)
+                and not bold
+                and all(span.bold for span in paragraph)
             )
             if stands_out and not is_labelled and _could_head(found.text):
                 level = min(level + 1, 3) if level else 1 if large or found.text.isupper() else 2

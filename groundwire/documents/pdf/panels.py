@@ -6,6 +6,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from groundwire.documents.headers import is_figure
+from groundwire.documents.labelled import is_of_a_party
 from groundwire.documents.pdf.spans import Line, Span, lines_of
 
 Strip = tuple[float, float]
@@ -84,7 +85,8 @@ def _are_apart(left: list[Line], right: list[Line]) -> bool:
     """A table's cells are drawn a row at a time, or else share their lines."""
     ends, starts = [line[-1] for line in left], [line[0] for line in right]
     facing = [(a, b) for a in ends for b in starts if abs(a.base - b.base) < 0.25 * a.size]
-    if _are_labels(ends, starts, facing):
+    tops, bottoms = ([side[n].base for side in (ends, starts)] for n in (0, -1))
+    if max(tops) > min(bottoms) + ends[0].size or _are_labels(ends, starts, facing):
         return False
     drawn = sorted(
         (span.order, side) for side, lines in enumerate((left, right)) for e in lines for span in e
@@ -93,12 +95,15 @@ def _are_apart(left: list[Line], right: list[Line]) -> bool:
     figures = sum(is_figure(span.text) for span in starts)
     if is_figure(starts[0].text) or (figures > 1 and 3 * figures > len(starts)):
         return False
+    parties = [is_of_a_party(side[0].text) for side in (ends, starts) if len(side) > 1]
+    if sum(parties) > (len(facing) == len(left) == len(right)):
+        return True
     if len(facing) == len(left) == len(right):
         several = len(left) > 2 and max(map(len, (*left, *right))) > 1
         return (in_turn and not several) or (_has_pairs(right) and not _has_pairs(left, 0))
     if min(len(left), len(right)) == 1:
         sizes = sorted(side[0].size for side in (ends, starts))
-        return in_turn and (sizes[1] > 1.3 * sizes[0] or _has_pairs(right))
+        return sizes[1] > 1.3 * sizes[0] or (in_turn and _has_pairs(right))
     return in_turn or _has_pairs(right) or 2 * len(facing) < min(len(left), len(right))
 
 
@@ -120,7 +125,7 @@ def _is_part_of_a_table(band: list[Line], above: list[Line], below: list[Line]) 
     """A header of several lines, or a row whose cells have wrapped, has its neighbours' columns."""
     strips = _strips(band)
     for row in [line for line in below if len(line) > 1][:1]:
-        figures = [span for span in row[1:] if is_figure(span.text)]
+        figures = [span for span in row[1:] if is_figure(span.text) or span.text.isdigit()]
         under = [sum(a < span.right and span.left < b for span in figures) for a, b in strips]
         if figures and 2 * sum(under) > len(figures) and all(under[1:]):
             return True

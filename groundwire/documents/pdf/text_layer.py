@@ -149,7 +149,10 @@ class _Layer:
             if not piece:
                 pdfium.FPDFText_GetMatrix(self._handle, place, self._matrix)
                 left, right, base, size = begins, ends, height, self._size(place)
-            piece, left, right = piece + character, min(left, begins), max(right, ends)
+            # PDFium sorts by place, so a sign that is printed over its first digit may follow it.
+            is_over = piece.isdigit() and character in "$€£¥" and begins < left + size / 10
+            piece = character + piece if is_over else piece + character
+            left, right = min(left, begins), max(right, ends)
         yield Word(piece.translate(_SPELLINGS), left, right, base, size, bold, spaced)
 
     def by_their_places(self, line: re.Match[str]) -> Iterator[Word]:
