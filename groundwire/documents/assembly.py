@@ -11,6 +11,7 @@ from groundwire.documents.blocks import TableBlocks, TableRow, labelled_cells, p
 from groundwire.documents.grids import Shape, shaped
 from groundwire.documents.model import Block, Document, Gap, Table, Word
 from groundwire.documents.notes import LINES_ABOVE, captions_of, notes_of, standing_units
+from groundwire.documents.packed import packed_print, packed_words
 from groundwire.documents.parts import (
     Grid,
     GridCell,
@@ -38,11 +39,17 @@ _ADDED_BETWEEN_WORDS = 8
 
 def assembled(given: Iterable[Part], place: str) -> Document:
     """It has the first title and the first date. A heading with nothing under it is a paragraph."""
-    parts = [Paragraph(part) if isinstance(part, str) else part for part in stopping(given)]
+    parts = list(map(_held, stopping(given)))
     assembly = _Assembly(_cleaner(parts, place), [part for part in parts if isinstance(part, Grid)])
     for part in stopping([*parts, Heading(0, "")]):
         assembly.add(part)
     return assembly.document()
+
+
+def _held(part: Part) -> Part:
+    if isinstance(part, Paragraph):
+        return part._replace(words=packed_print(part.words))
+    return Paragraph(part) if isinstance(part, str) else part
 
 
 class _Assembly:
@@ -169,7 +176,9 @@ class _Assembly:
 
     def _keep(self, block: Block, text: str = "", captions: Sequence[str] = ()) -> None:
         names = (*(heading.text for heading in self._path), *captions)
-        self._blocks.append(block._replace(headings=tuple(dict.fromkeys(filter(None, names)))))
+        headings = tuple(dict.fromkeys(filter(None, names)))
+        words = packed_words(block.words, self._page)
+        self._blocks.append(block._replace(headings=headings, words=words))
         self._texts_above = [*self._texts_above, text][-LINES_ABOVE:]
 
     def _placed(self, text: str, span: Span, words: Sequence[Printed]) -> tuple[Word, ...]:

@@ -86,7 +86,7 @@ class Block(NamedTuple):
     """Those that it stands under, the outermost first."""
     cells: tuple[Cell, ...] = ()
     table: Table | None = None
-    words: tuple[Word, ...] = ()
+    words: Sequence[Word] = ()
     """Only a PDF and a picture have them."""
 
     @property

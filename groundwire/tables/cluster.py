@@ -42,7 +42,7 @@ class Parcel(NamedTuple):
 
     @classmethod
     def of(cls, files: Sequence[Path]) -> "Parcel":
-        root = Path(os.path.commonpath([file.parent for file in files] or ["."]))
+        root = Path(os.path.commonpath([file.parent for file in files] or [Path()]))
         return cls(root, {file.relative_to(root).as_posix(): read_bytes(file) for file in files})
 
     def unpacked(self, folder: Path) -> tuple[Path, ...]:
@@ -157,7 +157,7 @@ _runs: dict[str, InProcess] = {}
 _unpacking = Lock()
 
 
-def _answer(shared: Shared, task: bytes) -> str | tuple[Exception, Exception | None]:
+def _answer(shared: Shared, task: bytes) -> str | tuple[Exception, BaseException | None]:
     """A failure is returned with its cause, since Dask would log a raised one with the files."""
     from distributed import get_worker
 

@@ -1,4 +1,6 @@
+import gc
 import json
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,7 @@ from groundwire.validator.sources import prepared
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Evidence
 from tests.documents.test_pdf import at, table, write_pdf
+from tests.standins.long_inputs import long_pdf
 
 FIRST = [("Supplier", "Sacks", "Paid"), ("Lorne", "4", "120"), ("Acme; Birch", "7", "310")]
 SECOND = [("Rye Ltd", "2", "45"), ("Oats & Co", "9", "500")]
@@ -114,3 +117,16 @@ def test_read_prints_markdown_or_the_blocks(ledger):
     assert (last["page"], cell["row"], data["text"][cell["start"] : cell["end"]]) == (2, 3, "500")
     assert len(cell["box"]) == 4 and cell["column_headers"][0]["text"] == "Paid"
     assert CliRunner().invoke(main, ["read", "gone.pdf"]).exit_code == 2
+
+
+def test_a_long_pdfs_words_take_little_memory_and_are_all_there(tmp_path):
+    path = tmp_path / "long.pdf"
+    path.write_bytes(long_pdf(5, "The first line."))
+    read_document(path)  # Its imports are not to be counted.
+    tracemalloc.start()
+    document = read_document(path)
+    gc.collect()
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert [word.span.of(document.text) for word in document.words] == document.text.split()
+    assert held / len(document.words) < 150

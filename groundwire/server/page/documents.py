@@ -8,6 +8,7 @@ from typing import Any
 from groundwire.documents.pdf.pictures import Picture, page_sizes
 from groundwire.documents.reading import is_drawn, read_document
 from groundwire.runtime.events import withholding
+from groundwire.runtime.threads import stoppably
 from groundwire.tables.requests import digest_of
 from groundwire.text import encodable
 
@@ -32,7 +33,8 @@ def document_of(path: Path, encoding: str | None) -> dict[str, Any]:
         return [at + bisect_left(wide, at) for at in span]
 
     pages: dict[int, list[list[int]]] = {}
-    for span, page, box in document.words if is_drawn(path) else ():
+    placed = stoppably(document.blocks if is_drawn(path) else ())
+    for span, page, box in (word for block in placed for word in block.words):
         pages.setdefault(page or 1, []).append([*units(span), *(round(n * _STEPS) for n in box)])
     blocks = [
         {"kind": block.kind, "span": units(block.span), "page": block.page}

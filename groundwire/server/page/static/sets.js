@@ -30,11 +30,11 @@ const STARTING = {
     field("total", "Number", "The total amount paid"),
   ],
   Contract: [
-    field("parties", "List", "Who are the parties to the agreement?"),
-    field("effective date", "Date", "When does the agreement take effect?"),
-    field("term", "Text", "How long does the agreement last?"),
+    field("parties", "List"),
+    field("effective date", "Date"),
+    field("term", "Text"),
     field("notice period", "Text", "How much notice is needed to end the agreement?"),
-    field("governing law", "Text", "Which state's or country's law governs the agreement?"),
+    field("governing law", "Text"),
   ],
   Paper: [
     field("title", "Text", "The title of the paper"),
