@@ -47,7 +47,7 @@ DECAY = 0.5
 WORTH_WITHOUT_THE_ANSWER, WORTH_OF_A_WRONG_VALUE = 0.25, 4
 # A signal counts only in its own direction, so that no chance pattern in the data turns it round.
 FOR = re.compile(
-    "covered.*|exact.*|with_tax|hinted|label_used|likeness|legal_form|trade|over_an_address|own_domain|same_time"
+    "covered.*|exact.*|with_tax|hinted|likeness|legal_form|trade|over_an_address|own_domain"
 )
 EITHER = re.compile("bias|question|from_.*|is_total|repeated|unrelated")
 

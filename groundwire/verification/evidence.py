@@ -280,7 +280,7 @@ class Evidence:
 
 def _conventions(sources: Sources) -> dict[str | int, Conventions]:
     """The parts of a document settle one another's spellings."""
-    texts = defaultdict(list)
+    texts: dict[str | int, list[str]] = defaultdict(list)
     for number, source in enumerate(sources):
         texts[source["url"] or number] += [source["title"], source["text"]]
     whole = ((url, "\n".join(dict.fromkeys(parts))) for url, parts in texts.items())

@@ -1,6 +1,6 @@
 """A value for each blank, such that one stretch of text fills only one."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from groundwire.extraction.candidates import Candidate
@@ -13,9 +13,9 @@ from groundwire.extraction.reader.labelled import (
     runner_up,
     through_terms,
 )
-from groundwire.extraction.reader.questions import cross_question, questions_for
+from groundwire.extraction.reader.questions import questions_for
 from groundwire.extraction.reader.values import may_hold, value_at, value_of
-from groundwire.extraction.reader.windows import Run, Windows, blanked, read
+from groundwire.extraction.reader.windows import Windows, blanked, read
 from groundwire.language.identify import language_of
 from groundwire.language.labels import usual_description
 from groundwire.language.lexicon import ENGLISH
@@ -27,9 +27,9 @@ from groundwire.verification.local.findings import weighed
 from groundwire.verification.lookup import Options
 from groundwire.verification.lookup.entries import Entry, is_a_sentence
 from groundwire.verification.mentions import Mention
-from groundwire.verification.wording import answers_the_question, label_of
+from groundwire.verification.wording import answers_the_question, as_question, label_of
 
-_SURE, _SURE_TWICE = 0.9, 0.8
+_SURE, _SURE_OF_A_PERIOD = 0.9, 0.97
 _FURTHER_ROUNDS = 2
 
 
@@ -129,15 +129,13 @@ def _answers(
         readings = read(question, runs)
         found = [*through_terms(blank, readings, windows.definitions), *guesses(blank, readings)]
         found = [each for each in found if not windows.is_a_header(each.line)]
-        yield from _doubted(found, blank, windows, runs)
+        yield from _doubted(found, blank, windows)
         given = [each.mention for each in found if each.mention and each.chance >= LIKELY]
         lines = {mention.line.index for mention in given}
         runs = [blanked(run, given) for run in runs if any(line.index in lines for line in run)]
 
 
-def _doubted(
-    found: list[Guess], blank: Blank, windows: Windows, runs: Sequence[Run]
-) -> list[Guess]:
+def _doubted(found: list[Guess], blank: Blank, windows: Windows) -> list[Guess]:
     """The reader finds something of the right kind even where there is no answer."""
     if blank.kind in ("choice", "boolean"):
         return found
@@ -145,11 +143,9 @@ def _doubted(
         return [replace(each, chance=windows.weighed(each.chance, each.line)) for each in found]
     if blank.asks_for_names:
         return [each for each in found if not windows.is_no_name(str(each.value))]
-    if windows.is_long and (again := cross_question(blank)):
-        sure = [each for each in found if each.chance > _SURE_TWICE]
-        second = guesses(blank, read(again, runs)) if sure else []
-        confirmed = {each.line for each in second if each.chance > _SURE_TWICE}
-        return [each for each in sure if each.line in confirmed]
+    if windows.is_long and as_question(blank.about).startswith("How long"):
+        # A long text has many periods, and the reader takes any of them.
+        return [each for each in found if each.chance > _SURE_OF_A_PERIOD]
     return found
 
 

@@ -22,12 +22,5 @@ def questions_for(blank: Blank) -> list[str]:
     return list(dict.fromkeys([first, plainer]))
 
 
-def cross_question(blank: Blank) -> str | None:
-    """Asked how long a thing lasts, the reader takes any period, so it is asked a second way."""
-    if as_question(blank.about).startswith("How long") and label_of(blank.about):
-        return f"How long is the {label_of(blank.about)}?"
-    return None
-
-
 def _by_name(blank: Blank) -> str:
     return as_question(replace(blank.about, description=""))

@@ -33,7 +33,6 @@ _CLAUSE_END = regex.compile(
 _NONE = regex.compile(r"\b(?:no|not|none|nil|never|without|free|waived)\b", regex.IGNORECASE)
 _TICK = regex.compile(r"[:?] (?:(?P<yes>yes|true|y)|no|false|none|n)(?! ?[\w/])", regex.IGNORECASE)
 _LONGEST_LABEL = 30
-_ROW = regex.compile(r"; [^;]{1,60}: ")
 
 
 def is_doubted(mention: Mention, asked: str) -> bool:
@@ -51,8 +50,11 @@ def says_none(line: Line) -> bool:
 
 def is_labelled(mention: Mention, label: frozenset[str]) -> bool:
     """Whether it fills a cell that bears the label, as in "Total due: EUR 696"."""
-    name, colon, rest = mention.line.text[: mention.start].rpartition(";")[2].rpartition(": ")
-    return bool(colon and label) and label <= keys_of(name) and len(name + rest) < _LONGEST_LABEL
+    cell = mention.line.cell_at(mention.start)
+    name = (
+        " ".join(header.text for header in cell.column_headers or cell.row_headers) if cell else ""
+    )
+    return bool(label) and label <= keys_of(name) and len(name) < _LONGEST_LABEL
 
 
 def tick_after(label: Mention) -> bool | None:
@@ -63,12 +65,11 @@ def tick_after(label: Mention) -> bool | None:
 
 def _narrowed(mention: Mention) -> Line:
     """Of a row, only the first cell and the value's own. A sentence stays whole."""
-    line, text = mention.line, mention.line.text
-    if not _ROW.search(text):
+    line, cell = mention.line, mention.line.cell_at(mention.start)
+    if not cell or len(line.cells) < 2:
         return line
-    first, last = text.rfind(";", 0, mention.start) + 1, f"{text};".find(";", mention.end)
-    cells = f"{text.partition(';')[0]};{text[first:last]}" if first else text[:last]
-    return replace(line, text=cells)
+    words = (line.cells[0].text, *(header.text for header in cell.headers), cell.text)
+    return replace(line, text=" ".join(words), cells=(), places=())
 
 
 def fit(mention: Mention, keys: frozenset[str], evidence: Evidence) -> float:

@@ -208,26 +208,27 @@ def _in_a_part(whole: Entry) -> Iterator[Entry]:
         done = words.end
     if (whole.label or whole.column) and end - start <= _LONGEST_VALUE:
         yield whole
+    if own := _with_its_own_label(whole):
+        label, value = own
+        yield replace(whole, mention=Mention(line, *value), label=label, origin="line", column="")
+
+
+def _with_its_own_label(whole: Entry) -> tuple[str, Span] | None:
+    """As "Age group: 90", "Invoice R-41" and "Order no 17" have."""
+    line, start, end = whole.mention
     if named := _NAMED.match(line.text, start, end):
-        value = Mention(line, named.end(), end)
-        yield replace(whole, mention=value, label=named["label"], origin="line", column="")
-        return
+        return named["label"], Span(named.end(), end)
     if (titled := _TITLED.match(line.text, start, end)) and is_a_title(titled["title"]):
-        value, named = Mention(line, *titled.span("code")), f"{titled['title']} no"
-        yield replace(whole, mention=value, label=named, origin="line", column="", groups="")
-        return
-    # With no colon, only a known label shows where it ends: "Invoice no R-41".
+        return f"{titled['title']} no", Span(*titled.span("code"))
+    # With no colon, only a known label shows where it ends.
     terms = terms_of(whole.mention.text[:_LONGEST_LABEL])
     concept = terms[0].concept if terms and terms[0].start == 0 else None
-    is_known = kind_of(concept) == "code" or (
-        kind_of(concept) == "name" and terms[1:2] and terms[1].concept == concept
-    )
-    if is_known and concept != NUMBER and not whole.cell:
-        *_, last = takewhile(lambda term: term.concept == concept, terms)
-        value = Span(start + last.end, end).stripped(line.text, " .:：#°º")
-        if value.of(line.text):
-            named = line.text[start : value.start]
-            yield replace(whole, mention=Mention(line, *value), label=named, origin="line")
+    lead = [*takewhile(lambda term: term.concept == concept, terms)]
+    is_known = kind_of(concept) == "code" or (kind_of(concept) == "name" and len(lead) > 1)
+    if not is_known or concept == NUMBER or whole.cell:
+        return None
+    value = Span(start + lead[-1].end, end).stripped(line.text, " .:：#°º")
+    return (line.text[start : value.start], value) if value.of(line.text) else None
 
 
 def _is_a_label(words: str) -> bool:

@@ -78,28 +78,21 @@ def signals_of(
 ) -> dict[Entry, Signals]:
     """Of those that bear on the ask at all. `known` are its terms that the sources have."""
     compared = dict(zip(matches, _among_its_like(ask, matches), strict=True))
-    hints, weights = terms_of(ask.hints), _weights(ask.terms, matches)
-    asked, allowed = Said(ask.terms), Said([*ask.terms, *hints])
-    rivals = [each for each in matches if each.is_exact] or matches
-    hints = [
-        t for t in hints if not (asked.has(t) or t.is_filler) and any(m.has(t) for m in rivals)
-    ]
-    hinted, telling = _weights(hints, rivals), _telling(ask.terms)
+    weights, hinted = _weights(ask.terms, matches), _hints(ask, matches)
+    allowed, telling = Said([*ask.terms, *terms_of(ask.hints)]), _telling(ask.terms)
     labelled = {term for term in telling if any(match.has(term) for match in matches)}
 
     def signals(match: Match) -> Signals:
         lacking = [term for term in telling if not (match.has(term) or match.far.has(term))]
+        in_prose = (term for term in lacking if term in known and term not in labelled)
         return {
-            **_of_its_words(match, ask, weights, allowed, bool(lacking)),
+            **_of_its_words(match, ask, weights, allowed),
             **_of_its_kind(match.entry, ask),
             **compared[match],
             "hinted": _share(hinted, match.has) - 1 if hinted else 0,
             "likeness": max(likeness(match.entry) - _UNRELATED, 0),
-            "lacking_a_rivals": log1p(sum(t.weight for t in lacking if t in labelled)),
-            "lacking_the_texts": log1p(
-                sum(t.weight for t in lacking if t in known and t not in labelled)
-            ),
-            "lacking_unknown": log1p(sum(t.weight for t in lacking if t not in known)),
+            "lacking_a_rivals": log1p(sum(term.weight for term in lacking if term in labelled)),
+            "lacking_the_texts": log1p(sum(term.weight for term in in_prose)),
             "to_be_computed": any(term.key in keys_listed("computing") for term in lacking),
         }
 
@@ -108,35 +101,31 @@ def signals_of(
         has = match.has if ask.is_question else match.near.has
         return any(map(has, telling)) or likeness(match.entry) > _UNRELATED
 
-    related = filter(is_related, matches)
-    return {match.entry: signals(match) for match in related}
+    return {match.entry: signals(match) for match in filter(is_related, matches)}
 
 
-def _of_its_words(
-    match: Match, ask: Ask, weights: dict[Term, float], allowed: Said, lacking: bool
-) -> Signals:
-    label, column = match.label, match.column
-    foreign = any(term.concept not in _NEUTRAL and not allowed.has(term) for term in label.terms)
-    covered = _share(weights, match.has)
-    telling = sum(term.weight for term in label.terms if not term.key.isdigit()) or 1
-    is_total = any(each.concepts & {TOTAL} for each in (label, column))
+def _hints(ask: Ask, matches: Sequence[Match]) -> dict[Term, float]:
+    """Those that tell the best entries apart. The rest say how to write the value."""
+    asked, rivals = Said(ask.terms), [each for each in matches if each.is_exact] or matches
+    new = (term for term in terms_of(ask.hints) if not (asked.has(term) or term.is_filler))
+    return _weights([term for term in new if any(each.has(term) for each in rivals)], rivals)
+
+
+def _of_its_words(match: Match, ask: Ask, weights: dict[Term, float], allowed: Said) -> Signals:
+    label, covered = match.label, _share(weights, match.has)
+    is_total = TOTAL in label.concepts | match.column.concepts
     return {
         "covered": covered,
         "covered_by_label": _share(weights, label.has),
         "unrelated": not covered,
-        "unrelated_words": not covered and match.entry.quantity is None,
-        # One word in place of another, as in "gross weight" for `net_weight`.
-        "swapped": bool(lacking and covered and _extra(label, allowed)) and not ask.is_question,
-        "narrower": bool(_extra(label, allowed)) and not (lacking or ask.is_question),
         "exact": match.is_exact,
-        "label_used": 1 - min(_extra(label, allowed) / telling, 1),
+        "exact_question": match.is_exact and ask.is_question,
         "label_extra": log1p(_extra(label, allowed)),
-        "column_extra": log1p(_extra(column, allowed)),
+        "column_extra": log1p(_extra(match.column, allowed)),
         "groups_extra": log1p(_extra(match.groups, allowed)),
-        "other_concept": bool(foreign),
+        "other_concept": any(t.concept not in _NEUTRAL and not allowed.has(t) for t in label.terms),
         "is_total": is_total and all(term.concept != TOTAL for term in ask.terms),
         "with_tax": "with_tax" in label.concepts,
-        "exact_question": match.is_exact and ask.is_question,
     }
 
 
@@ -148,10 +137,8 @@ def _of_its_kind(entry: Entry, ask: Ask) -> Signals:
         "question": ask.is_question,
         f"from_{entry.origin.replace('english', 'sentence')}": 1,
         "words_for_a_question": ask.is_question and entry.quantity is None,
-        "part": not entry.is_whole,
         "after_a_figure": bool(regex.search(r"\d[.,]\d\d\s*$", entry.label)),
         "other_unit": bool(figure) and is_share != ask.is_for_a_share,
-        "same_time": bool(ask.periods and entry.periods),
         "time_unsaid": bool(ask.periods and not entry.periods),
         "nought": bool(figure and figure.value == 0),
         "bare_count": is_count and kind_of(ask.concept) == "amount",
