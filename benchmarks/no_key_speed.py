@@ -52,9 +52,9 @@ def ledgers(folder):
             rows = "".join(
                 f"<tr><td>{e.date}<td>{e.payee}<td align=right>{e.amount:,.2f}" for e in own
             )
-            head = "<thead><tr><th>Date<th>Payee<th align=right>Amount</thead>"
+            head = "<thead><tr align=left><th>Date<th>Payee<th align=right>Amount</thead>"
             printed(
-                f"<h1>Payments</h1><table cellpadding=4>{head}{rows}</table>",
+                f"<h1>Payments</h1><table cellpadding=4 width=100%>{head}{rows}</table>",
                 folder / f"{count}.pdf",
             )
     for count, own in wanted.items():

@@ -64,6 +64,7 @@ def terms_of(label: str, language: str | None = None) -> tuple[Term, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=8192)
 def concept_of(label: str) -> str | None:
     """The one thing that all of it is a name for, as "Vendor name" and "Total tax" are."""
     terms = terms_of(label)
@@ -72,12 +73,14 @@ def concept_of(label: str) -> str | None:
     return telling.pop() if len(telling) == 1 else None
 
 
+@cache
 def kind_of(concept: str | None) -> str | None:
     """ "name", "words", "code", "date" or "amount"."""
     kinds = languages()[ENGLISH].table("kinds")
     return next((kind for kind, concepts in kinds.items() if concept in concepts), None)
 
 
+@lru_cache(maxsize=1024)
 def usual_description(label: str) -> str:
     described = languages()[ENGLISH].table("descriptions").get(concept_of(label) or "", ())
     return ", ".join(described)

@@ -24,6 +24,7 @@ NOT_IN_A_WORD = rf"(?!(?<={_LETTER}){_LETTER})"
 class Language:
     def __init__(self, code: str, entries: dict[str, Any]) -> None:
         self.code, self._entries = code, entries
+        self._tables: dict[str, dict[str, list[str]]] = {}
         self.name: str = entries["name"]
 
     def entry(self, key: str) -> str:
@@ -33,7 +34,9 @@ class Language:
         return _listed(self.entry(key))
 
     def table(self, key: str) -> dict[str, list[str]]:
-        return {name: _listed(words) for name, words in self._entries.get(key, {}).items()}
+        if key not in self._tables:
+            self._tables[key] = {name: _listed(e) for name, e in self._entries.get(key, {}).items()}
+        return self._tables[key]
 
     @cached_property
     def months(self) -> dict[str, list[str]]:

@@ -44,7 +44,7 @@ class _Grammar:
         self.before = regex.compile(
             rf"(?r)(?:(?P<open>[(（]){gap})?{minus}?(?:(?<![\d.,]\d{gap}(?={words.currency}\s))"
             rf"(?:(?<!\w)(?P<short>[TkM])(?={words.glued}|€))?"
-            rf"(?P<unit>{words.currency}|{words.glued})\.?[{_SPACES}]{{0,3}})?"
+            rf"(?P<unit>{words.currency}|(?<=(?<!\p{{L}})[TkM]?){words.glued})\.?[{_SPACES}]{{0,3}})?"
             rf"(?:(?P<inner>\(){gap})?{minus}?",
             case,
         )

@@ -125,7 +125,7 @@ class Vocabulary:
         return regex.compile(
             rf"(?:{lead}(?:{self.currency} ?)?|{self.currency}['’ ]?)(?P<word>{self.scale})"
             rf"(?! {self.link} (?!{self.currency}|shares|units))"
-            rf"|(?<![\d.,])(?:{self.currency}|{self.glued[: -len(NOT_IN_A_WORD)]}) ?"
+            rf"|(?<![\d.,])(?:{self.currency}|\b{self.glued[: -len(NOT_IN_A_WORD)]}) ?"
             rf"(?P<word>{self.short_scale})(?!\w)"
             rf"|(?<![\w.,]|\d )(?P<word>{self.short_scale}|{self.scale})\.? ?"
             rf"(?:{self.currency}|{self.glued})(?! ?\d)"

@@ -18,6 +18,8 @@ def last_figure(text):
 @pytest.mark.parametrize(
     ("text", "kind", "value"),
     [
+        ("Cooking takes 40 minutes.", "duration", 40),
+        ("It has been so for years 12 times.", "number", 12),
         ("It made a loss of $(1,240) that year.", "money", -1240),
         ("Net income (loss): (97)", "number", -97),
         ("(12.5)%", "percentage", -12.5),

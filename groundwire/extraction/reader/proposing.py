@@ -117,13 +117,17 @@ def _answers(
         term for term, own in windows.definitions.items() if any(value_of(blank, e) for e in own)
     ]
 
-    def is_worth_reading(line: Line) -> bool:
-        is_told = (
-            is_any or is_a_sentence(line.text) or bool(entry and entry.line.index == line.index)
-        )
+    def is_entry(line: Line) -> bool:
+        return bool(entry and entry.line.index == line.index)
+
+    def is_read(line: Line) -> bool:
+        return is_any or is_entry(line) or not (line.cells and line.cells[0].column_headers)
+
+    def is_promising(line: Line) -> bool:
+        is_told = is_any or is_entry(line) or is_a_sentence(line.text)
         return is_told and (may_hold(blank, line) or any(term in line.text for term in terms))
 
-    runs = windows.choose(question, among, is_worth_reading)
+    runs = windows.choose(question, among, is_promising, is_read)
     for _ in range(1 + _FURTHER_ROUNDS * (blank.many and blank.kind != "choice")):
         checkpoint()
         readings = read(question, runs)

@@ -92,12 +92,16 @@ class Windows:
         return max(sizes, key=sizes.__getitem__, default=None)
 
     def choose(
-        self, question: str, among: Collection[int], may_hold: Callable[[Line], bool] = bool
+        self,
+        question: str,
+        among: Collection[int],
+        may_hold: Callable[[Line], bool] = bool,
+        is_read: Callable[[Line], bool] = bool,
     ) -> list[Run]:
         """The first, since a text begins by saying what it is, then those nearest the question."""
         keys = keys_of(question)
         own = [line for line in self._evidence.lines if self._numbers[line.source] in among]
-        lines = {line.text: line for line in reversed(own)}
+        lines = {line.text: line for line in reversed(own) if is_read(line)}
         in_order = sorted(lines.values(), key=lambda line: line.index)
         documents = groupby(in_order, lambda line: self._sources[line.source]["url"])
         runs = [run for _, part in documents for run in self._runs(list(part))]

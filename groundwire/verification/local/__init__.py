@@ -15,7 +15,7 @@ from groundwire.verification import wording
 from groundwire.verification.absence import absent_name
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Sources
-from groundwire.verification.local.cells import examine_looked_up
+from groundwire.verification.local.cells import examine_looked_up, kind_of
 from groundwire.verification.local.choices import examine_choice, examine_truth
 from groundwire.verification.local.findings import LACKING, Finding, weighed
 from groundwire.verification.local.inquiry import Inquiry
@@ -36,6 +36,9 @@ class LocalVerifier:
 
 def examine(assertion: Assertion, inquiry: Inquiry) -> Finding:
     value, prose = str(assertion.value), wording.is_prose(assertion)
+    sought = inquiry.sought(assertion)
+    if found := inquiry.rows.examine(assertion, sought, kind_of(assertion, sought)):
+        return found
     best = inquiry.evidence.best(wording.keys_asked(assertion) | keys_of(value), 3)
     texts = assertion.question or "", value * prose, " ".join(line.text for line in best)
     languages = {*map(language_of, texts), *(line.conventions.language for line in best[:1])} - {

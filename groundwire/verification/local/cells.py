@@ -41,6 +41,8 @@ def examine_cell(
     cells = (each.line.cell_at(each.start) for each in mentions)
     if not all(cell and not is_a_sentence(cell.text) for cell in cells):
         return None  # A sentence may say it.
+    if rival and any(each.line.cell_at(each.start) is rival.cell for each in mentions):
+        return None  # Its label is this value's too.
     is_close = weighed > _OF_NOTE and theirs >= chance
     if rival and (is_close or theirs > max(_CLEARLY_BETTER * chance, _OF_NOTE)):
         reason = f'The sources seem to give "{rival.wording[:80]}" for this.'

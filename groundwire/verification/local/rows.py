@@ -26,7 +26,12 @@ class Rows:
 
     def examine(self, assertion: Assertion, sought: Sought, kind: Kind) -> Finding | None:
         """None unless its item is a table's row."""
-        if not (found := self._row_of(assertion)):
+        is_listed = assertion.fields and (assertion.member or assertion.siblings)
+        if (
+            not is_listed
+            or isinstance(assertion.value, bool)
+            or not (found := self._row_of(assertion))
+        ):
             return None
         grid, row = found
         fits = grid.fits(ask_for_a_column(assertion, kind))

@@ -40,8 +40,6 @@ _WORTH_OF_FIT = 16
 def examine_value(assertion: Assertion, inquiry: Inquiry, is_english: bool = True) -> Finding:
     sought = inquiry.sought(assertion)
     kind = kind_of(assertion, sought)
-    if found := inquiry.rows.examine(assertion, sought, kind):
-        return found
     anywhere = inquiry.index.mentions(sought, _keys_around(assertion))
     mentions = [each for each in anywhere if inquiry.owners.allows(assertion, each.line)]
     if anywhere and not mentions:

@@ -13,7 +13,7 @@ from groundwire.language.dates import Date
 from groundwire.language.figures import Figure
 from groundwire.language.identify import may_be_english
 from groundwire.language.labels import NUMBER, is_a_title, kind_of, terms_of
-from groundwire.language.lexicon import ENGLISH, any_of, listed
+from groundwire.language.lexicon import ENGLISH, any_of, listed, pattern_of
 from groundwire.language.periods import Period, periods_in
 from groundwire.language.proper_names import has_legal_form
 from groundwire.language.units import scale_in_words
@@ -26,8 +26,11 @@ Origin = Literal["cell", "line", "sentence", "english", "definition", "form", "l
 An `english` sentence is left to the reader, and its entries count only where that finds nothing."""
 
 _LONGEST_LABEL, _LONGEST_VALUE = 60, 200
+# "From 55 to 70" has no one value, but a field may ask for either end.
+_ENDS = "start minimum", "end maximum"
 _WORDY = regex.compile(r"\p{L}{2}|\p{Han}")
 _HEADING = regex.compile(r"\D*\p{L}{3}\.|\d\d?\.(?:\d\.?)?")
+_YEAR_LIKE = regex.compile(r"\d\d|年")
 _PART = regex.compile(r"[^;]+")
 _NAMED = regex.compile(r"(?P<label>\p{L}[\p{L} .]{1,30}?) ?[:：] ?(?=\w)")
 _TITLED = regex.compile(
@@ -74,7 +77,8 @@ class Entry:
     def periods(self) -> list[Period]:
         """Those that its nearest header with any names."""
         notes = [note.text for note in self.cell.notes[:1]] if self.cell else []
-        texts = self.column, f"{self.groups}; {self.label}", self.beside, *notes
+        headers = self.column, f"{self.groups}; {self.label}", self.beside, *notes
+        texts = (each for each in headers if _YEAR_LIKE.search(each))
         return next(filter(None, (periods_in(each, self.line.conventions) for each in texts)), [])
 
     @property
@@ -190,16 +194,19 @@ def _in_a_part(whole: Entry) -> Iterator[Entry]:
     line, start, end = whole.mention
     found = [(each, words_of(line, each)) for each in quantities_in(line, Span(start, end))]
     label, done = whole.label, start
+    between = line.text[found[0][1].end : found[1][1].start] if len(found) == 2 else ""
+    ends = iter(_ENDS if pattern_of("until").fullmatch(between.strip()) else ())
     for quantity, words in found:
-        lead = line.text[done : words.start]
-        label = lead[-_LONGEST_LABEL:] if _is_a_label(lead) else label
+        lead, end_named = line.text[done : words.start], next(ends, "")
+        if _is_a_label(lead) and end_named != _ENDS[1]:
+            label = lead[-_LONGEST_LABEL:]
         rest = line.text[start : words.start] + line.text[words.end : end]
         is_whole = not regex.search(r"\w{2}", rest)
         part = replace(whole, mention=words, quantity=quantity, label=label, is_whole=is_whole)
         if label != whole.label and whole.cell:
             part = replace(part, groups=f"{whole.groups} {whole.label}")
         if label or whole.column:
-            yield part
+            yield replace(part, label=f"{label} {end_named}") if end_named else part
         said = terms_of(f"{label}; {whole.column}")
         if isinstance(quantity, Date) and all(kind_of(term.concept) != "date" for term in said):
             yield replace(part, label="date", origin="form", column="", groups=label)

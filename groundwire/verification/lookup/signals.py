@@ -169,11 +169,14 @@ def _among_its_like(ask: Ask, matches: Sequence[Match]) -> list[Signals]:
     sizes = [_size(match.entry) for match in matches] if totals else []
     counts = Counter(match.entry.identity for match in matches)
 
+    places = {entry: place for own in alike.values() for place, entry in enumerate(own)}
+    ends = {k: [period.last for e in own for period in e.periods] for k, own in alike.items()}
+    latest = {meaning: max(own, default=None) for meaning, own in ends.items()}
+
     def compared(match: Match) -> Signals:
-        entry, own = match.entry, alike[_meaning(match)]
-        row, place = rows[entry.line, entry.label], own.index(entry)
-        latest = max((period.last for each in own for period in each.periods), default=None)
-        is_older = entry.periods and not ask.periods and max(entry.periods).last != latest
+        entry, place = match.entry, places[match.entry]
+        row, own = rows[entry.line, entry.label], entry.periods
+        is_older = own and not ask.periods and max(own).last != latest[_meaning(match)]
         return {
             "older": bool(is_older),
             "later_in_row": row[0] is not entry and not ask.is_question,
