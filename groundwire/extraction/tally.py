@@ -46,7 +46,7 @@ def schema_for_each(survey: Survey, target: Target | None) -> Schema | None:
         return None
     value = records[0].schema if records else value
     asked = {KEEP: ({"type": "boolean"}, survey["keep"])} if survey["keep"] else {}
-    asked |= {VALUE: (value, survey["value"] or "")} if value else {}
+    asked |= {VALUE: (value, value_question(survey))} if value else {}
     properties = {
         key: {"anyOf": [schema, {"type": "null"}], "description": words}
         for key, (schema, words) in asked.items()
@@ -54,6 +54,11 @@ def schema_for_each(survey: Survey, target: Target | None) -> Schema | None:
     body = {"type": "object", "properties": properties, "required": list(properties)}
     whole = body | definitions_for(body, target.json_schema if target else {})
     return whole if properties else None
+
+
+def value_question(survey: Survey) -> str:
+    wanted = survey["value"] or ""
+    return f"What is the {wanted}?" if wanted and not wanted.endswith(("?", "？")) else wanted
 
 
 class Tally:
@@ -164,7 +169,8 @@ class Tally:
         is_settled = isinstance(value, bool) and value == (self._survey["total"] != "all")
         claim = _claim(value, self._kept, formula)
         if not (self._coverage.complete or is_settled):
-            reason = f"{self._coverage} The others may change it."
+            known = f"{self._coverage.read:,} of {self._coverage.documents:,}"
+            reason = f"Only {known} documents are accounted for, and the others may change it."
             changes = {"verdict": "unsupported", "confidence": DOUBTED, "reason": reason}
             claim = claim.model_copy(update=changes)
         return Note(claim=claim.model_dump(mode="json"))

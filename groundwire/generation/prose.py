@@ -51,7 +51,7 @@ def sources_differ(claims: Sequence[Claim]) -> str:
         return f"“{side.value}” {''.join(numbers)}"
 
     parts = [
-        f"The sources differ: {' against '.join(map(said, (claim, *claim.rivals)))}."
+        f"The sources differ: {' against '.join([said(claim), *map(said, claim.rivals)])}."
         if claim.withheld
         else f"The sources differ, and others say {' or '.join(map(said, claim.rivals))}."
         for claim in claims

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from groundwire.errors import BudgetError
-from groundwire.extraction.tally import KEEP, VALUE, Tally, schema_for_each
+from groundwire.extraction.tally import KEEP, VALUE, Tally, schema_for_each, value_question
 from groundwire.generation.building import Rejected
 from groundwire.generation.side_calls import BAD_REPLY
 from groundwire.generation.target import target_for
@@ -90,7 +90,7 @@ async def _read(
 ) -> Finding | None:
     places = [(url, place) for place in range(holdings.records[url].snippets)]
     sources = await in_thread(lambda: passages(unscored(holdings.at(places))))
-    asked = " ".join(filter(None, (plan["keep"], plan["value"] and f"Give its {plan['value']}.")))
+    asked = " ".join(filter(None, (plan["keep"], value_question(plan))))
     own = {"route": "search", "asked": asked, "sources": sources, "outcome": "faulty"}
     state = cast(State, new_turn() | own | {"messages": outer["messages"][-1:]})
     # A strong model that has read it all and found no yes is believed. A small one is not.

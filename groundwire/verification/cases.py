@@ -79,6 +79,11 @@ class Docket:
             held = [*evidence.under(first.spans), *self.placer.holding(first.value, label=asked)]
             own = evidence.ranked(asked, dict.fromkeys([*quoted, *held]))[:2]
         lines = [*own, *self._enclosing(first), *quoted[:2]]
+        if own and is_listed(row) and (numbers := _short_numbers(row)):
+            # Such digits stand everywhere, so the row may have been placed on the wrong line.
+            named = keys_of(" ".join(first.fields[: len(first.fields) - len(first.column)]))
+            near = evidence.best(named | keys_of(numbers), _LOOKED_AT_FOR_RIVALS)
+            lines += [line for line in near if line.keys & keys_of(numbers)][:2]
         if not (own and is_listed(row)):
             asked, keys = keys_asked(first), keys_of(" ".join(str(each.value) for each in row))
             lines += [*evidence.covering(asked | keys, 3), *evidence.best(asked, 2)]
@@ -105,3 +110,14 @@ class Docket:
         keys = keys_of(" ".join(str(value) for _, value in assertion.enclosing))
         placed = [line for place in outer if place for line in place.lines[:1]]
         return placed or self.index.evidence.best(keys, 1)
+
+
+def _short_numbers(row: Row) -> str:
+    """Its numbers above one, if none has over two significant digits."""
+    numbers = [
+        f"{abs(each.value):g}"
+        for each in row
+        if type(each.value) in (int, float) and 1 < abs(each.value) < 1e15
+    ]
+    is_short = all(len(each.partition("e")[0].replace(".", "").strip("0")) <= 2 for each in numbers)
+    return " ".join(numbers) if is_short else ""

@@ -221,6 +221,17 @@ class TestWithNoKey:
             )
         assert (result.output, result.claims[0].rivals) == (5400, [])
 
+    def test_the_same_words_about_another_thing_are_no_rival(self):
+        pages = [
+            said(f"At the last census the town of {name} had {count} people.", f"{name}.example")
+            for name, count in [("Lindau", 5400), ("Kestrum", 6100)]
+        ]
+        with Tavily(pages) as service:
+            result = ask(
+                "How many people live in Lindau?", int, search_url=service.url, cache="off"
+            )
+        assert (result.output, result.claims[0].rivals) == (5400, [])
+
     def test_a_document_may_disagree_with_itself(self):
         text = "The deposit is 900 euros.\n\nThe rent is 700 euros.\n\nThe deposit is 1200 euros."
         (claim,) = ask("What is the deposit?", int, docs=[Document(text)]).claims

@@ -125,3 +125,12 @@ def test_there_are_none_after_a_whole_reading(settings, world, schema, none):
 def test_wording_tells_a_question_about_the_documents_themselves(question, keep, total):
     survey = survey_by_wording(question, lambda noun: noun == "contract") or {}
     assert (survey.get("keep"), survey.get("total")) == (keep, total)
+
+
+def test_with_no_key_a_sum_is_read_and_an_undecided_count_is_declined(tmp_path):
+    folder = write_contracts(tmp_path / "few", 4)
+    total = ask("What is the total fee of all contracts?", float, docs=folder, cache="off")
+    assert total.output == sum(map(fee, folder.iterdir()))
+    (folder / "silent.md").write_text("# Contract 9\n\nThe supplier is Elm Law.")
+    count = ask(HOW_MANY, int, docs=folder, cache="off")
+    assert count.output is None and "accounted for" in count.text

@@ -163,12 +163,11 @@ class _Canvass:
             is_same = (named - keys_of(own.text)) | (self._asked & rest) <= line.keys
             return is_parallel and is_same and not line.cells and bool(self._asked & rest)
         texts = [self._page(each["url"]) for each in (mine, theirs)]
-        names = wording.names_asked(self._assertion) & keys_of(texts[0])
-        if _are_namesakes(names, texts, own.text):
+        telling = wording.names_asked(self._assertion) | {e for e in self._asked if e.isdecimal()}
+        names = telling & keys_of(texts[0])
+        if not names <= keys_of(texts[1]) or _are_namesakes(names, texts, own.text):
             return False
-        return is_parallel or (
-            names <= keys_of(texts[1]) and self._evidence.match(line, self._asked) > 0
-        )
+        return is_parallel or self._evidence.match(line, self._asked) > 0
 
     def _page(self, url: str) -> str:
         return "\n".join(f"{e['title']}\n{e['text']}" for e in self._sources if e["url"] == url)
