@@ -48,10 +48,9 @@ def are_pairs(row: Row) -> bool:
         return True
     if all(cell.text.endswith((":", "：")) for cell in labels):
         return True
-    numbered = [bool(re.search(r"\d", cell.text)) for cell in cells]
-    return (
-        len(cells) > 2 and all(numbered[1::2]) and not any(numbered[::2]) and len(cells) == len(row)
-    )
+    are_words = all(re.fullmatch(r"\W*[^\W\d]\D*", cell.text) for cell in labels)
+    are_numbered = all(re.search(r"\d", cell.text) for cell in values)
+    return len(row) == len(cells) > 2 and are_words and are_numbered
 
 
 def units_in(text: str) -> str:

@@ -167,3 +167,21 @@ def test_addresses_that_are_drawn_line_by_line_are_no_header():
         *(("Bill to", "Birch Ltd"), ("Number", "A-701"), ("Date", "5 May 2025")),
         *(("Due", "4 June 2025"), ("Customer", "17")),
     ]
+
+
+def test_a_title_above_a_header_cuts_nothing_off_it():
+    titles = [at(50, 720, "Part I"), at(110, 708, "Statement of earnings")]
+    periods = [at(185, 694, "Three months ended"), at(410, 694, "Six months ended")]
+    rows = table(
+        ["", "2024", "2023", "2024", "2023"], ["Sales", "5.1", "4.2", "9.8", "8.7"], top=650
+    )
+    assert said([*titles, *periods, *rows])[-1].startswith(
+        "Sales; Three months ended 2024: 5.1; Three months ended 2023: 4.2; Six months ended 2024"
+    )
+
+
+def test_a_dash_is_no_label():
+    assert (
+        said(table(["Rent", "(16.1)", "—", "(16.1)"], ["Tax", "2.0", "3.0", "5.0"]))[0]
+        == "Rent; (16.1); —; (16.1)"
+    )

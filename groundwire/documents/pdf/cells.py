@@ -56,7 +56,10 @@ def _belongs(last: Span, span: Span, line: Line, around: list[Line]) -> bool:
         or _TRAILS.fullmatch(span.text)
     ):
         return True
-    if gap < 1 and not is_figure(span.text):  # Justified text has wide spaces, but not in a row.
+    is_a_row = is_figure(last.text) and sum(is_figure(each.text) for each in line) > 2
+    if gap < 1 and not (
+        is_figure(span.text) or is_a_row
+    ):  # Justified text has wide spaces, but not in a row.
         gaps = (pair for other in around if other is not line for pair in pairwise(other))
         if not any(max(a.right, last.right) < min(b.left, span.left) for a, b in gaps):
             return True

@@ -57,8 +57,9 @@ def _are_columns(left: list[Span], right: list[Span], lines: list[Line], gutter:
     crossings = sum((a.left < gutter) != (b.left < gutter) for a, b in pairwise(drawn))
     shared = sum(line[0].left < gutter <= line[-1].left for line in lines)
     fewer = min(len(lines_of(left)), len(lines_of(right)))
-    figures = sum(is_figure(span.text) for span in right) / len(right)
-    firsts = [line[0] for line in lines_of(right)]
+    worded = [span for span in right if any(map(str.isalnum, span.text))] or right
+    figures = sum(is_figure(span.text) for span in worded) / len(worded)
+    firsts = [line[0] for line in lines_of(worded)]
     are_unnamed = sum(is_figure(span.text) for span in firsts) > len(firsts) / 3
     if figures > 1 / 3 and shared > (0.4 if are_unnamed else 0.7) * fewer:
         return False

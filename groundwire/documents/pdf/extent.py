@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from groundwire.documents.headers import is_figure
+from groundwire.documents.headers import is_figure, units_in
 from groundwire.documents.pdf.spans import Line, Span
 
 _RANK = re.compile(r"\d{1,3}(?:[./]\d*)*")
@@ -15,7 +15,12 @@ def extent(lines: list[Line], start: int, floor: int) -> tuple[int, int]:
     stop, row = start + 1, lines[start]
     for place in range(start + 1, len(lines)):
         line, gap = lines[place], gap_between(lines[place - 1], lines[place])
-        if gap > (6 if _are_in_line(row, line) else 3.6) or place - stop > 12:
+        is_awaited = _are_in_line(row, line) or (
+            len(line) > len(row)
+            and _has_years(line)
+            and not any(map(holds_data, lines[start:place]))
+        )
+        if gap > (6 if is_awaited else 3.6) or place - stop > 12:
             break
         if len(line) > 1 and not (len(line[0].text) > 80 and overlaps(line[0], row[1])):
             if _heads_another(line, lines[max(start, place - 12) : place], lines[start], gap):
@@ -31,9 +36,7 @@ def extent(lines: list[Line], start: int, floor: int) -> tuple[int, int]:
             if place > stop > start + 1 and _is_introduced(row, lines[place - 1 : place + 2]):
                 break
             stop, row = place + 1, line
-        elif (overlaps(line[0], row[0]) and line[0].right > row[1].left and has_figures(row)) or (
-            sum(overlaps(line[0], span) for span in row) > 1 and line[0].left < row[0].right
-        ):
+        elif _is_prose_after(row, line[0]):
             break
         elif place == stop and gap < 1.35 and _hangs(line[0], row):
             stop = place + 1
@@ -45,6 +48,19 @@ def extent(lines: list[Line], start: int, floor: int) -> tuple[int, int]:
     ):
         start -= 1
     return start, stop
+
+
+def _is_prose_after(row: Line, span: Span) -> bool:
+    """It runs across the columns, as a table's own lone lines do not, but for its units."""
+    if overlaps(span, row[0]) and span.right > row[1].left and has_figures(row):
+        return True
+    crosses = sum(overlaps(span, cell) for cell in row) > 1 and span.left < row[0].right
+    return crosses and units_in(span.text) != span.text
+
+
+def _has_years(line: Line) -> bool:
+    """As the lowest line of a header has, which may stand well below the others."""
+    return sum(len(span.text) == 4 and span.text.isdigit() for span in line) > 1
 
 
 def _are_in_line(row: Line, line: Line) -> bool:
@@ -74,7 +90,7 @@ def _heads_another(line: Line, above: list[Line], first: Line, gap: float) -> bo
 def _follows_a_block(line: Line, above: list[Line]) -> bool:
     """Whether words in more columns come after something that is no header, such as addresses."""
     at_the_edge = [each for each in above if each[0].left < line[0].left + line[0].size]
-    is_wider = len(line) > max(map(len, above))
+    is_wider = len(line) > max(map(len, above)) and line[0].text[0].isalpha()
     return is_wider and len(at_the_edge) > 1 and not any(map(holds_data, (line, *above)))
 
 

@@ -8,7 +8,7 @@ from groundwire.documents.grids import EMPTY
 from groundwire.documents.headers import Row, filled, header_rows, is_figure, is_units, units_in
 from groundwire.documents.parts import Grid, GridCell
 from groundwire.documents.pdf.cells import cells_of, joined
-from groundwire.documents.pdf.extent import gap_between, holds_data, row_pitch
+from groundwire.documents.pdf.extent import gap_between, has_figures, holds_data, row_pitch
 from groundwire.documents.pdf.ruled import Box, Ruled
 from groundwire.documents.pdf.spans import Line, Span, stacked
 from groundwire.documents.wrapping import unwrap
@@ -119,7 +119,8 @@ def _naming_lines(lines: list[Line]) -> int:
     rows = [place for place, line in enumerate(top) if len(line) > 1]
     if not rows or holds_data(top[rows[0]]):
         return 0
-    if top[rows[0]][0].text.endswith(":") and not _are_periods(top[rows[0]][1:]):
+    colons = [span.text.endswith(":") for span in top[rows[0]]]
+    if colons[0] and (len(colons) < 3 or any(colons[1:]) or not has_figures(lines[-1])):
         return 0
     first, widest = top[rows[0]], max(map(len, lines))
     bold = next((n for n, line in enumerate(top) if n >= rows[0] and not line[-1].bold), 0)
@@ -212,7 +213,8 @@ def _same_row(
     is_within = first.order < max(orders) and (min(orders) < first.order or column not in row)
     if by_rows and is_within and gap < (1.3 if len(placed) > 2 else 2.5):
         return True  # A later cell of the row was drawn after this line, so a cell has wrapped.
-    if gap > 1.5:
+    hangs = len(placed) == 1 and column in row and abs(row[column].left - first.left) < 1
+    if gap > (1.7 if column and hangs else 1.5):
         return False
     repeats = len(placed) > 1 and all(n in row for n, _ in placed)
     if (

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from groundwire.documents.headers import is_figure
 from groundwire.documents.labelled import is_of_a_party
+from groundwire.documents.pdf.extent import has_figures
 from groundwire.documents.pdf.spans import Line, Span, lines_of
 
 Strip = tuple[float, float]
@@ -15,7 +16,7 @@ Strip = tuple[float, float]
 _BLANK_LINE = 1.75
 _GUTTER = 1.2
 _LONGEST_CAPTION = 22
-_MOST_LINES = 14
+_MOST_LINES, _MOST_ABREAST = 14, 4
 _WORDS = re.compile(r"[^\W\d]{2}|[\u2e80-\u9fff]")
 
 
@@ -124,6 +125,10 @@ def _has_pairs(lines: list[Line], share: float = 0.7) -> bool:
 def _is_part_of_a_table(band: list[Line], above: list[Line], below: list[Line]) -> bool:
     """A header of several lines, or a row whose cells have wrapped, has its neighbours' columns."""
     strips = _strips(band)
+    if max(map(len, band)) > _MOST_ABREAST:
+        return True
+    if len(strips) > 2 and below and len(below[0]) > 3 and has_figures(below[0]):
+        return True
     for row in [line for line in below if len(line) > 1][:1]:
         figures = [span for span in row[1:] if is_figure(span.text) or span.text.isdigit()]
         under = [sum(a < span.right and span.left < b for span in figures) for a, b in strips]

@@ -64,7 +64,7 @@ def spans_of(words: Iterable[Word], backward: bool = False) -> list[Span]:
 
 def _follows(last: Word, word: Word) -> bool:
     size = max(last.size, word.size)
-    widest = _WIDE_GAP
+    widest = NARROW_GAP if last.bold and word.bold else _WIDE_GAP  # Headers stand close.
     if last.text[-1] in "0123456789)%—":  # Columns of figures stand close.
         widest = 0 if word.text == "$" else NARROW_GAP if word.text[0] in "0123456789($" else widest
     return (

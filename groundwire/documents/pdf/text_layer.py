@@ -40,8 +40,8 @@ def words_by_direction(layers: list[tuple[Any, str]]) -> list[tuple[int, list[Wo
 
 
 def _add_words(layer: "_Layer", text: str, directions: dict[int, list[Word]]) -> None:
-    spaces = [space.start() for space in islice(re.finditer(" ", text), 40)]
-    has_spaces = sum(map(layer.is_generated, spaces)) < 0.6 * len(spaces)
+    spaces = [space.start() for space in islice(re.finditer(" ", text), 100)]
+    has_spaces = sum(map(layer.is_generated, spaces)) < 0.9 * len(spaces)
     typed: set[int] = set()  # The sizes of type in which a space was typed.
     for line in _LINE.finditer(text):
         checkpoint()
