@@ -58,7 +58,8 @@ def _add_words(layer: "_Layer", text: str, directions: dict[int, list[Word]]) ->
             if last and not leaps and (following := layer.following(last, found)):
                 words.append(following)
                 continue
-            pieces = layer.words(found[0], found.start(), True)
+            # PDFium may start a line within a word, so there only the gap tells of a space.
+            pieces = layer.words(found[0], found.start(), True if number else None)
             for piece in (piece for piece in pieces if piece.text):
                 if leaps and last and last is words[-1] and abs(piece.base - last.base) < 0.5:
                     piece = piece._replace(parted=piece.left - last.right > 0.15 * last.size)
