@@ -178,7 +178,7 @@ async def stalls(address: str, settings: dict, pid: int) -> None:
         share = (processor_seconds(pid) - before) / 2
         print(f"{name}: {reply.status_code}, and from a second later {share:.0%} of a core")
 
-    async with httpx.AsyncClient(base_url=address, timeout=600) as client:
+    async with httpx.AsyncClient(base_url=address, timeout=None) as client:
         alone, beside = {}, {}
         await time_each({})
         for _ in range(7):

@@ -132,15 +132,15 @@ def test_a_document_that_is_named_is_never_the_output(office):
 
 
 def test_a_named_file_of_an_unknown_format_gets_a_failed_row(office):
-    Path("contracts/old.doc").write_text("The buyer is Buyer9.")
-    ended = command(office, "contracts/1.txt", "contracts/old.doc", "-o", "out.csv")
+    Path("contracts/old.pages").write_text("The buyer is Buyer9.")
+    ended = command(office, "contracts/1.txt", "contracts/old.pages", "-o", "out.csv")
     assert (ended.exit_code, [row["status"] for row in read_csv("out.csv")]) == (
         1,
         ["answered", "failed"],
     )
-    assert "old.doc" in read_csv("out.csv")[1]["error"]
+    assert "old.pages" in read_csv("out.csv")[1]["error"]
     own = fill_table(
-        [{"file": "old.doc"}], "Who?", Deal, **office.settings(docs="contracts/{file}")
+        [{"file": "old.pages"}], "Who?", Deal, **office.settings(docs="contracts/{file}")
     )
     assert own.statuses == {"failed": 1}
     assert office.extract("all.csv").statuses == {"answered": 3}
