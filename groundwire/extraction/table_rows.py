@@ -22,7 +22,7 @@ from groundwire.verification.cutting import Assertion
 from groundwire.verification.lookup import LIKELY
 from groundwire.verification.lookup.asks import ask_for_a_column
 from groundwire.verification.lookup.tables import Grid, Held, Row
-from groundwire.verification.wording import is_judgement, truth_of
+from groundwire.verification.wording import is_judgement
 
 _DEEPEST = 4
 _FILE_NAME = re.compile(r" \([^()]*\.\w+\)$")
@@ -101,19 +101,20 @@ def _items_in(grid: Grid, columns: Mapping[Blank, int]) -> Iterator[Row]:
 
 def _tables_for(rows: Rows, grids: Sequence[Grid]) -> list[tuple[Grid, dict[Blank, int]]]:
     """Those that have most of the fields. If some are called as the list is, only those."""
-    found = [(grid, _columns(rows, grid)) for grid in stoppably(grids)]
-    needed = {blank for blank in rows.blanks if _is_needed(blank.field)}
-    fitting = [(grid, own) for grid, own in found if needed <= own.keys()]
-    least = max(
-        *(len(own) for _, own in fitting), min(len(rows.blanks), 2), len(rows.blanks) / 3, 0
-    )
-    best = [
-        (grid, own)
-        for grid, own in fitting
-        if len(own) >= least * 0.75 and len(own) >= min(len(rows.blanks), 2)
-    ]
+    found = {grid: _columns(rows, grid) for grid in stoppably(grids)}
+    needed, fields = {blank for blank in rows.blanks if _is_needed(blank.field)}, len(rows.blanks)
+    fitting = {grid: own for grid, own in found.items() if needed <= own.keys()}
+    most = max(map(len, fitting.values()), default=0)
+    least = max(min(fields, 2), fields / 4, most * 3 / 4)
+    best = {grid: own for grid, own in fitting.items() if len(own) >= least}
+    widths = {len(grid.headers) for grid in best}
+    alike = (e for e, own in found.items() if len(e.headers) in widths and 2 * len(own) > fields)
+    if other := next((grid for grid in alike if grid not in best), None):
+        warn(f"A like table lacks a needed column, and was left out: {' | '.join(other.headers)}.")
     name = keys_of(" ".join(rows.item.names[-1:]))
-    return [each for each in best if name and name <= _keys_around(each[0])] or best
+    return [each for each in best.items() if name and name <= _keys_around(each[0])] or [
+        *best.items()
+    ]
 
 
 def _columns(rows: Rows, grid: Grid) -> dict[Blank, int]:
@@ -163,10 +164,9 @@ def _item(rows: Rows, cells: Mapping[Blank, Held], windows: Windows) -> Candidat
 
 def _value(blank: Blank, held: Held) -> Any:
     whole, *parts = held.entries
-    if blank.kind == "boolean":
-        ticked = held.cell.ticked
-        return truth_of(replace(blank.about, value=held.cell.text)) if ticked is None else ticked
-    if blank.kind in ("string", "choice"):
+    if blank.kind == "boolean" and held.cell.ticked is not None:
+        return held.cell.ticked
+    if blank.kind in ("string", "choice", "boolean"):
         return value_of(blank, whole)
     ask = ask_for_a_column(blank.about, blank.looked_up_as)
     own = [each for each in parts if ask.admits(each)]

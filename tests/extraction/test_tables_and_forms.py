@@ -178,6 +178,8 @@ def test_a_cell_in_words_has_its_headers_and_its_scale():
         ),
         ("Salary: £55,000 to £70,000", "max_salary", int, 70000),
         ("Cover: from 1 March 2025 until 28 May 2026", "cover_end", date, date(2026, 5, 28)),
+        ("Married: yes\nSmoker: no", "smoker", bool, False),
+        ("| Event 15 | WR | 40.72 |\n| Age group: 90-94 | CR | 42.32 |", "age_group", str, "90-94"),
         ("Tax: 19%\nTotal: $40.00", "tax", float, None),
         ("Date: 03/04/2024\nTotal: 40.00", "date", date, None),
         ("Paid by: ☐ Cheque ☒ Transfer ☐ Cash", "payment_method", str, "Transfer"),

@@ -6,6 +6,8 @@ from groundwire.extraction.candidates import Candidate
 from groundwire.extraction.reader.blanks import Blank
 from groundwire.extraction.reader.windows import Windows
 from groundwire.fields import Field
+from groundwire.language.identify import OTHER
+from groundwire.language.lexicon import languages
 from groundwire.runtime.events import warn
 
 _MOST_NAMED = 8
@@ -17,6 +19,9 @@ def tell_of_misses(
 ) -> None:
     """Only where something came near. An empty field is else no news."""
     filled, lookup = {each.field for each in found}, windows.inquiry.lookup
+    if windows.language == OTHER and not filled.issuperset(blank.field for blank in blanks):
+        known = ", ".join(each.name for each in languages().values())
+        warn(f"With no key, fields are found in {known}. For this language, use a chat model.")
     near = [
         f'{_name(blank.field)} ("{entry.statement[:100]}")'
         for blank in blanks

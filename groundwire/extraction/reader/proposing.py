@@ -24,7 +24,6 @@ from groundwire.runtime.threads import checkpoint
 from groundwire.verification.evidence import Line
 from groundwire.verification.local import examine
 from groundwire.verification.local.findings import weighed
-from groundwire.verification.lookup import Options
 from groundwire.verification.lookup.entries import Entry, is_a_sentence
 from groundwire.verification.mentions import Mention
 from groundwire.verification.wording import answers_the_question, as_question, label_of
@@ -61,8 +60,8 @@ def propose(blanks: Mapping[Blank, Collection[int]], windows: Windows) -> list[C
 def _found(blank: Blank, windows: Windows, among: Collection[int]) -> list[Guess]:
     """By its label if it has one, and else in what the sentences say."""
     checkpoint()
-    options = Options({}) if blank.kind == "boolean" else windows.options(blank, among)
-    found = looked_up(blank, options)
+    options = windows.options(blank, among)
+    found, is_inferred = looked_up(blank, options), blank.kind in ("choice", "boolean")
     labelled = [each for each in found if each.chance >= LIKELY]
     # A clause under a heading holds the value, and a contract has more parties than one.
     is_partial = any(
@@ -71,10 +70,10 @@ def _found(blank: Blank, windows: Windows, among: Collection[int]) -> list[Guess
     )
     if labelled and not is_partial and not (blank.asks_for_names and len(labelled) == 1):
         return found
-    if options.best >= LIKELY and not (labelled or blank.many) and blank.kind != "choice":
+    if options.best >= LIKELY and not (labelled or blank.many) and not is_inferred:
         return []  # Its entry has two readings, and whatever else there is means something else.
     is_foreign = {windows.language, language_of(blank.about.question or "")} - {ENGLISH, None}
-    if is_foreign and blank.kind not in ("choice", "boolean"):
+    if is_foreign and not is_inferred:
         return labelled or [*in_the_answering_sentence(blank, windows.inquiry.evidence)] * (
             not blank.many
         )
@@ -85,7 +84,7 @@ def _found(blank: Blank, windows: Windows, among: Collection[int]) -> list[Guess
             # Once the names have been listed, a weaker guess is a heading or a defined term.
             found = sure if blank.asks_for_names else found
             break
-    if blank.many or blank.kind in ("choice", "boolean"):
+    if blank.many or is_inferred:
         return [*labelled, *found]
     best = sorted(found, key=lambda each: -round(each.chance, 1))
     if not best or best[0].chance < LIKELY:

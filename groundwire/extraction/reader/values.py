@@ -15,7 +15,7 @@ from groundwire.verification.evidence import Line
 from groundwire.verification.lookup.asks import asks_for
 from groundwire.verification.lookup.entries import Entry
 from groundwire.verification.mentions import Mention, Quantity, Sought
-from groundwire.verification.wording import label_of, measure_wanted
+from groundwire.verification.wording import label_of, measure_wanted, truth_of
 
 _AMOUNT = regex.compile(r"How (?:long|many|much|old|far|tall|high|wide|deep|large|heavy)\b")
 _UNIT = regex.compile(r"(?: \(\d+\))?\)?[ -]?\p{L}*")
@@ -65,6 +65,8 @@ def value_of(blank: Blank, entry: Entry) -> Any:
     quantity, text = entry.quantity, entry.wording.strip()
     if blank.kind == "choice":
         return next((e for e in blank.about.choices if _is_named(e, blank, entry.mention)), None)
+    if blank.kind == "boolean":
+        return truth_of(replace(blank.about, value=text))
     if blank.kind == "string":
         return text.rstrip(",;") or None
     if isinstance(quantity, Date):

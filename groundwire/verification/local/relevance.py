@@ -10,7 +10,7 @@ from groundwire.verification.evidence import Evidence, Line
 
 _BY_WORDS, _MOST = 8, 16
 # The reranker's log-odds at which a sentence is as likely as none at all.
-_NONE = -1.5
+_NONE = 0
 # The best sentence often only echoes the question, so any real rival counts heavily against it.
 _WARINESS = 6
 _memory = Memory(512)

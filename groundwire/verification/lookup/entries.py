@@ -157,8 +157,10 @@ def _in_cells(line: Line) -> Iterator[Entry]:
         if cell.ticked is False:
             continue
         *groups, own = [header.text for header in cell.row_headers] or [""]
-        if left and (left.endswith((":", "：")) or not own):
+        # "Age group: 90" has its value, and labels no other.
+        if left and (left.endswith((":", "：")) or not own or _NAMED.match(own)):
             groups, own = [*groups, own], left
+        own = "" if _NAMED.match(own) and cell.table else own
         others = (each.text for each in line.cells if each is not cell and each.table)
         beside = "; ".join(each for each in others if each != own and _is_telling(each))
         column = " ".join(header.text for header in cell.column_headers)
