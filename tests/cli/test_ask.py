@@ -42,7 +42,7 @@ def test_json_with_a_schema_from_a_file_or_code(world, run, tmp_path, monkeypatc
 @pytest.mark.parametrize(
     ("reply", "flags", "status", "said"),
     [
-        (NULL, [], 3, "do not answer"),
+        (NULL, [], 3, "No answer was found"),
         (failure(401), [], 1, "OPENAI_API_KEY"),
         (NULL, ["--top-n=0"], 2, "top_n"),
         (NULL, ["--schema=missing.json"], 2, "missing.json"),
