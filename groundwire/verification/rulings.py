@@ -106,9 +106,12 @@ def _computed(assertion: Assertion, lines: Sequence[Line], docket: Docket) -> Cl
     for value, held in zip(assertion.operands, docket.operand_lines(assertion, lines), strict=True):
         operand = Assertion(assertion.path, value)
         near = held[:1] or lines
-        if absent := absent_figure(operand, near, docket.index) or absent_name(
-            operand, near, docket.index
-        ):
+        # An expression spells a sign apart from its figure, and the verifier has judged that.
+        signed = (
+            [operand, replace(operand, value=-value)] if isinstance(value, float) else [operand]
+        )
+        reasons = [absent_figure(each, near, docket.index) for each in signed]
+        if absent := (all(reasons) and reasons[0]) or absent_name(operand, near, docket.index):
             return assertion.judged(DOUBTED, [], absent)
         citations += [docket.index.evidence.cite(line, operand) for line in near[:1]]
     citations = citations or [docket.index.evidence.cite(e, assertion) for e in lines[:3]]

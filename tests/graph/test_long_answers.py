@@ -338,3 +338,10 @@ def test_parts_that_a_server_takes_in_turn_are_not_stalled(read, world):
     result = read(as_prose(rows), writer=writer, max_tokens=500, stall_timeout=2, verifier="off")
     assert rows_of(result) == rows
     assert len(world.calls()) == len({call.prompt for call in world.calls()}) > 6
+
+
+def test_an_operand_may_be_negative_in_its_source(read):
+    computed = [{"path": "", "expression": "7.6 - (-2.3)"}]
+    reply = {"answer": 9.9, "evidence": ["Net income"], "computed": computed}
+    text = "| | 2023 | 2022 |\n|---|---|---|\n| Net income | 7.6 | (2.3) |"
+    assert read(text, float, lambda call: reply, verify=verdicts()).output == 9.9
