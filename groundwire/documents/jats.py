@@ -1,6 +1,7 @@
 """A paper in JATS, the XML of journals. It differs from HTML mostly in its tags' names."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from lxml import etree
 
@@ -24,13 +25,19 @@ def read_article(content: bytes, name: str) -> Document:
     return document_of(file, _parts(file), is_a_page=True)
 
 
+def _runs_into_a_word(mark: Any) -> bool:
+    """Then it is printed raised, and would otherwise make another number."""
+    before = mark.getparent().text if mark.getprevious() is None else mark.getprevious().tail
+    return (mark.text or "").isdigit() and (before or "")[-1:].isalnum()
+
+
 def _parts(file: File) -> Iterator[Part]:
     article, page = tree_of(file.content), etree.Element("html")
     etree.strip_elements(article, *_LEFT_OUT, with_tail=False)
     page.extend(article.xpath("front//abstract | body | floats-group"))
     for node in page.iterdescendants():
         tag = name_of(node)
-        if tag == "xref" and node.get("ref-type") == "bibr" and (node.text or "").isdigit():
-            node.text = node.text if node.getparent().tag == "sup" else f" {node.text}"
+        if tag == "xref" and _runs_into_a_word(node):
+            tag = "sup"
         node.tag = tag if tag in _AS_IN_HTML else _RENAMED.get(tag, "span")
     yield from html_parts(etree.tostring(page, method="html", encoding="unicode"), file)

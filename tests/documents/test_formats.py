@@ -23,6 +23,7 @@ from groundwire.retrieval.snippets import cut
 from tests.documents.outlook_files import message
 from tests.documents.test_pdf import table, write_pdf
 from tests.documents.views import stated
+from tests.standins.server import Response, serving
 
 SAMPLES = Path(__file__).parent / "samples"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -234,3 +235,17 @@ def test_a_list_of_terms_is_labelled_values():
         stated(read("a.html", "<dl><dt>Miller<dd>Ada Lorne<dt>Town<dd>Bath</dl>"))
         == "Miller: Ada Lorne\n\nTown: Bath"
     )
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("soffice"), reason="It needs LibreOffice.")
+def test_an_old_word_files_links_are_not_followed(tmp_path):
+    asked = []
+    with serving(lambda request: asked.append(request.path) or Response(b"", 404)) as url:
+        Path("a.html").write_text(f'<p>Own words.</p><img src="{url}/a.png" width=50 height=50>')
+        own = f"-env:UserInstallation={(tmp_path / 'office').as_uri()}"
+        task = ["--infilter=HTML (StarWriter)", "--convert-to", "doc:MS Word 97", "a.html"]
+        subprocess.run(["soffice", own, "--headless", *task], check=True)
+        asked.clear()
+        assert b"a.png" in Path("a.doc").read_bytes().replace(b"\0", b"")
+        assert (read_document(Path("a.doc")).text, asked) == ("Own words.", [])

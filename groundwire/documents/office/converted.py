@@ -17,13 +17,27 @@ from groundwire.runtime.threads import checkpoint
 
 MAX_SECONDS = 120
 
-# A document may link to other files and addresses, whose content would be read as its own.
-_SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+# A document may link to any address, and LibreOffice would fetch it. It is left only these ways.
+_SCHEMES = {
+    "file": "File",
+    "vnd.sun.star.pkg": "Package",
+    "vnd.sun.star.zip": "Package",
+    "vnd.sun.star.expand": "Expand",
+    "vnd.sun.star.tdoc": "TransientDocuments",
+}
+_PROVIDERS = "".join(
+    f'<node oor:name="{scheme}" oor:op="replace">'
+    f'<prop oor:name="ServiceName"><value>com.sun.star.ucb.{name}ContentProvider</value></prop>'
+    f'<prop oor:name="URLTemplate"><value>{scheme}</value></prop>'
+    '<prop oor:name="Arguments"><value/></prop></node>'
+    for scheme, name in _SCHEMES.items()
+)
+_SETTINGS = f"""<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
-<prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
 <prop oor:name="DisableMacrosExecution"><value>true</value></prop></item>
-<item oor:path="/org.openoffice.Office.Writer/Content/Update">
-<prop oor:name="Link"><value>2</value></prop></item></oor:items>"""
+<item oor:path="/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys">
+<node oor:name="Office" oor:op="replace"><node oor:name="ProviderData">{_PROVIDERS}</node></node>
+</item></oor:items>"""
 
 
 def read(file: File) -> Iterator[Part]:

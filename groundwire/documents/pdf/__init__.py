@@ -143,7 +143,7 @@ class _Pdf:
             ruled = lattices(sight.drawing.paths, degrees)
             words = with_ticks(parted(words, ruled), sight.drawing.paths, ruled, page, degrees)
             words = boxed(words, page_frame(page, degrees))
-            others += words_by_direction(sight.marks)
+            others += ((way, _once(some)) for way, some in words_by_direction(sight.marks))
             turned = [boxed(some, page_frame(page, way)) for way, some in others]
             values, unseen_entries = entries(page, self._pdf.formenv)
             filled = boxed(_labelled(values, words), page_frame(page, 0))
@@ -172,7 +172,7 @@ class _Pdf:
                 words, turned, filled = boxed(seen, picture_frame(width, height, turns)), [], []
                 words = [_levelled(word, slope) for word in words]
                 top, bottom, ruled = 0, -height, []
-        asides = [_aside(each) for each in turned if each]
+        asides = [paragraph_of(spans_of(each), " ") for each in turned if each]
         spans = spans_of([*words, *filled], backward := runs_backward(text))
         if backward:  # Its first column is on the right.
             spans, ruled = [*map(mirrored, spans)], [lattice.mirrored() for lattice in ruled]
@@ -185,11 +185,10 @@ def _levelled(word: Word, slope: float) -> Word:
     return word._replace(left=word.left + shift, right=word.right + shift, base=base)
 
 
-def _aside(words: list[Word]) -> Paragraph:
+def _once(mark: list[Word]) -> list[Word]:
     """A watermark's tiles are read once."""
-    spans = spans_of(words)
-    is_tiled = len(spans) > 3 * len({span.text for span in spans})
-    return paragraph_of([*{span.text: span for span in spans}.values()] if is_tiled else spans, " ")
+    firsts = {word.text: word for word in reversed(mark)}
+    return [e for e in mark if firsts[e.text] is e] if len(mark) > 3 * len(firsts) else mark
 
 
 def _title(pdf: Any) -> str:
