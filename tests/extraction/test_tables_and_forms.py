@@ -76,6 +76,12 @@ def test_every_row_is_taken_with_its_repeats_and_without_its_total():
     assert {claim.verdict for claim in result.claims} == {"supported"}
 
 
+def test_values_that_have_changed_columns_are_unsupported():
+    claims = verify([{"name": "Steel brackets", "quantity": 18, "price": 5}], INVOICE)
+    assert [each.verdict for each in claims] == ["supported", "unsupported", "unsupported"]
+    assert claims[1].reason == 'Its row has "5" under "Qty".'
+
+
 def test_a_question_for_some_rows_is_not_given_all():
     result = ask("Which items cost more than £15?", list[Item], docs=Document(INVOICE), cache="off")
     assert result.output is None and 'cannot be narrowed by "more"' in result.warnings[0]
@@ -180,6 +186,10 @@ def test_a_cell_in_words_has_its_headers_and_its_scale():
         ("Cover: from 1 March 2025 until 28 May 2026", "cover_end", date, date(2026, 5, 28)),
         ("Married: yes\nSmoker: no", "smoker", bool, False),
         ("| Event 15 | WR | 40.72 |\n| Age group: 90-94 | CR | 42.32 |", "age_group", str, "90-94"),
+        ("VAT 19%: 7.60\nTotal: 47.60", "vat_rate", float, 19),
+        ("Sales tax: 7.60\nTotal: 47.60", "tax_rate", float, None),
+        ("Orvane Ltd\n\nBill to: Ada Lorne\nTotal: 4.00", "customer_address", str, None),
+        ("Orvane Ltd\n\nBill to: Ada Lorne\nTotal: 4.00", "vendor_address", str, None),
         ("Tax: 19%\nTotal: $40.00", "tax", float, None),
         ("Date: 03/04/2024\nTotal: 40.00", "date", date, None),
         ("Paid by: ☐ Cheque ☒ Transfer ☐ Cash", "payment_method", str, "Transfer"),

@@ -10,7 +10,7 @@ from groundwire.verification.cutting import Assertion
 from groundwire.verification.local.findings import Finding
 from groundwire.verification.local.owners import Owners
 from groundwire.verification.lookup import Lookup
-from groundwire.verification.lookup.asks import Kind, ask_for_a_column
+from groundwire.verification.lookup.asks import Ask, Kind, ask_for_a_column
 from groundwire.verification.lookup.tables import FITS, Grid, Held, Row
 from groundwire.verification.mentions import Sought
 
@@ -38,7 +38,14 @@ class Rows:
         best = [n for n, fit in enumerate(fits) if fit == max(fits) >= FITS]
         holding = [n for n, held in row.items() if _states(held, assertion, sought)]
         # Where a sibling has the better column, this field has the next.
-        taken = {n for n in best if n in row and _keys(row[n]) & _siblings(assertion)}
+        taken = {
+            n
+            for n in best
+            for name, value in assertion.siblings
+            if n in row
+            and _key(value) in _keys(row[n])
+            and grid.fits(Ask(name, kind))[n] >= fits[n]
+        }
         if own := [n for n in holding if n in best or (taken and fits[n] >= FITS)]:
             return _found(row[own[0]], _IN_ITS_COLUMN)
         if holding and not set(best) - taken and assertion.member:

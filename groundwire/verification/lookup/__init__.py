@@ -15,7 +15,7 @@ from math import exp
 from pathlib import Path
 
 from groundwire.language.definitions import defined_by
-from groundwire.language.labels import are_opposed, other_names, terms_of
+from groundwire.language.labels import other_names, terms_of
 from groundwire.language.lexicon import listed
 from groundwire.language.words import keys_of
 from groundwire.runtime.threads import checkpoint, stoppably
@@ -118,7 +118,9 @@ class Lookup:
         if ask.is_for_a_name:
             documents = self.evidence.documents
             entries = [as_a_name(each, documents[each.line.source]) for each in entries]
-        if any(term.concept == LABEL for term in ask.terms):
+        if ask.concept == LABEL or (
+            ask.is_for_a_name and any(t.concept == LABEL for t in ask.terms)
+        ):
             entries += self._letterheads
         if ask.concept == "currency":
             entries += [each for line in lines for each in currencies_in(line)]
@@ -126,9 +128,8 @@ class Lookup:
             is_all = len(ask.terms) == 1 or ask.is_question
             entries = [e for e in entries if not (is_all and e.origin != "cell")] + self._parties
         own = (each for each in entries if ask.admits(each) and self._may_be_about(ask, each.line))
-        asked = {term.key for term in ask.terms}
         found = (Match(each, ask) for each in own)
-        matches = [each for each in found if not are_opposed(asked, each.near.keys)]
+        matches = [each for each in found if not each.is_another_thing]
         if any(each.is_exact and each.entry.origin == "cell" for each in matches):
             matches = [each for each in matches if each.entry.origin not in ("form", "letterhead")]
         nearest = sorted(matches, key=lambda m: (not m.is_exact, -sum(map(m.has, ask.terms))))

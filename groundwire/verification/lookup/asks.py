@@ -12,7 +12,7 @@ from groundwire.language.figures import Figure
 from groundwire.language.identify import language_of
 from groundwire.language.labels import NUMBER, Term, concept_of, kind_of, terms_of
 from groundwire.language.periods import Period, periods_in
-from groundwire.language.units import MONEY, SHARE, TIME, UNSAID, Measure, measure_asked
+from groundwire.language.units import MONEY, SHARE, UNSAID, Measure, measure_asked
 from groundwire.language.words import keys_of, tidy
 from groundwire.verification import wording
 from groundwire.verification.cutting import Assertion
@@ -24,6 +24,7 @@ _FOR_A_NAME = regex.compile(r"(?i)^(?:who|whom)\b|\b(?:name|company|firm)$")
 _FOR_A_SHARE = regex.compile(r"(?i)\b(?:rate|ratio|margin|proportion|share|growth|yield|pct)\b")
 _FOR_A_YEAR = regex.compile(r"(?i)\b(?:year|when|date|built|born|vintage|\p{L}{3,}ed)\b")
 _FOR_A_TIME = regex.compile(r"(?i)^when\b|\b(?:which|what) (?:fiscal )?(?:year|date)")
+_EXAMPLE = regex.compile(r"(?i)\b(?:e\.g\.|eg\b|for example|such as|like\b|format|example)")
 _LONGEST_CURRENCY = 20
 _WHOSE = ("company", "company name", "business", "business name", "organisation", "organization")
 
@@ -78,47 +79,53 @@ class Ask:
         return is_named or bool(_FOR_A_SHARE.search(self.words) or (unit and unit.kind == SHARE))
 
     def admits(self, entry: Entry) -> bool:
-        """Whether it is of the right kind. A year, a percentage or a duration is no amount."""
-        quantity, usual = entry.quantity, kind_of(self.concept)
+        """Whether it is of the right kind."""
+        quantity, usual = entry.quantity, self._usual_kind
         if (entry.origin == "english") != self.in_english_sentences:
             return False
         if entry.origin == "form" and concept_of(entry.label) != self.concept:
             return False
-        if self.terms and self.terms[-1].concept == NUMBER and not self.is_question:
-            usual = "code"
         if self.is_question and _FOR_A_TIME.search(self.words):
             return isinstance(quantity, Date) or bool(quantity and quantity.kind == "year")
         if self.kind == "date" or (usual == "date" and self.kind == "text"):
             return isinstance(quantity, Date)
+        if self.kind == "text" and usual != "amount":
+            return self._admits_as_text(entry)
+        if isinstance(quantity, Figure):
+            return self._admits_figure(quantity, entry)
+        return bool(quantity and quantity.part("year") and self._may_be_for_a_year)
+
+    def _admits_as_text(self, entry: Entry) -> bool:
+        quantity, usual = entry.quantity, self._usual_kind
         if self.concept == "currency":
             is_named = concept_of(entry.label or entry.column) == "currency"
             return is_named and bool(entry.meant or len(entry.mention.text) <= _LONGEST_CURRENCY)
-        if self.concept == "quantity" and isinstance(quantity, Figure) and quantity.own.unit:
-            return self.kind == "number" and quantity.own.unit.kind not in (MONEY, SHARE)
-        if self.concept == "term" and self.kind == "text":
+        if self.concept == "term":
             return isinstance(quantity, Figure) and quantity.kind == "duration"
-        if self.kind == "text" and usual != "amount":
-            if quantity is None:
-                return usual != "code" or any(map(str.isdigit, entry.mention.text))
-            if usual == "words" or (usual == "code" and isinstance(quantity, Date)):
-                return False
-            return not self.is_for_a_name and (entry.is_whole or entry.origin != "cell")
-        if quantity is None or isinstance(quantity, Date):
-            return bool(quantity and quantity.part("year") and self._may_be_for_a_year)
-        wanted, unit = self.measure.unit, quantity.unit
-        if quantity.kind == "reference":
-            return usual != "amount" and not wanted
-        if quantity.kind == "year":  # A cell under "Price" may hold 2000.
-            is_counted = (
-                self.is_question and entry.origin == "sentence" and "how m" in self.words.lower()
-            )
-            return entry.is_whole or is_counted or not (usual == "amount" or wanted)
-        is_for_money = (
-            wanted.kind == MONEY if wanted else usual == "amount" and not self.is_question
-        )
-        if is_for_money and unit and unit.kind in (SHARE, TIME) and not self.is_for_a_share:
+        if quantity is None:
+            return usual != "code" or any(map(str.isdigit, entry.mention.text))
+        if usual == "words" or (usual == "code" and isinstance(quantity, Date)):
             return False
-        return not (wanted and quantity.own.unit and wanted.kind != quantity.own.unit.kind)
+        return not self.is_for_a_name and (entry.is_whole or entry.origin != "cell")
+
+    def _admits_figure(self, figure: Figure, entry: Entry) -> bool:
+        """A year, a percentage, a duration or a page number is no amount."""
+        wanted, own, is_amount = self.measure.unit, figure.own.unit, self._usual_kind == "amount"
+        if figure.role:  # Yet a cell under "Price" may hold 2000, and so many may be counted.
+            is_counted = entry.origin == "sentence" and "how m" in self.words.lower()
+            is_figure = figure.role == "year" and (entry.is_whole or is_counted)
+            return is_figure or not (is_amount or wanted)
+        if self.concept == "quantity" and own:
+            return own.kind not in (MONEY, SHARE)
+        is_for_money = wanted.kind == MONEY if wanted else is_amount and not self.is_question
+        if is_for_money and figure.kind in ("percentage", "duration") and not self.is_for_a_share:
+            return False
+        return not (wanted and own and wanted.kind != own.kind)
+
+    @cached_property
+    def _usual_kind(self) -> str | None:
+        is_a_code = self.terms and self.terms[-1].concept == NUMBER and not self.is_question
+        return "code" if is_a_code else kind_of(self.concept)
 
     @property
     def _may_be_for_a_year(self) -> bool:
@@ -139,6 +146,7 @@ def asks_for(assertion: Assertion, kind: Kind) -> list[Ask]:
     """By its name first. A description may only help, so it is a hint, and then a second try."""
     label, measure = wording.label_of(assertion), wording.measure_wanted(assertion)
     question, description = tidy(assertion.question or ""), tidy(assertion.description)
+    description = _EXAMPLE.split(description)[0]
     names = wording.names_asked(assertion)
     hints = "; ".join(filter(None, [assertion.subject or question, description]))
     asks = []

@@ -109,9 +109,8 @@ def entries_of(line: Line, before: Line | None) -> list[Entry]:
     found = list(_in_cells(line)) if line.cells else []
     if not line.cells:
         found += _in_a_sentence(line) if is_a_sentence(line.text) else _loose(line, before)
-    if line.cells and not line.cells[0].column_headers:  # A date that was taken for a label.
-        loose = quantities_in(line, Span(0, line.places[0].start))
-        found += [Entry(words_of(line, e), "date", "form", e) for e in loose if isinstance(e, Date)]
+    if line.cells and not line.cells[0].column_headers:
+        found += _in_its_label(line)
     for name, form in _FORMS.items():
         places = (each.span() for each in form.finditer(line.text))
         found += [Entry(Mention(line, *place), name, "form") for place in places]
@@ -171,6 +170,16 @@ def _in_cells(line: Line) -> Iterator[Entry]:
         yield from found
         if cell.table and not any(each.quantity for each in found if each.is_whole):
             left = cell.text if _WORDY.search(cell.text) else left
+
+
+def _in_its_label(line: Line) -> Iterator[Entry]:
+    """A date that was taken for a label, or the rate in "VAT 19%: 7.60"."""
+    for each in quantities_in(line, Span(0, line.places[0].start)):
+        words = words_of(line, each)
+        if isinstance(each, Date):
+            yield Entry(words, "date", "form", each)
+        elif each.kind == "percentage":
+            yield Entry(words, f"{line.text[: words.start]} rate", "line", each)
 
 
 def _is_telling(cell: str) -> bool:

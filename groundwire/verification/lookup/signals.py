@@ -8,7 +8,7 @@ from math import log, log1p
 import regex
 
 from groundwire.language.figures import Figure
-from groundwire.language.labels import NUMBER, TOTAL, Term, kind_of, terms_of
+from groundwire.language.labels import NUMBER, TOTAL, Term, are_opposed, kind_of, terms_of
 from groundwire.language.proper_names import has_legal_form
 from groundwire.language.words import keys_listed, keys_of, pieces_of
 from groundwire.verification.lookup.asks import Ask
@@ -63,6 +63,25 @@ class Match:
     def is_of_another_time(self) -> bool:
         asked, own = self._ask.periods, self.entry.periods
         return bool(asked and own) and not any(a.overlaps(b) for a in asked for b in own)
+
+    @property
+    def is_another_thing(self) -> bool:
+        """As a customer is to `customer_address`, a tax to `tax_rate`, and gross to net."""
+        ask, figure = self._ask, self.entry.quantity
+        if are_opposed({term.key for term in ask.terms}, self.near.keys):
+            return True
+        if ask.is_question or not ask.terms or self.is_exact:
+            return False
+        if ask.is_for_a_share and isinstance(figure, Figure):
+            return figure.kind != "percentage"
+        head = ask.terms[-1]
+        is_specific = kind_of(head.concept) in ("words", "code") and head.concept not in _GENERAL
+        return (
+            is_specific
+            and not head.is_filler
+            and not self.near.has(head)
+            and any(map(self.near.has, ask.terms))
+        )
 
     @cached_property
     def is_exact(self) -> bool:
