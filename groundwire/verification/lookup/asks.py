@@ -86,7 +86,14 @@ class Ask:
         if entry.origin == "form" and concept_of(entry.label) != self.concept:
             return False
         if self.is_question and _FOR_A_TIME.search(self.words):
-            return isinstance(quantity, Date) or bool(quantity and quantity.kind == "year")
+            # An early year looks like any other number.
+            is_bare = quantity and regex.fullmatch(
+                r"\d{3,4}", entry.line.text[quantity.start : quantity.end]
+            )
+            is_a_year = isinstance(quantity, Figure) and is_bare and not quantity.unit
+            return isinstance(quantity, Date) or bool(
+                is_a_year or (quantity and quantity.kind == "year")
+            )
         if self.kind == "date" or (usual == "date" and self.kind == "text"):
             return isinstance(quantity, Date)
         if self.kind == "text" and usual != "amount":
