@@ -25,9 +25,9 @@ def docs(tmp_path):
 def reads(monkeypatch):
     names, read = [], cut_documents.read_document
 
-    def noting(path, encoding):
+    def noting(path, *more):
         names.append(path.name)
-        return read(path, encoding)
+        return read(path, *more)
 
     monkeypatch.setattr(cut_documents, "read_document", noting)
     return names
