@@ -162,6 +162,18 @@ def test_a_rows_figures_are_compared_unless_one_is_a_loss(question, year):
     assert ask(question, int, docs=Document(STATEMENT), cache="off").output == year
 
 
+def test_a_long_report_gives_its_own_figures_and_not_those_of_a_note():
+    head = "| | Three months ended 30 June 2024 | Six months ended 30 June 2024 |\n|---|---|---|\n"
+    prose = "".join(f"Remark {n} is of no account.\n\n" for n in range(130))
+    report = (
+        f"{head}| Total cost of sales | 4,880 | 9,600 |\n| Net loss | (5) | (9) |\n\n{prose}"
+        f"Amortization\n\n{head}| Cost of sales | 340 | 660 |\n| Other | 265 | 570 |\n"
+    )
+    wanted = float, "For the latest quarter, in dollars"
+    found = filled(report, cost_of_revenue=wanted, long_term_debt=wanted)
+    assert found == {"cost_of_revenue": 4880, "long_term_debt": None}
+
+
 def test_a_cell_in_words_has_its_headers_and_its_scale():
     result = ask("What were net sales in 2023?", docs=Document(STATEMENT), cache="off")
     assert result.text == "Net sales, 2023: 3,980 million [1]"

@@ -29,6 +29,7 @@ from groundwire.verification.mentions import Mention
 from groundwire.verification.wording import answers_the_question, as_question, label_of
 
 _SURE, _SURE_OF_A_PERIOD = 0.9, 0.97
+_TORN = 0.25
 _FURTHER_ROUNDS = 2
 
 
@@ -72,6 +73,11 @@ def _found(blank: Blank, windows: Windows, among: Collection[int]) -> list[Guess
         return found
     if options.best >= LIKELY and not (labelled or blank.many) and not is_inferred:
         return []  # Its entry has two readings, and whatever else there is means something else.
+    is_torn = (
+        options.best > _TORN and len(options.ranked) > 1 and not answers_the_question(blank.about)
+    )
+    if is_torn and not labelled and blank.kind in ("integer", "number"):
+        return []  # Several cells bear its name, and a sentence's figure is none the likelier.
     is_foreign = {windows.language, language_of(blank.about.question or "")} - {ENGLISH, None}
     if is_foreign and not is_inferred:
         return labelled or [*in_the_answering_sentence(blank, windows.inquiry.evidence)] * (

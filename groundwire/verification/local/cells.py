@@ -17,7 +17,8 @@ _SUREST = 0.99
 # Somebody has proposed this value, so "none of these" is less likely than for one that is sought.
 _WORTH_OF_NONE = 0.25
 _CLEARLY_BETTER = 3
-_OF_NOTE = 0.1
+_AT_ALL, _OF_NOTE = 0.02, 0.1
+_UNRIVALLED = 0.6
 
 
 def examine_cell(
@@ -38,6 +39,10 @@ def examine_cell(
     weighed = chance / (1 - (1 - _WORTH_OF_NONE) * options.of_none)
     if best and weighed >= LIKELY:
         return found_at(best, weighed)
+    # A question has words that no header has, so it is enough that no other cell comes near.
+    is_ahead = best and best.column and chance > max(_CLEARLY_BETTER * theirs, _AT_ALL)
+    if best and is_ahead and wording.answers_the_question(assertion):
+        return found_at(best, _UNRIVALLED)
     cells = (each.line.cell_at(each.start) for each in mentions)
     if not all(cell and not is_a_sentence(cell.text) for cell in cells):
         return None  # A sentence may say it.

@@ -15,6 +15,7 @@ from math import exp
 from pathlib import Path
 
 from groundwire.language.definitions import defined_by
+from groundwire.language.figures import Figure
 from groundwire.language.labels import other_names, terms_of
 from groundwire.language.lexicon import listed
 from groundwire.language.words import keys_of
@@ -37,6 +38,7 @@ _MOST_LINES = 120
 _MOST_SIFTED = 400
 _MOST_ENTRIES = 200
 _MOST_COMPARED = 40
+_OF_A_LATER_TABLE = 0.1
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,11 @@ class Lookup:
         matches = [each for each in found if not each.is_another_thing]
         if any(each.is_exact and each.entry.origin == "cell" for each in matches):
             matches = [each for each in matches if each.entry.origin not in ("form", "letterhead")]
+        if self._is_long and not ask.is_question:
+            matches = [each for each in matches if each.is_exact] or matches
+        scaled = {_shown(m.entry) for m in matches if _scale(m.entry) > 1}
+        # A figure that is repeated without its scale is no other figure.
+        matches = [m for m in matches if _scale(m.entry) > 1 or _shown(m.entry) not in scaled]
         nearest = sorted(matches, key=lambda m: (not m.is_exact, -sum(map(m.has, ask.terms))))
         kept = set(nearest[:_MOST_ENTRIES])
         return [each for each in matches if each in kept]
@@ -159,12 +166,14 @@ class Lookup:
             entry: exp(weights["bias"] + sum(weights[name] * each for name, each in own.items()))
             for entry, own in self.signals(ask, timely).items()
         }
+        if self._is_long and not ask.is_question:
+            odds = _first_table_first(odds)
         whole = 1 + sum(odds.values())
         chances = {entry: own / whole for entry, own in odds.items()}
         return Options(chances, [each.entry for each in matches if each.is_of_another_time])
 
     def _lines(self, ask: Ask) -> list[Line]:
-        if len(self.evidence.lines) <= _MOST_LINES:
+        if not self._is_long:
             return self.evidence.lines
         own, others = keys_of(ask.words), keys_of("; ".join(other_names(ask.words)))
         near = (self.evidence.best(keys, _MOST_SIFTED) for keys in (own, others) if keys)
@@ -185,6 +194,10 @@ class Lookup:
             *self.evidence.lines[:20],
         }
         return sorted(indices, key=lambda line: line.index)
+
+    @property
+    def _is_long(self) -> bool:
+        return len(self.evidence.lines) > _MOST_LINES
 
     def _may_be_about(self, ask: Ask, line: Line) -> bool:
         return not ask.names or not ask.names.isdisjoint(self._keys[self._document(line)])
@@ -219,6 +232,24 @@ class Lookup:
         ]
         domains = domains_in(line.text for line in self.evidence.lines[:_MOST_SIFTED])
         return [replace(each, domains=domains) for each in found]
+
+
+def _first_table_first(odds: dict[Entry, float]) -> dict[Entry, float]:
+    """A long report gives its own figures first, and later those of its parts, by the same names."""
+    tables = {e: e.cell.table.number for e in odds if e.cell and e.cell.table}
+    first = next((number for entry, number in tables.items() if odds[entry] > 1), None)
+    is_later = {entry for entry, number in tables.items() if first is not None and number > first}
+    return {
+        entry: own * (_OF_A_LATER_TABLE if entry in is_later else 1) for entry, own in odds.items()
+    }
+
+
+def _scale(entry: Entry) -> float:
+    return entry.quantity.scale if isinstance(entry.quantity, Figure) else 1
+
+
+def _shown(entry: Entry) -> object:
+    return entry.label, entry.quantity and entry.quantity.readings
 
 
 def _distance(ask: Ask, line: Line) -> float:

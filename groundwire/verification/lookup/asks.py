@@ -25,6 +25,10 @@ _FOR_A_SHARE = regex.compile(r"(?i)\b(?:rate|ratio|margin|proportion|share|growt
 _FOR_A_YEAR = regex.compile(r"(?i)\b(?:year|when|date|built|born|vintage|\p{L}{3,}ed)\b")
 _FOR_A_TIME = regex.compile(r"(?i)^when\b|\b(?:which|what) (?:fiscal )?(?:year|date)")
 _EXAMPLE = regex.compile(r"(?i)\b(?:e\.g\.|eg\b|for example|such as|like\b|format|example)")
+# Such a description says when or how, and not what.
+_CIRCUMSTANCE = regex.compile(
+    r"(?i)(?:for|at|in|as|on|during|from|of|per|(?:the )?(?:latest|most recent|current))\b"
+)
 _LONGEST_CURRENCY = 20
 _WHOSE = ("company", "company name", "business", "business name", "organisation", "organization")
 
@@ -117,6 +121,8 @@ class Ask:
 
     def _admits_figure(self, figure: Figure, entry: Entry) -> bool:
         """A year, a percentage, a duration or a page number is no amount."""
+        if not entry.is_whole and entry.cell and regex.fullmatch(r"20\d\d", entry.mention.text):
+            return self._may_be_for_a_year  # Within words, its table's scale is not for it.
         wanted, own, is_amount = self.measure.unit, figure.own.unit, self._usual_kind == "amount"
         if figure.role:  # Yet a cell under "Price" may hold 2000, and so many may be counted.
             is_counted = entry.origin == "sentence" and "how m" in self.words.lower()
@@ -165,6 +171,7 @@ def asks_for(assertion: Assertion, kind: Kind) -> list[Ask]:
     if wording.answers_the_question(assertion):
         asks.insert(0, Ask(question, kind, description, measure, True, names))
     said = regex.split(r"[.;:(]|, ", description)[0]
-    if keys_of(said) and (not label or keys_of(said) - keys_of(label)):
+    is_a_name = keys_of(said) - keys_of(label) and not _CIRCUMSTANCE.match(said)
+    if is_a_name:
         asks.append(Ask(said, kind, f"{label}; {hints}", measure, True, names))
     return asks

@@ -49,7 +49,7 @@ def parties_in(lines: Sequence[Line]) -> list[Entry]:
 
     def is_a_name(name: Mention) -> bool:
         words = name.text.casefold()
-        is_a_term = words in terms or " of the " in words
+        is_a_term = words in terms or " of the " in words or words.startswith("board of")
         return not is_a_term and (has_legal_form(name.text) or " " in words)
 
     listed = ([*filter(is_a_name, _between(line))] for line in opening)

@@ -38,7 +38,7 @@ _TITLED = regex.compile(
     r"(?P<code>(?=[\p{L}/-]*\d{3})[\w/-]{5,})"
 )
 _SENTENCE = regex.compile(r"(?:\b\p{Ll}{2,} .*){3}| \p{Ll}{2,}\b.*(?<!\.\p{Lu})[.!?]$|\p{Han}.*。")
-_IN_A_CODE = regex.compile(r"(?<=[\p{Latin}\d#][-/:]?|\p{Latin}-)")
+_IN_A_CODE = regex.compile(r"(?<=[\p{Latin}\d#][-/:_]?|\p{Latin}-)")
 _CODE_GOES_ON = regex.compile(r"[-/:]\d|\p{Latin}+\d")
 _CLAUSE = regex.compile(r"(?r)(?:[^,;，；。:：]|(?<=\d),)*[:： ]*")
 _FORMS = {
@@ -243,7 +243,7 @@ def _with_its_own_label(whole: Entry) -> tuple[str, Span] | None:
     concept = terms[0].concept if terms and terms[0].start == 0 else None
     lead = [*takewhile(lambda term: term.concept == concept, terms)]
     is_known = kind_of(concept) == "code" or (kind_of(concept) == "name" and len(lead) > 1)
-    if not is_known or concept == NUMBER or whole.cell:
+    if not is_known or concept == NUMBER or whole.cell or "_" in whole.mention.text:
         return None
     value = Span(start + lead[-1].end, end).stripped(line.text, " .:：#°º")
     return (line.text[start : value.start], value) if value.of(line.text) else None

@@ -58,8 +58,9 @@ def as_a_name(entry: Entry, document: Document) -> Entry:
     if entry.cell and not has_legal_form(name) and (boxes := document.boxes(entry.cell.span))[1:]:
         words = (w for block in document.blocks_in(entry.cell.span) for w in block.words)
         inside = (w for w in words if entry.cell.span.start <= w.span.start < entry.cell.span.end)
-        first = [w for w in inside if (w.box.top + w.box.bottom) / 2 < boxes[0].bottom]
-        own = " ".join(Span(first[0].span.start, first[-1].span.end).of(document.text).split())
+        ends = (w.span.end for w in inside if (w.box.top + w.box.bottom) / 2 < boxes[0].bottom)
+        first = Span(entry.cell.span.start, max(ends, default=entry.cell.span.end))
+        own = " ".join(first.of(document.text).split())
         name = own if name.startswith(own) else name
     return replace(entry, mention=Mention(line, start, start + len(name))) if name else entry
 

@@ -19,6 +19,7 @@ Signals = dict[str, float]
 # They say more of a total, and make it no other thing.
 _NEUTRAL = (TOTAL, "with_tax", "amount", "person", None)
 _GENERAL = (None, "amount", NUMBER, "with_tax")
+_SPANS = ("quarter", "year_to_date")
 _UNRELATED = 0.35
 _NEARLY_AS_LARGE = 0.99
 
@@ -59,6 +60,11 @@ class Match:
     def has(self, term: Term) -> bool:
         return self.near.has(term) or self.beside.has(term)
 
+    def suits(self, hint: Term) -> bool:
+        """A balance is of a day, so it is as much the quarter's as the year's."""
+        is_of_a_day = hint.concept in _SPANS and self.near.concepts.isdisjoint(_SPANS)
+        return self.has(hint) or (is_of_a_day and bool(self.entry.periods))
+
     @property
     def is_of_another_time(self) -> bool:
         asked, own = self._ask.periods, self.entry.periods
@@ -89,6 +95,12 @@ class Match:
         is_all = not _extra(said, asked) or (
             self._ask.concept == TOTAL and "with_tax" in said.concepts
         )
+        # "Total" under "Amortization of assets" has the words of `total_assets`, and is not it.
+        leans = [
+            term for term in _telling(asked.terms) if not (said.has(term) or self.column.has(term))
+        ]
+        if leans and not self._ask.is_question and _extra(self.groups, asked):
+            return False
         return is_all and all(map(self.has, _telling(asked.terms)))
 
 
@@ -108,7 +120,7 @@ def signals_of(
             **_of_its_words(match, ask, weights, allowed),
             **_of_its_kind(match.entry, ask),
             **compared[match],
-            "hinted": _share(hinted, match.has) - 1 if hinted else 0,
+            "hinted": _share(hinted, match.suits) - 1 if hinted else 0,
             "likeness": max(likeness(match.entry) - _UNRELATED, 0),
             "lacking_a_rivals": log1p(sum(term.weight for term in lacking if term in labelled)),
             "lacking_the_texts": log1p(sum(term.weight for term in in_prose)),
@@ -143,7 +155,9 @@ def _of_its_words(match: Match, ask: Ask, weights: dict[Term, float], allowed: S
         "column_extra": log1p(_extra(match.column, allowed)),
         "groups_extra": log1p(_extra(match.groups, allowed)),
         "other_concept": any(t.concept not in _NEUTRAL and not allowed.has(t) for t in label.terms),
-        "is_total": is_total and all(term.concept != TOTAL for term in ask.terms),
+        "is_total": is_total
+        and (ask.is_question or not match.is_exact)
+        and all(term.concept != TOTAL for term in ask.terms),
         "with_tax": "with_tax" in label.concepts,
     }
 
