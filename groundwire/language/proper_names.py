@@ -53,7 +53,8 @@ def _legal_form() -> regex.Pattern[str]:
 @cache
 def _run() -> regex.Pattern[str]:
     return regex.compile(
-        rf"(?<![\w.'’-])(?!AND\b){_WORD}(?: (?!AND\b)(?:{_LINK} )?{_WORD}|(?:, {_WORD})? (?:and|AND|&) (?={_forms()})"
+        rf"(?<![\w.'’-])(?!AND\b){_WORD}(?: (?!AND\b)(?:{_LINK} )?{_WORD}"
+        rf"|(?:, {_WORD})? (?:and|AND|&) (?={_forms()})"
         rf"{_WORD}|, ?{_forms()}| \(\p{{Lu}}[\p{{L}}.]*\)(?= \p{{Lu}})"
         r"|, (?:[JS]r|Ph\.D|M\.D)\b\.?)*"
     )

@@ -235,7 +235,7 @@ class Lookup:
 
 
 def _first_table_first(odds: dict[Entry, float]) -> dict[Entry, float]:
-    """A long report gives its own figures first, and later those of its parts, by the same names."""
+    """A long report gives its own figures first, and later its parts' under the same names."""
     tables = {e: e.cell.table.number for e in odds if e.cell and e.cell.table}
     first = next((number for entry, number in tables.items() if odds[entry] > 1), None)
     is_later = {entry for entry, number in tables.items() if first is not None and number > first}

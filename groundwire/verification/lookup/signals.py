@@ -139,6 +139,7 @@ def _hints(ask: Ask, matches: Sequence[Match]) -> dict[Term, float]:
     """Those that tell the best entries apart. The rest say how to write the value."""
     asked, rivals = Said(ask.terms), [each for each in matches if each.is_exact] or matches
     new = (term for term in terms_of(ask.hints) if not (asked.has(term) or term.is_filler))
+    new = (term for term in new if " " not in term.key)  # Nor does the unit that it is wanted in.
     return _weights([term for term in new if any(each.has(term) for each in rivals)], rivals)
 
 
