@@ -2,10 +2,12 @@
 
 import json
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 from groundwire.generation.citing import citation
@@ -137,10 +139,19 @@ def _requote(
             under[path].append(claim)
     real = {quote["path"]: quote for quote in draft["quotes"]}
     quotes, unbacked = [], set()
+
+    @cache
+    def resting(path: str) -> _Places | None:
+        """None if one of its claims has no words of its own, and so may rest on any."""
+        cited = (e for claim in under[path] for e in claim.citations)
+        places = _Places((each.source, each.start, each.end) for each in cited)
+        return places if all(map(_is_cited, under[path])) else None
+
     for path in stoppably([*real, *draft.get("misquoted", ())]):
         backed, quote = under[backed_path(path)], real.get(path)
         better = next((each.citations[0] for each in backed if _is_cited(each)), None)
-        if quote and (not better or any(_may_rest_on(each, quote) for each in backed)):
+        places = resting(backed_path(path))
+        if quote and (not better or not places or places.touch(*_place_of(quote))):
             quotes.append(quote)
         elif path.startswith(ANSWER):
             # Any real words will do for a value that is about to go, so that the rest can be tried.
@@ -156,11 +167,21 @@ def _is_cited(claim: Claim) -> bool:
     return claim.verdict == "supported" and bool(claim.citations)
 
 
-def _may_rest_on(claim: Claim, quote: Located) -> bool:
-    return not _is_cited(claim) or any(
-        each.source == quote["source"] and each.start < quote["end"] and quote["start"] < each.end
-        for each in claim.citations
-    )
+def _place_of(quote: Located) -> tuple[int, int, int]:
+    return quote["source"], quote["start"], quote["end"]
+
+
+class _Places:
+    """Ranges of sources. A long list has thousands of them, and as many quotes to hold to them."""
+
+    def __init__(self, places: Iterable[tuple[int, int, int]]) -> None:
+        ordered = sorted(places)
+        self._starts = [(source, start) for source, start, _ in ordered]
+        self._furthest = [*accumulate(((source, end) for source, _, end in ordered), max)]
+
+    def touch(self, source: int, start: int, end: int) -> bool:
+        before = bisect_left(self._starts, (source, end))
+        return before > 0 and self._furthest[before - 1] > (source, start)
 
 
 def _with_own_quotes(
@@ -197,12 +218,17 @@ def _moved(quote: Located, remains: Remains) -> Located:
 
 def _further(claims: Sequence[Claim], quotes: Sequence[Located]) -> list[Located]:
     """The verifier's words for each value that none of the writer's quotes backs."""
-    backing = _by_backed_path(quotes)
+    backing = {at: _Places(map(_place_of, own)) for at, own in _by_backed_path(quotes).items()}
     return [
         _located(ANSWER + claim.path, cited)
         for claim in stoppably(claims)
         if not claim.withheld and _is_cited(claim)
-        if not any(_may_rest_on(claim, q) for path in ancestry(claim.path) for q in backing[path])
+        if not any(
+            backing[path].touch(each.source, each.start, each.end)
+            for path in ancestry(claim.path)
+            if path in backing
+            for each in claim.citations
+        )
         for cited in claim.citations
     ]
 
