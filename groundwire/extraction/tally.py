@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
+import regex
+
 from groundwire.extraction.candidates import OWN, Candidate, Proposal
 from groundwire.extraction.merging import merged
 from groundwire.fields import Field, Schema
@@ -12,6 +14,7 @@ from groundwire.generation.branches import branches_of, definitions_for
 from groundwire.generation.job import ANSWER, Job
 from groundwire.generation.spelling import parse, plain
 from groundwire.generation.target import Target
+from groundwire.language.words import keys_of
 from groundwire.schemas.claims import Citation, Claim
 from groundwire.schemas.drafts import Draft, Located, Note, with_notes
 from groundwire.schemas.results import Coverage
@@ -20,24 +23,68 @@ from groundwire.verification.formulas import DOUBTED, spelled
 
 KEEP, VALUE = "answer_is_yes", "value"
 
-_COUNTING = {"count", "number", "many", "n"}
+_COUNTING = regex.compile(r"\b(?:count|many|n|num|number of)\b|^number$")
+_ANY_ROLE = {"answer", "result", "results", "value", "values"}
+_NAMED_FOR = {
+    "truth": {"any", "all"},
+    "count": {"total"},
+    "figure": {"total", "sum", "mean", "average", "max", "min", "highest", "lowest", "amount"},
+    "name": {"file", "filename", "document", "name", "summary", "text"},
+    "names": {"files", "filenames", "documents", "names", "items"},
+}
 _NUMBERS = {"integer", "number"}
 # Of a document that does not count, only the whole reading says so.
 _BY_SILENCE = 0.8
 _MOST_NAMED = 50
 
 
-def schema_for_each(survey: Survey, target: Target | None) -> Schema | None:
-    """None if the caller's schema wants something that no tally gives."""
+def can_fill(survey: Survey, target: Target | None, question: str) -> bool:
+    """Whether a tally gives each field of the schema, and no two the same thing."""
     fields = [*branches_of(target).values()] if target else []
-    is_ranking = survey["total"] in ("max", "min")
-    for field in fields:
-        is_plain = _NUMBERS.union(["boolean"]).intersection(field.types)
-        is_a_name = (
-            "string" in field.types and not field.choices and (is_ranking or len(fields) == 1)
-        )
-        if not (field.item or is_plain or is_a_name):
-            return None
+    roles = [_role(each, survey) for each in fields]
+    taken, asked = keys_of(survey["value"] or ""), keys_of(f"{question} {survey['keep'] or ''}")
+    # What is taken from a document is neither its name nor a count of documents.
+    about = {
+        "figure": taken,
+        "names": asked | taken if survey["total"] == "list" else asked - taken,
+    }
+
+    def is_meant(field: Field, role: str) -> bool:
+        if not field.names or role == "records" or (role == "count" and _is_a_count(field)):
+            return True
+        if role == "count" and "integer" not in field.types:
+            return False
+        words = set(field.names[-1].lower().split()) - _ANY_ROLE - _NAMED_FOR[role]
+        return not words or bool(keys_of(" ".join(words)) & about.get(role, asked - taken))
+
+    return (
+        len(set(roles)) == len(roles)
+        and all(role and is_meant(each, role) for each, role in zip(fields, roles, strict=True))
+        and schema_for_each(survey, target) is not None
+    )
+
+
+def _role(field: Field, survey: Survey) -> str | None:
+    if field.item:
+        return "records" if field.item.members else "names" if _is_text(field.item) else None
+    if "boolean" in field.types:
+        return "truth" if survey["keep"] else None
+    if _NUMBERS.intersection(field.types):
+        return "figure" if survey["total"] in OF_FIGURES and not _is_a_count(field) else "count"
+    return "name" if _is_text(field) else None
+
+
+def _is_text(field: Field) -> bool:
+    return "string" in field.types and not (field.choices or field.formats)
+
+
+def _is_a_count(field: Field) -> bool:
+    return any(_COUNTING.search(name.lower()) for name in field.names[-1:])
+
+
+def schema_for_each(survey: Survey, target: Target | None) -> Schema | None:
+    """None if there is nothing to ask a document, or more than one thing to take from it."""
+    fields = [*branches_of(target).values()] if target else []
     records = [each.item for each in fields if each.item and each.item.members]
     value: Any = {"type": "string"} if survey["value"] and survey["total"] == "list" else None
     if survey["total"] in OF_FIGURES:
@@ -131,10 +178,7 @@ class Tally:
 
     def _figure(self, field: Field | None) -> tuple[Decimal | None, str]:
         total = self._survey["total"]
-        is_count = field is not None and _COUNTING.intersection(
-            " ".join(field.names).lower().split()
-        )
-        if total not in OF_FIGURES or is_count:
+        if total not in OF_FIGURES or (field and _is_a_count(field)):
             names = ", ".join(
                 json.dumps(self._name(each), ensure_ascii=False) for each in self._kept
             )

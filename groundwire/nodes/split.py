@@ -3,7 +3,7 @@
 What must be found, a query for each of the schema's fields, goes along with every search.
 """
 
-from groundwire.extraction.tally import schema_for_each
+from groundwire.extraction.tally import can_fill
 from groundwire.planning.planners import by_fields
 from groundwire.planning.protocols import Plan
 from groundwire.planning.surveys import survey_by_wording
@@ -30,7 +30,7 @@ async def split(state: State, run: Run) -> Update:
             plan = Plan(by_fields(brief, run.settings.subquestions))
     if documents and files:
         survey = plan.survey or await in_thread(survey_by_wording, brief.question, documents.are)
-        if survey and schema_for_each(survey, run.target):
+        if survey and can_fill(survey, run.target, brief.question):
             run.finder.abandon()
             return {"hop": hop, "survey": survey}
     plan = Plan() if reads_all else plan

@@ -48,6 +48,10 @@ _WORDINGS = [
         rf"(?<verb>do|did|are|were) (?<total>any|all) {_THESE} {_THAT}",
     )
 ]
+# No document can say these of itself.
+_NOT_OF_ONE = regex.compile(
+    rf"(?i)number|count|are there|do (?:we|i|you) have|are in \w+ folder|have the (?:{_MOST}) .+"
+)
 _FOR_ONE = {"are": "Is", "were": "Was", "do": "Does", "did": "Did", "can": "Can", "will": "Will"}
 _DOCUMENTS = {"document", "file"}
 
@@ -60,7 +64,7 @@ def survey_by_wording(question: str, is_their_kind: Callable[[str], bool]) -> Su
         if said["kind"].lower() in _DOCUMENTS or is_their_kind(noun):
             keep = " ".join(filter(None, (said.get("verb"), said.get("keep"))))
             total = _TOTALS[said["total"].lower()]
-            if keep.lower() != "are there" and " " not in said["kind"]:
+            if not _NOT_OF_ONE.fullmatch(keep or said["value"]) and " " not in said["kind"]:
                 return Survey(keep=_about_one(keep, noun), value=said.get("value"), total=total)
     return None
 

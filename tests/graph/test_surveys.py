@@ -3,11 +3,17 @@
 import re
 
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 from groundwire import Cited, ask
 from groundwire.planning.surveys import survey_by_wording
-from tests.standins.clerk import RENEWALS, contract_auditor, contract_clerk, write_contracts
+from tests.standins.clerk import (
+    RENEWALS,
+    contract_auditor,
+    contract_clerk,
+    fields_asked,
+    write_contracts,
+)
 
 HOW_MANY = "How many contracts renew automatically?"
 
@@ -97,6 +103,32 @@ def test_sums_and_rankings_are_worked_out_by_code(settings, folder):
     )
 
 
+TOTAL, HIGHEST = "What is the total fee of all contracts?", "Which contract has the highest fee?"
+
+
+@pytest.mark.parametrize(
+    ("question", "fields", "is_tallied"),
+    [
+        (TOTAL, {"total_fee": float, "number_of_contracts": int}, True),
+        (HIGHEST, {"contract": str, "fee": float}, True),
+        (HOW_MANY, {"renewing": int, "files": list[str]}, True),
+        (TOTAL, {"total": float, "average": float}, False),
+        (HOW_MANY, {"total_fee": float, "files": list[str]}, False),
+        (HOW_MANY, {"renewing": list[str], "ending": list[str]}, False),
+        (HOW_MANY, {"contracts": list[int]}, False),
+        (HIGHEST, {"contract_number": int}, False),
+        (HIGHEST, {"supplier": str, "fee": float}, False),
+    ],
+)
+def test_a_tally_fills_only_fields_that_ask_for_it(
+    settings, world, tmp_path, question, fields, is_tallied
+):
+    world.replies["answer"] = lambda call: {"answer": None}
+    settings |= {"docs": write_contracts(tmp_path / "few", 3), "hops": 1}
+    ask(question, create_model("Asked", **fields), **settings)
+    assert fields.keys().isdisjoint(fields_asked(world.calls()[0])) is is_tallied
+
+
 def test_a_model_may_plan_one_in_any_language(settings, world):
     plan = {"keep": "Does it renew automatically?", "value": None, "total": "count"}
     world.replies["split"] = lambda call: {"queries": [], "each_document": plan}
@@ -119,6 +151,9 @@ def test_there_are_none_after_a_whole_reading(settings, world, schema, none):
         ("Which files are signed by Ann?", "Is the file signed by Ann?", "list"),
         ("Do all our contracts have a cap?", "Does the contract have a cap?", "all"),
         ("How many days must notice be given?", None, None),
+        ("What is the total number of contracts?", None, None),
+        ("How many contracts do we have?", None, None),
+        ("Which contracts have the highest fee?", None, None),
         ("Which law governs the contract?", None, None),
     ],
 )
