@@ -123,8 +123,12 @@ class _Table:
         assert item
         for rows in self._shapes.values():
             known = [(self._rows[row], made[row][0]) for row in rows if made.get(row)]
+            labels = (e.text for cell in rows[0].cells for e in cell.column_headers)
+            headers = keys_of(" ".join([rows[0].title, *labels]))
             rules = {
-                key: rules_for([(texts, own.get(key)) for texts, own in known], self._categories)
+                key: rules_for(
+                    [(texts, own.get(key)) for texts, own in known], self._categories, headers
+                )
                 for key in dict.fromkeys(key for _, own in known for key in own)
             }
             for row in stoppably(rows if len(known) >= _OF_EACH_SHAPE else ()):

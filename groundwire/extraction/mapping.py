@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 import regex
 
+from groundwire.language.words import keys_of
+
 Texts = Mapping[int, str]
 """A row's cells, by column."""
 
@@ -20,7 +22,9 @@ Reader = Callable[[str], Any]
 
 MOST_CATEGORIES = 12
 
-_LEAST_FOR_A_CONSTANT = 3
+# Without repeats, any column explains any field.
+_LEAST_REPEATS = 3
+_CURRENCY = regex.compile(r"[A-Z]{3}|\p{Sc}")
 _FIGURES = [
     regex.compile(
         rf"(?<before>\D*?)(?<whole>\d{{1,3}}(?:[{group} '’]\d{{3}})+|\d+)"
@@ -42,7 +46,9 @@ class Rule(NamedTuple):
         return self.read("" if self.column is None else row[self.column])
 
 
-def rules_for(examples: Sequence[tuple[Texts, Any]], categories: Sequence[int]) -> list[Rule]:
+def rules_for(
+    examples: Sequence[tuple[Texts, Any]], categories: Sequence[int], headers: frozenset[str]
+) -> list[Rule]:
     """For one field. A number is a Decimal, and each row has the same columns filled."""
 
     def holding(rules: Iterator[Rule]) -> list[Rule]:
@@ -51,13 +57,22 @@ def rules_for(examples: Sequence[tuple[Texts, Any]], categories: Sequence[int]) 
     columns = list(examples[0][0])
     if rules := holding(Rule(n, read) for n in columns for read in _readers(n, examples)):
         return rules
-    if len(examples) >= _LEAST_FOR_A_CONSTANT and (
-        constant := holding(iter([Rule(None, lambda _: examples[0][1])]))
-    ):
-        return constant
+    first = examples[0][1]
+    if any(isinstance(e, dict | list) for _, e in examples):
+        return []
+    if constant := holding(iter([Rule(None, lambda _: first)])):
+        return constant if _is_given(first, headers) else []
+    lookups = {n: {row[n]: value for row, value in examples} for n in columns if n in categories}
     return holding(
-        Rule(n, {row[n]: value for row, value in examples}.get) for n in columns if n in categories
+        Rule(n, own.get) for n, own in lookups.items() if len(examples) >= len(own) + _LEAST_REPEATS
     )
+
+
+def _is_given(constant: Any, headers: frozenset[str]) -> bool:
+    """Any other may be a judgement of each row, and differ for one outside the sample."""
+    if isinstance(constant, str):
+        return bool(_CURRENCY.fullmatch(constant) or headers >= keys_of(constant) > set())
+    return constant is None or _same(constant, Decimal())
 
 
 def figure_in(text: str) -> Decimal | None:

@@ -5,10 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+import regex
+
 from groundwire.extraction.candidates import OWN, Candidate
 from groundwire.generation.spelling import spell
 
 Place = tuple[int, int]
+
+_A_FIGURE_OR_A_DAY = regex.compile(r"\W*\d[\d\Wtz]*")
 
 
 class _Row(NamedTuple):
@@ -98,6 +102,7 @@ def _once_each(wholes: Sequence[list[_Row]]) -> Iterator[list[_Row]]:
             "mapping" in row.item.notes.get(OWN, {})
             or (isinstance(row.item.value, dict) and any(map(str.isdecimal, said)))
             or not isinstance(row.item.value, dict | str)
+            or _A_FIGURE_OR_A_DAY.fullmatch(said)
         )
         is_apart = row.place and earlier.place and is_an_event and not is_a_set
         if pieces[1:] or earlier.reading == row.reading or is_apart:

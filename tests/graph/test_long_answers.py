@@ -3,9 +3,10 @@
 import json
 import threading
 import time
+from datetime import date
 
 import pytest
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, create_model, field_validator
 
 from groundwire import BudgetError, RetriesExhaustedError, ask, extract
 from groundwire.graph.estimating import estimate
@@ -76,6 +77,38 @@ def test_a_table_is_not_mapped_where_the_question_wants_only_some_rows(read):
         question=f"Which payments are below {largest}?",
     )
     assert rows_of(result) == [row for row in rows if row["amount"] < largest]
+
+
+@pytest.mark.parametrize(
+    ("kind", "judged"),
+    [(bool, lambda payee: "refund" in payee), (dict[str, str], lambda payee: {})],
+)
+def test_a_field_that_no_column_gives_is_left_to_the_model(read, kind, judged):
+    def with_it(rows):
+        return [row | {"remark": judged(row["payee"])} for row in rows]
+
+    rows = payments(110)
+    for n, row in enumerate(rows):
+        rows[n] = row | {"payee": f"Firm {chr(97 + n // 26)}{chr(97 + n % 26)}"}
+    rows[50]["payee"] += "refund"
+    item = create_model("Item", __base__=Payment, remark=kind)
+
+    def writer(call):
+        reply = bookkeeper(call)
+        return reply | {"answer": {"payments": with_it(reply["answer"]["payments"])}}
+
+    schema = create_model("Items", payments=list[item])
+    assert rows_of(read(as_table(rows), schema, writer, verifier="off")) == with_it(rows)
+
+
+def test_a_date_that_recurs_in_another_part_is_another_item(read):
+    def writer(call):
+        reply = bookkeeper(call)
+        return reply | {"answer": [row["day"] for row in reply["answer"]["payments"]]}
+
+    rows = payments(60)
+    result = read(as_prose(rows), list[date], writer, verifier="off", context_tokens=500)
+    assert list(map(str, result.output)) == [row["day"] for row in rows]
 
 
 def test_a_mapping_that_the_verifier_doubts_is_checked_cell_by_cell(read):
