@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from groundwire.language.lexicon import pattern_of
 from groundwire.language.periods import periods_in
+from groundwire.language.words import keys_of
 from groundwire.schemas.claims import Citation, Claim, Rival
 from groundwire.schemas.drafts import Located
 from groundwire.verification.agreement import agree
@@ -28,6 +29,7 @@ _UNDATED_CONFIDENCE = {"minutes": 0.6, "days": 0.8}
 _DISPUTED_CONFIDENCE = 0.4
 _CLEARLY_MORE = 2
 _COPY_SHARE = 0.9
+_SHARED_LABELS = {"ac", "co", "com", "edu", "go", "gob", "gov", "ne", "net", "or", "org"}
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,13 @@ class Court:
         return timely or [side for side, own in zip(sides, fits, strict=True) if own != {"other"}]
 
     def _amending(self, sides: list[_Side]) -> list[_Side]:
-        return [side for side in sides if any(map(amends, side.lines))]
+        def corrects(line: Line, own: _Side) -> bool:
+            """A page may say "replaces" of anything, so it must name the value that it corrects."""
+            others = (str(each.value).removesuffix(".0") for each in sides if each is not own)
+            named = (keys_of(each) <= line.keys for each in others)
+            return amends(line) and (not self._timing.expires or any(named))
+
+        return [side for side in sides if any(corrects(line, side) for line in side.lines)]
 
     def _latest(self, sides: list[_Side]) -> list[_Side]:
         days = [self._day(side) for side in sides]
@@ -142,7 +150,9 @@ class Court:
     def _dated(self, claim: Claim, side: _Side, assertion: Assertion) -> Claim:
         fits, day = self._fits(side), self._day(side)
         # Of an object's fields, the question's pace tells nothing: a firm's founding does not age.
-        if not assertion.prose and (assertion.row or len(assertion.fields) > 1 or _is_a_day(side)):
+        is_a_price = self._timing.pace == "minutes" and not _is_a_whole_day(side)
+        is_a_day = _is_a_day(side) and not is_a_price
+        if not assertion.prose and (assertion.row or len(assertion.fields) > 1 or is_a_day):
             return claim
         if fits == {"other"}:
             reason = f"{OUTDATED}: its source is of {day}."
@@ -170,6 +180,11 @@ def _is_a_day(side: _Side) -> bool:
     return bool(periods_in(str(side.value)))
 
 
+def _is_a_whole_day(side: _Side) -> bool:
+    """2034 may be a year or a price."""
+    return any(each.first == each.last for each in periods_in(str(side.value)))
+
+
 def _differing(own: _Side, others: Sequence[_Side]) -> str:
     values = " or ".join(str(each.value)[:80] for each in (own, *others))
     return f"Its sources differ, and nothing settles it: {values}"
@@ -178,5 +193,5 @@ def _differing(own: _Side, others: Sequence[_Side]) -> str:
 def _site(url: str) -> str:
     """A file is a site of its own. Under a country's short name, as in co.uk, one label more."""
     labels = (urlsplit(url).hostname or "").split(".")
-    is_shared = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
+    is_shared = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SHARED_LABELS
     return ".".join(labels[-2 - is_shared :]) or url

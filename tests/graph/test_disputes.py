@@ -138,11 +138,36 @@ def test_what_nothing_settles_is_disputed_and_withheld(asked, world):
         ([said(text, f"site{n}.example") for n, text in enumerate(HIGH)], 634),
         ([said(text, f"w{n}.site.example") for n, text in enumerate(HIGH)], None),
         ([said(HIGH[0] + " " * n + "." * n, f"site{n}.example") for n in range(3)], None),
+        ([said(text, f"w{n}.abc.de") for n, text in enumerate(HIGH)], None),
     ],
-    ids=["independent", "one site", "copies"],
+    ids=["independent", "one site", "copies", "one short site"],
 )
 def test_only_independent_sources_outnumber(asked, others, winner):
     assert asked(HEIGHT, [LOW, *others]).output == winner
+
+
+@pytest.mark.parametrize(
+    ("text", "winner"),
+    [
+        ("The tower, which replaces a warehouse, is 634 metres tall.", None),
+        ("Correction: the tower is 634 metres tall, not 610 metres.", 634),
+    ],
+)
+def test_a_page_amends_only_a_value_that_it_names(asked, text, winner):
+    assert asked(HEIGHT, [LOW, said(text, "a.example")]).output == winner
+
+
+def test_a_price_that_looks_like_a_year_ages(world):
+    old = said("An ounce of gold costs 2034 dollars.", "a.example", 900)
+    world.search.results = [old]
+    world.replies |= {
+        "answer": lambda call: {"answer": 2034, "evidence": [old["content"]]},
+        "verify": verdicts(),
+        "judge": lambda call: {"retrieve": True, "freshness": "minutes"},
+    }
+    settings = world.settings(verifier="model", retrieve="auto")
+    result = ask("What is the price of gold today?", int, **settings)
+    assert result.output is None and "another time" in result.claims[0].reason
 
 
 def test_a_rounding_agrees(asked):
