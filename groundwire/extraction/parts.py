@@ -100,7 +100,9 @@ async def _settled(proposals: Sequence[Proposal], calls: Calls) -> Draft:
     """Where parts disagree, the model is shown what each rests on, and decides."""
     if calls.limits.reply:
         few = sum(field.item is not None for field in calls.fields.values()) <= FEW_LISTS
-        open_ = await in_thread(contested, proposals, calls.fields, calls.reading, few)
+        open_ = await in_thread(
+            contested, proposals, calls.fields, calls.reading, few, calls.job.question
+        )
         proposals = [without(each, open_.branches) for each in proposals]
         if _fits(open_, calls):
             proposals += await calls.proposals([open_] if open_.lines else [], is_part=False)

@@ -1,6 +1,6 @@
 """Which values of a try are to be written again, and from which lines. The rest stands."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from groundwire.extraction.excerpting import Reading
 from groundwire.extraction.rows import gist
 from groundwire.fields import Field
 from groundwire.generation.branches import Path, branch_of
+from groundwire.language.numbers import numbers_in
 from groundwire.verification.arithmetic import refers_to_the_answer
 from groundwire.verification.evidence import Line
 
@@ -69,6 +70,7 @@ def contested(
     fields: Mapping[Path, Field],
     reading: Reading,
     weighs_lists: bool,
+    question: str,
 ) -> Assignment:
     """What parts disagree on, with the lines that each rests on.
 
@@ -84,6 +86,9 @@ def contested(
                 (form.get("maxItems", len(own)) for form in fields[path].forms), default=len(own)
             )
             is_open = len(own) > most or (weighs_lists and len(own) <= 2 * _SHORT_LIST)
+            is_open = is_open or _is_a_choice(
+                Counter(n for n, _ in own).values(), question, fields[path]
+            )
             is_open = is_open and all(each.spans for _, each in own)
         else:
             said = {(each.field.path, _said(each)) for _, each in own}
@@ -94,6 +99,13 @@ def contested(
             quotes = (proposals[n].evidence for n, e in own if not (e.field.is_item or e.quotes))
             lines += [line for each in quotes for line in reading.evidence.under(each)]
     return Assignment(tuple(e for e in fields if e in branches), reading.around(lines))
+
+
+def _is_a_choice(counts: Collection[int], question: str, field: Field) -> bool:
+    """Whether most parts gave just as many items as were asked for in all, and none gave more."""
+    asked = numbers_in(" ".join([question, *field.names, field.description]))
+    most = max(counts)
+    return any(each.value == most for each in asked) and 2 * [*counts].count(most) > len(counts)
 
 
 def _said(candidate: Candidate) -> str:

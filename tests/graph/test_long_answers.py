@@ -111,6 +111,19 @@ def test_a_date_that_recurs_in_another_part_is_another_item(read):
     assert list(map(str, result.output)) == [row["day"] for row in rows]
 
 
+def test_the_five_largest_of_many_parts_are_five(read):
+    def largest(rows):
+        return sorted(rows, key=lambda row: -row["amount"])[:5]
+
+    def writer(call):
+        reply = bookkeeper(call)
+        return reply | {"answer": {"payments": largest(reply["answer"]["payments"])}}
+
+    rows = payments(700)
+    result = read(as_table(rows), writer=writer, question="What are the five largest payments?")
+    assert rows_of(result) == largest(rows)
+
+
 def test_a_mapping_that_the_verifier_doubts_is_checked_cell_by_cell(read):
     rows = payments(120)
     wrong = rows[0]["payee"]
