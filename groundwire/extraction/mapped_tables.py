@@ -34,6 +34,9 @@ from groundwire.verification.placing import span_of
 
 _LEAST_ROWS = 100
 _SPREAD, _OF_EACH_SHAPE, _MOST_SHAPES = 12, 3, 8
+_ASKING_FOR_ALL = keys_of(
+    "extract list give show get all every each row line item entry field value table document file"
+)
 _GROUP = -1
 """The column of the heading that a row stands under."""
 
@@ -49,6 +52,8 @@ async def by_mapping(
         for name, rows in (
             _tables(whole.lines, calls).items() if 0 < len(lists) <= FEW_LISTS else ()
         ):
+            if _may_filter(calls, rows[0]):
+                continue
             table = await in_thread(_Table, name, rows)
             words = [calls.job.question, *(calls.fields[path].description for path in lists)]
             sample = await in_thread(table.sample, keys_of(" ".join(words)))
@@ -63,6 +68,17 @@ async def by_mapping(
         if others := tuple(path for path in whole.branches if path not in mapped):
             left.append(replace(whole, branches=others))
     return taken, left
+
+
+def _may_filter(calls: Calls, row: Line) -> bool:
+    """A sample cannot show that a question rules out a few rare rows, so any other word may."""
+    fields = (
+        inner
+        for field in calls.fields.values()
+        for inner in (field, *(field.item or field).members.values())
+    )
+    named = keys_of(" ".join([row.title, *(name for field in fields for name in field.names)]))
+    return not keys_of(calls.job.question) <= named | _ASKING_FOR_ALL
 
 
 def _is_flat(item: Field | None) -> bool:

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import combinations
+from math import isclose
 from typing import Any
 
 import regex
@@ -14,6 +16,7 @@ from groundwire.generation.branches import branches_of, definitions_for
 from groundwire.generation.job import ANSWER, Job
 from groundwire.generation.spelling import parse, plain
 from groundwire.generation.target import Target
+from groundwire.language.numbers import numbers_in
 from groundwire.language.words import keys_of
 from groundwire.schemas.claims import Citation, Claim
 from groundwire.schemas.drafts import Draft, Located, Note, with_notes
@@ -212,12 +215,32 @@ class Tally:
         # One document that counts settles "any", and one that does not settles "all".
         is_settled = isinstance(value, bool) and value == (self._survey["total"] != "all")
         claim = _claim(value, self._kept, formula)
+        reason = self._against(value)
         if not (self._coverage.complete or is_settled):
             known = f"{self._coverage.read:,} of {self._coverage.documents:,}"
             reason = f"Only {known} documents are accounted for, and the others may change it."
+        if reason:
             changes = {"verdict": "unsupported", "confidence": DOUBTED, "reason": reason}
             claim = claim.model_copy(update=changes)
         return Note(claim=claim.model_dump(mode="json"))
+
+    def _against(self, value: Any) -> str | None:
+        if self._survey["total"] not in OF_FIGURES:
+            return None
+        units = {
+            figure.unit
+            for each in self._kept
+            for cited in _citations(each)
+            for figure in numbers_in(cited.quote)
+            if figure.unit and isclose(figure.value, _value(each))
+        }
+        if not all(a.converts_to(b) and a.size == b.size for a, b in combinations(units, 2)):
+            return "The documents give their figures in different currencies or units."
+        first = list(map(_value, self._kept[:2]))
+        is_tied = self._survey["total"] in ("max", "min") and first[1:] == first[:1]
+        return (
+            "Several documents tie." if is_tied and self._kept and isinstance(value, str) else None
+        )
 
     def _name(self, finding: Finding) -> str:
         return self._names.get(finding["url"]) or finding["url"]

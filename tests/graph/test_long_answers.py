@@ -391,3 +391,13 @@ def test_an_operand_may_be_negative_in_its_source(read):
     reply = {"answer": 9.9, "evidence": ["Net income"], "computed": computed}
     text = "| | 2023 | 2022 |\n|---|---|---|\n| Net income | 7.6 | (2.3) |"
     assert read(text, float, lambda call: reply, verify=verdicts()).output == 9.9
+
+
+def test_a_condition_that_only_a_rare_row_fails_is_not_mapped_over(read):
+    rows = payments(150)
+    result = read(
+        as_table(rows),
+        writer=lambda call: bookkeeper(call, lambda row: row != rows[77]),
+        question="List the payments that look genuine.",
+    )
+    assert rows_of(result) == rows[:77] + rows[78:]

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from langchain_core.documents import Document
 from pydantic import BaseModel, create_model
 
 from groundwire import Cited, ask
@@ -12,8 +13,10 @@ from tests.standins.clerk import (
     contract_auditor,
     contract_clerk,
     fields_asked,
+    sources_in,
     write_contracts,
 )
+from tests.standins.world import verdicts
 
 HOW_MANY = "How many contracts renew automatically?"
 
@@ -169,3 +172,18 @@ def test_with_no_key_a_sum_is_read_and_an_undecided_count_is_declined(tmp_path):
     (folder / "silent.md").write_text("# Contract 9\n\nThe supplier is Elm Law.")
     count = ask(HOW_MANY, int, docs=folder, cache="off")
     assert count.output is None and "accounted for" in count.text
+
+
+def test_fees_in_two_currencies_have_no_sum_and_a_tie_no_winner(settings, tmp_path, world):
+    def writer(call):
+        return {"answer": {"value": 500}, "evidence": [sources_in(call)[-1].splitlines()[-1]]}
+
+    def asked(question, schema, *fees):
+        docs = [Document(f"# Contract {n}\n\nThe fee is {e}.") for n, e in enumerate(fees)]
+        return ask(question, schema, **settings | {"docs": docs}).claims[0]
+
+    world.replies |= {"answer": writer, "verify": verdicts()}
+    total = "What is the total fee of all contracts?"
+    assert asked(total, float, "$500", "USD 500").verdict == "supported"
+    assert "different currencies" in asked(total, float, "$500", "€500").reason
+    assert "tie" in asked("Which contract has the highest fee?", str, "$500", "$500").reason
