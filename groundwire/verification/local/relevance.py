@@ -10,9 +10,9 @@ from groundwire.verification.evidence import Evidence, Line
 
 _BY_WORDS, _MOST = 8, 16
 # The reranker's log-odds at which a sentence is as likely as none at all.
-_NONE = 0
+_NONE = -0.5
 # The best sentence often only echoes the question, so any real rival counts heavily against it.
-_WARINESS = 6
+_WARINESS = 3
 _memory = Memory(512)
 
 
