@@ -275,3 +275,8 @@ class TestWithNoKey:
     def test_a_place_within_another_agrees_with_it(self):
         docs = [Document(f"Fort Tamsel is located in {e}.") for e in ("Pima County, Utah", "Utah")]
         assert ask("Where is Fort Tamsel located?", str, docs=docs).claims[0].rivals == []
+
+    def test_two_descriptions_are_no_rivals(self):
+        said = ["The barn holds old tools.", "Mostly the barn holds whatever the harvest brings."]
+        result = ask("What does the barn hold?", docs=list(map(Document, said)))
+        assert result.output in said and result.claims[0].rivals == []

@@ -28,6 +28,7 @@ _CREDIBLE = 0.6
 # Lines that share this much of their other words say the same thing of the same subject.
 _PARALLEL = 0.6
 _LONGEST_VALUE, _MOST_WORDS_BY_A_FIGURE = 80, 3
+_NAME_OR_FIGURE = regex.compile(r"\d|^(?:the )?\p{Lu}\S*(?:$|.* \p{Lu}\S*$)")
 _QUALIFIED = r"(?i:{})(?:, | \()(\p{{Lu}}\p{{L}}+|(?<=\()\p{{L}}+)"
 
 
@@ -167,7 +168,9 @@ class _Canvass:
         names = telling & keys_of(texts[0])
         if not names <= keys_of(texts[1]) or _are_namesakes(names, texts, own.text):
             return False
-        return is_parallel or self._evidence.match(line, self._asked) > 0
+        # A description has many true wordings. Only a name or a figure has one.
+        is_exact = _NAME_OR_FIGURE.search(own.text)
+        return is_parallel or bool(is_exact and self._evidence.match(line, self._asked) > 0)
 
     def _page(self, url: str) -> str:
         return "\n".join(f"{e['title']}\n{e['text']}" for e in self._sources if e["url"] == url)
