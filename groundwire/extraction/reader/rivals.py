@@ -1,6 +1,6 @@
 """What other lines give for the same thing as a value, found with no chat model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -169,7 +169,7 @@ class _Canvass:
         if not names <= keys_of(texts[1]) or _are_namesakes(names, texts, own.text):
             return False
         # A description has many true wordings. Only a name or a figure has one.
-        is_exact = _NAME_OR_FIGURE.search(own.text)
+        is_exact = _NAME_OR_FIGURE.search(own.text) and not _are_one_work(mine, theirs)
         return is_parallel or bool(is_exact and self._evidence.match(line, self._asked) > 0)
 
     def _page(self, url: str) -> str:
@@ -180,6 +180,12 @@ class _Canvass:
             value=value,
             citations=[self._evidence.cite(line, Assertion(self._assertion.path, value))],
         )
+
+
+def _are_one_work(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Passages that the caller has cut from one text share its title."""
+    is_own = not str(one["url"]).startswith("http") and one["url"] != other["url"]
+    return is_own and bool(one["title"]) and one["title"] == other["title"]
 
 
 def _kind(assertion: Assertion) -> Kind:
