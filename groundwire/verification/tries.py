@@ -90,7 +90,7 @@ def to_search_for(refuted: Sequence[Claim], assertions: Sequence[Assertion]) -> 
 
 
 def gaps_in(checked: Checked, target: Target | None) -> list[str]:
-    """The fields that are null, each with the name of the item that lacks it."""
+    """The null fields, each with its item's name. Outside a list, one with a default is let be."""
     if not (target and checked["draft"]):
         return []
 
@@ -102,7 +102,7 @@ def gaps_in(checked: Checked, target: Target | None) -> list[str]:
             own = next(named, subject)
             for key, part in value.items():
                 yield from gaps(part, field.member(key), own)
-        elif value is None and field.names:
+        elif value is None and field.names and (field.row or field.is_required):
             yield f"{subject} {field.names[-1]}".strip()
 
     answer = json.loads(checked["draft"]["text"], parse_int=str)["answer"]
