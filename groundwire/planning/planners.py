@@ -9,7 +9,7 @@ from typing import Any
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
 from groundwire.accounting import Usage
-from groundwire.errors import AccessError, ModelError
+from groundwire.errors import AccessError, ModelError, ModelNotChosenError
 from groundwire.generation.prompting import inert, quoted_sources
 from groundwire.generation.side_calls import SideCalls
 from groundwire.models.protocols import example_reply
@@ -77,7 +77,7 @@ class ModelPlanner:
         schema = {"type": "object", "properties": fields, "required": ["queries"]}
         try:
             reply = await self.side_calls.ask(self._prompt(state, brief, files), schema, usage)
-        except ModelError as error:
+        except (ModelError, ModelNotChosenError) as error:
             if isinstance(error, AccessError) and not state["checked"]:
                 raise  # The writer would meet it too.
             warn(f"No sub-questions were searched. {error}")

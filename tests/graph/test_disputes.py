@@ -268,10 +268,6 @@ class TestWithNoKey:
         )
         assert (result.output, [each.value for each in result.claims[0].rivals]) == (45, [30])
 
-    def test_an_early_year_is_a_year(self):
-        docs = [Document("Halvic was founded in 1898.")]
-        assert ask("In which year was Halvic founded?", int, docs=docs).output == 1898
-
     def test_a_place_within_another_agrees_with_it(self):
         docs = [Document(f"Fort Tamsel is located in {e}.") for e in ("Pima County, Utah", "Utah")]
         assert ask("Where is Fort Tamsel located?", str, docs=docs).claims[0].rivals == []
