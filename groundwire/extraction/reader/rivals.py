@@ -29,6 +29,9 @@ _CREDIBLE = 0.6
 _PARALLEL = 0.6
 _LONGEST_VALUE, _MOST_WORDS_BY_A_FIGURE = 80, 3
 _NAME_OR_FIGURE = regex.compile(r"\d|^(?:the )?\p{Lu}\S*(?:$|.* \p{Lu}\S*$)")
+_FOR_A_KIND = regex.compile(
+    r"(?i)(?:what|which) (?:(?:is|was) the \w+ of|\w+ (?:\w+ )?(?:is|was|does|did)) "
+)
 _QUALIFIED = r"(?i:{})(?:, | \()(\p{{Lu}}\p{{L}}+|(?<=\()\p{{L}}+)"
 
 
@@ -168,8 +171,11 @@ class _Canvass:
         names = telling & keys_of(texts[0])
         if not names <= keys_of(texts[1]) or _are_namesakes(names, texts, own.text):
             return False
-        # A description has many true wordings. Only a name or a figure has one.
-        is_exact = _NAME_OR_FIGURE.search(own.text) and not _are_one_work(mine, theirs)
+        # A description has many true wordings. A name, a figure or one of a kind has one.
+        is_a_kind = " " not in own.text and _FOR_A_KIND.match(self._assertion.question or "")
+        is_exact = (is_a_kind or _NAME_OR_FIGURE.search(own.text)) and not _are_one_work(
+            mine, theirs
+        )
         return is_parallel or bool(is_exact and self._evidence.match(line, self._asked) > 0)
 
     def _page(self, url: str) -> str:
