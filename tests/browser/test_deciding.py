@@ -170,6 +170,13 @@ def test_a_table_grows_by_a_file_and_a_field_and_only_what_is_new_is_asked(deals
     me.shows("b.txt", "fee", "20edited")
     assert deals.asked() == []
 
+    me.button("Remove b.txt").click()
+    me.run()
+    Path("b.txt").write_text(Path("b.txt").read_text() + " It was revised.")
+    me.add_files("b.txt")
+    me.run()
+    assert [each[0] for each in deals.asked()] == ["Bo"]
+
 
 def test_words_in_a_number_or_a_date_are_refused_and_a_replaced_value_says_so(deals, tab, visit):
     me = visit()

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 import regex
+from babel.numbers import list_currencies
 
 from groundwire.errors import InputError
 from groundwire.fields import Field
@@ -18,7 +19,10 @@ from groundwire.tables.spellings import figure_in
 _MOST_DEPTH = 3
 _MOST_CHARACTERS = 500
 _TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
-_CURRENCY = regex.compile(r"\b[A-Z]{2,3}(?![\p{L}])|\p{Sc}|(?i:\b(?:euros?|dollars?|pounds?)\b)")
+_CURRENCY = regex.compile(
+    r"\b\L<codes>(?!\p{L})|\b[A-Z]{1,2}\p{Sc}|\p{Sc}|(?i:\b(?:euros?|dollars?|pounds?)\b)",
+    codes=list_currencies(),
+)
 
 
 def shape_of(field: Field, depth: int = 0) -> dict[str, Any]:
@@ -56,7 +60,7 @@ def read_value(field: Field, given: Any, point: str = ".", selected: bool = Fals
     if kind in ("number", "integer"):
         return _number(text, point, selected, whole=kind == "integer")
     if kind == "date":
-        return _date(text)
+        return _date(text, selected)
     known = _TRUTHS if kind == "boolean" else {as_text(c).casefold(): c for c in field.choices}
     if text.casefold() not in known:
         choices = "yes or no" if kind == "boolean" else ", ".join(map(as_text, field.choices))
@@ -82,9 +86,11 @@ def _number(text: str, point: str, selected: bool, whole: bool) -> int | float:
     return int(number) if number == number.to_integral_value() else float(number)
 
 
-def _date(text: str) -> str:
+def _date(text: str, selected: bool) -> str:
     days = set()
     for found in dates_in(text):
+        if not selected and any(map(str.isalpha, text[: found.start] + text[found.end :])):
+            raise InputError(f"“{text}” is more than a date. Give one such as 14 March 2031.")
         for reading in map(dict, found.readings):
             with suppress(KeyError, ValueError):
                 days.add(date(reading["year"], reading["month"], reading["day"]))

@@ -85,7 +85,16 @@ export class Job {
 
   /** Takes in what the form asks now. Only the rows that this changes are left to ask. */
   async grow({ question, schema, files, together }) {
-    for (const { name, file } of files.filter((each) => each.file)) await this.addFile(name, file);
+    const revised = new Set();
+    for (const { name, file } of files.filter((each) => each.file)) {
+      const before = await this.file(name);
+      if (before && !(await isSame(before, file))) revised.add(name);
+      await this.addFile(name, file);
+    }
+    // Removed rows too, since they may come back.
+    for (const row of this.about.isTalk ? [] : this.#all) {
+      if (schema !== this.about.schema || row.files.some((name) => revised.has(name))) row.status = "pending";
+    }
     const names = files.map((each) => each.name);
     const groups = this.about.isTalk || together || !names.length ? [names] : names.map((name) => [name]);
     const byName = new Map(this.about.isTalk ? [] : this.#all.map((row) => [together || row.files[0], row]));
@@ -207,4 +216,10 @@ function stored({ decisions: _, ...row }) {
     .filter((cell) => cell.claims || isDone(row))
     .map((cell) => ({ ...cell, decision: undefined }));
   return { ...row, cells, status: row.status === "working" ? "pending" : row.status };
+}
+
+async function isSame(one, other) {
+  if (one.size !== other.size) return false;
+  const [own, theirs] = await Promise.all([one, other].map(async (e) => new Uint8Array(await e.arrayBuffer())));
+  return own.every((byte, at) => byte === theirs[at]);
 }
