@@ -10,8 +10,10 @@ real_invoices  A checkout of invoice-x/invoice2data (MIT), for its tests' PDFs. 
 ndas      A checkout of applicaai/kleister-nda.
 reports   A checkout of ContextualAI/extract-bench: the 10-Qs of ADP, Cisco and Dell.
 credit    The same checkout's credit agreements.
+contracts  CUAD v1 (The Atticus Project, CC BY 4.0): the folder that has master_clauses.csv.
 """
 
+import csv
 import html
 import json
 import random
@@ -222,6 +224,38 @@ def credit(checkout: Path, work: Path) -> Iterator[Case]:
         yield Case(case.file, Credit, {key: known[key] for key in Credit.model_fields}, number > 1)
 
 
+_DAYS = {f"{each.lower()}_date": each for each in ("Agreement", "Effective", "Expiration")}
+Contract = create_model(
+    "Contract",
+    __base__=_record("Terms", **dict.fromkeys(_DAYS, date), governing_law=str),
+    parties=(list[str], []),
+)
+
+
+def contracts(folder: Path, work: Path) -> Iterator[Case]:
+    files = {each.name: each for each in folder.glob("full_contract_pdf/*/*/*")}
+    with (folder / "master_clauses.csv").open(encoding="utf-8-sig", newline="") as table:
+        rows = [row for row in csv.DictReader(table) if row["Filename"] in files]
+    random.Random(0).shuffle(rows)
+    for number, row in enumerate(rows[:120]):
+        # The labels add each party's short name, in brackets.
+        names = (
+            each.strip(" ,") for each in re.sub(r"\(.*?\)", "", row["Parties-Answer"]).split(";")
+        )
+        gold = {name: _day(row[f"{column} Date-Answer"]) for name, column in _DAYS.items()}
+        gold |= {
+            "governing_law": row["Governing Law-Answer"] or None,
+            "parties": [*filter(None, names)],
+        }
+        yield Case(files[row["Filename"]], Contract, gold, number >= 60)
+
+
+def _day(label: str) -> str | None:
+    """None for "perpetual", and for a day that the contract blacks out."""
+    days = dates_in(label, Conventions(day_first=False))
+    return str(days[0].value) if days and days[0].value else None
+
+
 def _saved(path: Path, content: bytes) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists() or path.read_bytes() != content:
@@ -231,5 +265,5 @@ def _saved(path: Path, content: bytes) -> Path:
 
 SETS = {
     each.__name__: each
-    for each in (tatqa, receipts, photos, invoices, real_invoices, ndas, reports, credit)
+    for each in (tatqa, receipts, photos, invoices, real_invoices, ndas, reports, credit, contracts)
 }
