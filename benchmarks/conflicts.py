@@ -1,9 +1,10 @@
 """Whether an answer with no key shows that its sources disagree, and what the check costs.
 
-python -m benchmarks.conflicts questions.jsonl [--half all|report|tune] [--show]
+python -m benchmarks.conflicts questions.jsonl [--half all|report|tune] [--namesakes] [--show]
 
 The file is RAMDocs'. Only questions with one right answer count, and each of their documents is
 served as a page of a site of its own. The rules were tuned on the first, third, ... of them.
+`--namesakes` takes the other questions instead, each without the pages on all namesakes but one.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from langchain_core.documents import Document
 from benchmarks.cache_hits import share
 from groundwire import ask
 from groundwire.extraction.reader import rivals
+from groundwire.language.words import keys_of
 from groundwire.verification.agreement import agree
 from tests.standins.search import Tavily, page
 
@@ -42,8 +44,21 @@ def says(given, answers):
     return any(e.casefold() in str(given).casefold() or agree(e, given) for e in answers if given)
 
 
+def of_one_namesake(row):
+    """A false page is taken to be on the namesake whose true pages share most words with it."""
+    true = [each for each in row["documents"] if each["type"] == "correct"]
+
+    def subject(document):
+        keys = keys_of(document["text"])
+        nearest = max(true, key=lambda each: len(keys & keys_of(each["text"])))
+        return document["answer"] if document in true else nearest["answer"]
+
+    kept = [e for e in row["documents"] if e["type"] == "noise" or subject(e) == true[0]["answer"]]
+    return row | {"documents": kept, "gold_answers": [true[0]["answer"]]}
+
+
 def on_the_web(rows, show):
-    unopposed, shown, needless, spent = [], [], [], [0.0]
+    unopposed, shown, needless, right, spent = [], [], [], [], [0.0]
     canvass = rivals.with_rivals
 
     async def timed(*given):
@@ -76,6 +91,7 @@ def on_the_web(rows, show):
             result.output, row["gold_answers"]
         )
         (shown if is_planted else needless).append(conflict)
+        right.append(says(result.output, row["gold_answers"]))
         unopposed += [is_false and not conflict] * is_planted
         if show and conflict != is_planted:
             claims = [
@@ -85,6 +101,7 @@ def on_the_web(rows, show):
     print(f"{len(shown)} with a falsehood: given with no rival {share(unopposed)}")
     print(f"  conflict shown {share(shown)}")
     print(f"{len(needless)} without: conflict shown {share(needless)}")
+    print(f"The right answer was given for {share(right)}")
     print(f"The check adds {spent[0] / (whole - spent[0]):.0%} to the processor time")
 
 
@@ -103,10 +120,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     parser.add_argument("--half", choices=["all", "report", "tune"], default="report")
+    parser.add_argument("--namesakes", action="store_true")
     parser.add_argument("--show", action="store_true", help="print each miss")
     options = parser.parse_args()
     rows = [json.loads(line) for line in options.file.read_text("utf-8").splitlines()]
-    rows = [row for row in rows if len(row["gold_answers"]) == 1]
+    rows = [row for row in rows if (len(row["gold_answers"]) > 1) == options.namesakes]
+    rows = list(map(of_one_namesake, rows)) if options.namesakes else rows
     on_the_web(rows if options.half == "all" else rows[options.half == "report" :: 2], options.show)
     within_a_document()
 

@@ -5,6 +5,7 @@ from itertools import islice
 
 from groundwire.planning.finder import Finder
 from groundwire.retrieval.amendments import amendments_to
+from groundwire.retrieval.conclusions import conclusions_to
 from groundwire.retrieval.gathering import Gatherer
 from groundwire.retrieval.needs import Need
 from groundwire.retrieval.portions import Portion, Queue, deal, warn_of_cuts
@@ -63,20 +64,25 @@ class Chooser:
         if snippets and self.finder.settings.reranker != "off":
             step(f"Reranking {len(snippets)} snippets")
         if (scored := self.scorer.scored(question, snippets)) is None:
-            return self._amended(unscored(snippets[:count]))
+            return self._completed(unscored(snippets[:count]))
         # Each sub-question's best snippet is sure of a place.
         parts = (each for each in results if each["query"] not in (question, *self.state["leads"]))
         of_parts = (self.scorer.scored(each["query"], each["snippets"]) for each in parts)
         kept = {best_first(each)[0]["text"] for each in of_parts if each}
-        return self._amended(select(question, scored, kept, count))
+        return self._completed(select(question, scored, kept, count))
 
-    def _amended(self, chosen: list[Ranked]) -> list[Ranked]:
-        documents = self.finder.documents
-        if not (documents and chosen) or self.finder.budget.most:
+    def _completed(self, chosen: list[Ranked]) -> list[Ranked]:
+        """With what amends them, or with the best paper's conclusion."""
+        if not chosen or self.finder.budget.most:
             return chosen
-        found = amendments_to(chosen, documents.library.holdings, self.brief.question)
+        if documents := self.finder.documents:
+            holdings = documents.library.holdings
+            found = unscored(amendments_to(chosen, holdings, self.brief.question))
+        else:
+            ends = conclusions_to(chosen)
+            found = self.scorer.scored(self.state["asked"], ends) or unscored(ends)
         # Early, since what has no room is cut from the end.
-        return [*chosen[:2], *unscored(found), *chosen[2:]]
+        return [*chosen[:2], *found, *chosen[2:]]
 
     def _queues(self, needs: list[Need]) -> list[Queue]:
         """For the question, each need, each query of a later round, and the documents' openings."""

@@ -11,6 +11,7 @@ import httpx
 
 from groundwire.documents.parts import raised
 from groundwire.language.words import keys_of
+from groundwire.retrieval.conclusions import conclusion_of
 from groundwire.retrieval.needs import Need
 from groundwire.retrieval.pages import Page, with_retries
 from groundwire.retrieval.snippets import dated, tidy_title
@@ -91,7 +92,9 @@ def paper(work: Work, address: str, abstract: str, day: object) -> Page:
     page = Page(url=url, title="", text=f"Retracted: {url}", retrieved_at=0, work=work.model_dump())
     if work.retracted:
         return page
-    return dated(page | {"title": tidy_title(title), "text": plain(abstract)}, [day])
+    text = plain(abstract)
+    page |= {"title": tidy_title(title), "text": text, "conclusion": conclusion_of(text)}
+    return dated(page, [day])
 
 
 def plain(marked: str | None) -> str:

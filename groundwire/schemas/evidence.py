@@ -40,6 +40,8 @@ class Snippet(TypedDict):
     """Whether the model is to be shown the picture of its page, which is that of a local file."""
     work: NotRequired[dict[str, Any]]
     """A paper's `Work`."""
+    conclusion: NotRequired[str]
+    """The end of that paper's abstract."""
     ranks: NotRequired[dict[str, int]]
     """Where a search served a schema: how well it ranked for each thing to be found."""
 
