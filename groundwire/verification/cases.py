@@ -7,9 +7,9 @@ from itertools import chain
 from groundwire.generation.withholding import ancestry, kind_of
 from groundwire.language.words import keys_of
 from groundwire.runtime.threads import stoppably
+from groundwire.verification.amending import may_amend
 from groundwire.verification.chat_task import Row, is_listed
 from groundwire.verification.cutting import Assertion, in_rows
-from groundwire.verification.disputes import amends
 from groundwire.verification.evidence import Evidence, Line, Sources
 from groundwire.verification.formulas import DOUBTED
 from groundwire.verification.index import Index
@@ -98,7 +98,7 @@ class Docket:
         others = {self._urls[line.source]: line for line in reversed(near)}
         for line in shown:
             others.pop(self._urls[line.source], None)
-        return [*filter(amends, near)][:2] + [e for e in near if e in others.values()][
+        return [*filter(may_amend, near)][:2] + [e for e in near if e in others.values()][
             :_MOST_OTHERS
         ]
 

@@ -11,12 +11,12 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
-from groundwire.language.lexicon import pattern_of
 from groundwire.language.periods import periods_in
 from groundwire.language.words import keys_of
 from groundwire.schemas.claims import Citation, Claim, Rival
 from groundwire.schemas.drafts import Located
 from groundwire.verification.agreement import agree
+from groundwire.verification.amending import amends
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Evidence, Line, Sources
 from groundwire.verification.formulas import DOUBTED
@@ -108,9 +108,10 @@ class Court:
     def _amending(self, sides: list[_Side]) -> list[_Side]:
         def corrects(line: Line, own: _Side) -> bool:
             """A page may say "replaces" of anything, so it must name the value that it corrects."""
-            others = (str(each.value).removesuffix(".0") for each in sides if each is not own)
-            named = (keys_of(each) <= line.keys for each in others)
-            return amends(line) and (not self._timing.expires or any(named))
+            others = [each for each in sides if each is not own]
+            named = (keys_of(str(each.value).removesuffix(".0")) <= line.keys for each in others)
+            changed = (amends(line, e, self._sources) for each in others for e in each.lines)
+            return any(changed) and (not self._timing.expires or any(named))
 
         return [side for side in sides if any(corrects(line, side) for line in side.lines)]
 
@@ -169,10 +170,6 @@ class Court:
     def _day(self, side: _Side) -> date | None:
         days = (self._timing.day_of(line, self._sources) for line in side.lines)
         return max(filter(None, days), default=None)
-
-
-def amends(line: Line) -> bool:
-    return bool(pattern_of("amending").search(f"{line.title}\n{line.text}"))
 
 
 def _is_a_day(side: _Side) -> bool:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from email.utils import format_datetime
+from pathlib import Path
 
 import pytest
 from langchain_core.documents import Document
@@ -267,6 +268,38 @@ class TestWithNoKey:
             "Within how many days is payment of an invoice due?", int, docs=amended, cache="off"
         )
         assert (result.output, [each.value for each in result.claims[0].rivals]) == (45, [30])
+
+    @pytest.mark.parametrize(
+        "clause",
+        [
+            "The Old Lease, as amended, had a deposit of 500 euros.",
+            "If the deposit is increased, a fee of 500 euros is due.",
+            "## Amendments\n\nEach change of the deposit costs 500 euros.",
+        ],
+    )
+    def test_a_clause_that_only_speaks_of_amendments_changes_nothing(self, clause):
+        Path("lease.md").write_text(f"# Amended lease\n\nThe deposit is 900 euros.\n\n{clause}")
+        result = ask("What is the deposit?", int, docs="lease.md")
+        assert (result.output, result.claims[0].rivals) == (900, [])
+
+    @pytest.mark.parametrize(
+        "change",
+        [
+            "The deposit is hereby increased to 1200 euros.",
+            "## Addendum\n\nThe deposit is 1200 euros.",
+        ],
+    )
+    def test_a_document_may_amend_itself(self, change):
+        Path("lease.md").write_text(f"# Lease\n\nThe deposit is 900 euros.\n\n{change}")
+        assert ask("What is the deposit?", int, docs="lease.md").output == 1200
+
+    def test_a_defined_term_is_no_rival_to_its_name(self):
+        texts = [
+            'The borrower is Orvane Systems, Inc. (the "Company").',
+            "Under this note the borrower is the Company.",
+        ]
+        result = ask("Who is the borrower?", str, docs=list(map(Document, texts)))
+        assert result.status == "answered" and result.claims[0].rivals == []
 
     def test_a_place_within_another_agrees_with_it(self):
         docs = [Document(f"Fort Tamsel is located in {e}.") for e in ("Pima County, Utah", "Utah")]

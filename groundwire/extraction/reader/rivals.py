@@ -1,7 +1,8 @@
 """What other lines give for the same thing as a value, found with no chat model."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import regex
@@ -11,20 +12,23 @@ from groundwire.extraction.reader.blanks import Blank, Kind
 from groundwire.extraction.reader.values import may_hold, value_at
 from groundwire.extraction.reader.windows import read
 from groundwire.fields import root_field
+from groundwire.language.definitions import defined_by
 from groundwire.language.words import keys_of
 from groundwire.runtime.threads import in_thread, stoppably
-from groundwire.schemas.claims import Claim, Rival
+from groundwire.schemas.claims import Citation, Claim, Rival
 from groundwire.schemas.drafts import Located
 from groundwire.verification import wording
 from groundwire.verification.agreement import agree
+from groundwire.verification.amending import amends, enacts
 from groundwire.verification.cutting import Assertion
-from groundwire.verification.disputes import amends
 from groundwire.verification.evidence import Evidence, Line, Sources
-from groundwire.verification.local import LocalVerifier
+from groundwire.verification.local import LocalVerifier, examine
+from groundwire.verification.local.findings import weighed
+from groundwire.verification.local.inquiry import Inquiry
 from groundwire.verification.mentions import Mention, Sought
 
 _MOST_READ, _MOST_LOOKED_AT = 6, 40
-_CREDIBLE = 0.6
+_CREDIBLE, _BORNE_OUT = 0.6, 0.5
 # Lines that share this much of their other words say the same thing of the same subject.
 _PARALLEL = 0.6
 _LONGEST_VALUE, _MOST_WORDS_BY_A_FIGURE = 80, 3
@@ -47,16 +51,21 @@ async def _on_its_own(claim: Claim, assertion: Assertion, sources: Sources) -> C
     """A value that has only lost to a rival is checked again without it, so that both are shown."""
     if claim.verdict == "supported" or not claim.rivals:
         return claim
-    texts = [list(each["text"]) for each in sources]
     differing = [each for each in claim.rivals if each.value != claim.value]
-    for cited in (cited for rival in differing for cited in rival.citations):
-        texts[cited.source][cited.start : cited.end] = " " * (cited.end - cited.start)
-    rest = [{**source, "text": "".join(text)} for source, text in zip(sources, texts, strict=True)]
+    rest = _without(sources, [cited for rival in differing for cited in rival.citations])
     (again,) = await LocalVerifier().check([assertion], rest, Usage()) if differing else [claim]
     is_sound = again.verdict == "supported"
     return (again if is_sound else claim).model_copy(
         update={"rivals": claim.rivals if is_sound else differing}
     )
+
+
+def _without(sources: Sources, parts: Iterable[Citation | Line]) -> Sources:
+    texts = [each["text"] for each in sources]
+    for part in parts:
+        text = texts[part.source]
+        texts[part.source] = text[: part.start].ljust(part.end) + text[part.end :]
+    return [{**source, "text": text} for source, text in zip(sources, texts, strict=True)]
 
 
 def _canvassed(
@@ -111,14 +120,16 @@ class _Canvass:
         own, stating = sought.mentions([self._own]), sought.mentions(others)
         if not own:  # It is a paraphrase, with which nothing can be compared.
             return []
-        found = [*self._replacements(own[0], stating)]
         spoken_for = {each.line for each in stating}
         fitting = [e for e in others if e not in spoken_for and self._is_on_it(e, own[0])]
-        found += self._answers(
-            [line for line in fitting if may_hold(self._blank, line)][:_MOST_READ]
-        )
+        fitting = [line for line in fitting if may_hold(self._blank, line)][:_MOST_READ]
+        found = [*self._answers(fitting, {self._own, *spoken_for})]
+        rest = _without(self._sources, [self._own, *spoken_for])
         differing = [
-            (v, at.line) for v, at in found if not agree(value, v) and _are_alike(own[0], at)
+            (v, at.line)
+            for v, at in (*self._replacements(own[0], stating), *found)
+            if not agree(value, v) and _are_alike(own[0], at)
+            if at.line in spoken_for or self._is_given(v, at, own[0], rest)
         ]
         replaced = {line for _, line in differing}
         agreeing = [line for line in spoken_for - replaced if self._is_on_it(line, own[0])]
@@ -134,8 +145,12 @@ class _Canvass:
             ),
         ]
 
-    def _answers(self, lines: Sequence[Line]) -> Iterator[tuple[Any, Mention]]:
-        runs = [[*self._evidence.before(line), line] for line in lines]
+    def _answers(
+        self, lines: Sequence[Line], unread: Container[Line] = ()
+    ) -> Iterator[tuple[Any, Mention]]:
+        runs = [
+            [*(e for e in self._evidence.before(line) if e not in unread), line] for line in lines
+        ]
         for line, window in zip(lines, read(self._question, runs), strict=True):
             for words, chance in window.best():
                 is_short = len(words.text) <= _LONGEST_VALUE
@@ -148,7 +163,7 @@ class _Canvass:
     ) -> Iterator[tuple[Any, Mention]]:
         """An amendment names the old figure too: "in clause 2, 30 is replaced by 45"."""
         label = keys_of(f"{own.line.title} {own.line.text[:12]}")
-        for old in (each for each in stating if amends(each.line)):
+        for old in (each for each in stating if enacts(each.line)):
             line = old.line
             clauses = keys_of(" ".join(line.text[e.start : e.end] for e in line.numbers if e.role))
             new = [e for e in line.numbers if not e.role and e.start > old.end]
@@ -156,12 +171,33 @@ class _Canvass:
                 words = Mention(line, new[0].start, new[0].end)
                 yield from filter(None, [value_at(self._blank, words)])
 
+    def _is_given(self, value: Any, at: Mention, own: Mention, rest: Sources) -> bool:
+        """Whether its source alone would bear it out. "The Company" is no rival to a name."""
+        if isinstance(value, str) and keys_of(value) <= self._terms:
+            return False
+        if self._is_a_fellow_clause(at.line):
+            mine, theirs = (e.line.keys - keys_of(e.text) for e in (own, at))
+            if len(mine & theirs) < _PARALLEL * len(theirs):
+                return False
+        alone = replace(self._blank.about, value=value, located=(), quote="", spans=())
+        return weighed(examine(alone, Inquiry([], [rest[at.line.source]])))[0] >= _BORNE_OUT
+
+    def _is_a_fellow_clause(self, line: Line) -> bool:
+        mine, theirs = (self._sources[each.source]["url"] for each in (self._own, line))
+        return mine == theirs and not amends(line, self._own, self._sources)
+
+    @cached_property
+    def _terms(self) -> frozenset[str]:
+        url = self._sources[self._own.source]["url"]
+        own = (e.text for e in self._evidence.lines if self._sources[e.source]["url"] == url)
+        return keys_of(" ".join(each.term for text in own for each in defined_by(text)))
+
     def _is_on_it(self, line: Line, own: Mention) -> bool:
         """Whether it speaks of the same thing, as far as words can tell."""
         mine, theirs = (self._sources[each.source] for each in (own.line, line))
         rest = own.line.keys - keys_of(own.text)
         is_parallel = len(rest & line.keys) >= _PARALLEL * max(len(rest), len(line.keys) - 2, 3)
-        if mine["url"] == theirs["url"] and not amends(line):
+        if self._is_a_fellow_clause(line):
             # Within one text, a clause that differs in any other way is about another thing.
             named = {e.key for e in own.line.words[1:] if not own.line.text[e.start].islower()}
             is_same = (named - keys_of(own.text)) | (self._asked & rest) <= line.keys
@@ -211,7 +247,7 @@ def _are_alike(one: Mention, other: Mention) -> bool:
         return figure and (figure.unit or "bare")
 
     kinds = {kind(one), kind(other)}
-    return len(kinds) == 1 or (amends(other.line) and "bare" in kinds and None not in kinds)
+    return len(kinds) == 1 or (enacts(other.line) and "bare" in kinds and None not in kinds)
 
 
 def _are_namesakes(names: frozenset[str], texts: Sequence[str], value: str) -> bool:
