@@ -1,13 +1,14 @@
 """Answers that know their date, and sources that disagree."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from email.utils import format_datetime
 from pathlib import Path
 
 import pytest
 from langchain_core.documents import Document
+from pydantic import create_model
 
-from groundwire import Cited, ask
+from groundwire import Cited, ask, extract
 from groundwire.runtime import clock
 from tests.standins.clerk import sources_in
 from tests.standins.search import Tavily, page
@@ -292,6 +293,12 @@ class TestWithNoKey:
     def test_a_document_may_amend_itself(self, change):
         Path("lease.md").write_text(f"# Lease\n\nThe deposit is 900 euros.\n\n{change}")
         assert ask("What is the deposit?", int, docs="lease.md").output == 1200
+
+    def test_an_amendment_of_another_date_leaves_this_one(self):
+        text = "The parties entered into the Agreement dated March 2, 2011.\n\n"
+        text += "The Term of the Agreement is hereby extended to June 9, 2016."
+        schema = create_model("Deal", agreement_date=(date, ...))
+        assert extract(Document(text), schema).output.agreement_date == date(2011, 3, 2)
 
     def test_a_defined_term_is_no_rival_to_its_name(self):
         texts = [

@@ -202,6 +202,10 @@ class _Canvass:
             named = {e.key for e in own.line.words[1:] if not own.line.text[e.start].islower()}
             is_same = (named - keys_of(own.text)) | (self._asked & rest) <= line.keys
             return is_parallel and is_same and not line.cells and bool(self._asked & rest)
+        # An amendment changes many things, so it must name this one as the amended line does.
+        topic, said = self._asked & rest, line.keys | keys_of(line.title)
+        if amends(line, own.line, self._sources) and len(topic & said) < _PARALLEL * len(topic):
+            return False
         texts = [self._page(each["url"]) for each in (mine, theirs)]
         telling = wording.names_asked(self._assertion) | {e for e in self._asked if e.isdecimal()}
         names = telling & keys_of(texts[0])
