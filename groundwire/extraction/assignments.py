@@ -128,14 +128,12 @@ def reply_sizes(lines: Sequence[Line], fields: Sequence[Field]) -> list[int]:
 
 
 def _named_figures(lines: Sequence[Line], lists: Sequence[Field]) -> Iterator[int]:
-    """Each figure once, in a table's row whose label is much like the name of a list."""
+    """Each figure once, in a table's row whose label and a list's name share most words."""
     names = [(keys_of(field.names[-1]), reply_tokens(field)) for field in lists]
     seen: set[str] = set()
     for line in lines:
         label = keys_of(line.cells[0].text) if is_table_row(line) else frozenset()
-        fitting = (
-            tokens for keys, tokens in names if 2 * len(keys & label) >= len(keys | label) > 0
-        )
+        fitting = (tokens for keys, tokens in names if 2 * len(keys & label) > len(keys | label))
         tokens = max(fitting, default=0)
         figures = {
             e for cell in line.cells[1:] if tokens for e in _FIGURE.findall(cell.text)

@@ -49,7 +49,7 @@ class ModelWriter:
         if starts_over and (job.target is None or len(lost) > 1):
             return await self.simpler.write(job, state, failed)
         asked = [f"Question: {state['asked']}", *[_OF_A_PART] * job.is_part]
-        text = "\n\n".join([quoted_sources(state["sources"]), *asked])
+        text = "\n\n".join([quoted_sources(state["sources"], job.is_part), *asked])
         task = HumanMessage(text)
         if job.settings.page_images and (seen := await in_thread(picture_blocks, state["sources"])):
             task = HumanMessage([*seen, {"type": "text", "text": text}])

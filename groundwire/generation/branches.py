@@ -8,12 +8,14 @@ from typing import Any
 
 from groundwire.fields import Field, Schema
 from groundwire.generation.target import Target
+from groundwire.language.words import pieces_of
 
 Path = tuple[str, ...]
 
 _DEEPEST, _FEW = 4, 20
 _NAMING_SCHEMAS = ("properties", "$defs", "definitions")
 _HOLDING_SCHEMAS = ("items", "anyOf", "oneOf", "allOf")
+_WORDS = ("title", "description")
 _REFERENCE = re.compile(r'"\$(?:ref|dynamicRef)": "([^"]*)"')
 _TO_A_DEFINITION = re.compile(r"#/(\$defs|definitions)/([^/~%]+)")
 # A value's key and spelling, in tokens, beside those of the key's own letters.
@@ -59,41 +61,45 @@ def with_branches(target: Target, wanted: Collection[Path]) -> Schema:
 
     def record(field: Field) -> Schema:
         fields = {
-            key: _or_null(record(member) if member.path in holders else member.schema)
+            key: _or_null(_lean(record(member) if member.path in holders else member.schema, key))
             for key, member in field.members.items()
             if member.path in holders or member.path in wanted
         }
         described = {"description": field.description} if field.description else {}
         # Among many fields most are null in any one part, and need not be spelt out.
-        names = list(fields) if len(wanted) <= _FEW else []
-        closed = {"required": names, "additionalProperties": False}
+        required = {"required": list(fields)} if len(wanted) <= _FEW else {}
+        closed = required | {"additionalProperties": False}
         return {"type": "object", "properties": fields, **closed, **described}
 
     body = record(target.field)
     dialect = {key: part for key, part in target.json_schema.items() if key == "$schema"}
-    return dialect | _lean(body | definitions_for(body, target.json_schema))
+    definitions: Schema = _lean(definitions_for(body, target.json_schema))
+    return dialect | body | definitions
 
 
-def _lean(schema: Schema) -> Schema:
-    """Without keywords of the caller's own, since it is paid for in every part.
-
-    No keyword of JSON Schema has an underscore.
-    """
-
-    def inner(key: str, part: Any) -> Any:
-        if key in _NAMING_SCHEMAS:
-            return {name: inner("items", each) for name, each in part.items()}
-        if key in _HOLDING_SCHEMAS and isinstance(part, list):
-            return [inner(key, each) for each in part]
-        return _lean(part) if key in _HOLDING_SCHEMAS and isinstance(part, dict) else part
-
-    return {key: inner(key, part) for key, part in schema.items() if "_" not in key}
+def _lean(schema: Any, name: str = "") -> Any:
+    """Without keywords of the caller's own, and words that only repeat its name, since it is paid
+    for in every part. No keyword of JSON Schema has an underscore."""
+    if isinstance(schema, list):
+        return [_lean(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    lean = {key: part for key, part in schema.items() if "_" not in key}
+    for key in lean.keys() & _NAMING_SCHEMAS:
+        lean[key] = {inner: _lean(part, inner) for inner, part in lean[key].items()}
+    for key in lean.keys() & _HOLDING_SCHEMAS:
+        lean[key] = _lean(lean[key])
+    for key in lean.keys() & _WORDS:
+        label, _, rest = str(lean[key]).partition(": ")
+        if name and pieces_of(label) == pieces_of(name):
+            lean[key] = rest
+    return {key: part for key, part in lean.items() if part or key not in _WORDS}
 
 
 def _or_null(schema: Any) -> Any:
     if not isinstance(schema, dict) or {"type": "null"} in schema.get("anyOf", ()):
         return schema
-    words = {key: schema[key] for key in ("title", "description") if key in schema}
+    words = {key: schema[key] for key in _WORDS if key in schema}
     rest = {key: part for key, part in schema.items() if key not in (*words, "minItems")}
     if rest.get("type") == "array" and rest.keys() <= {"type", "items"}:
         return rest | {"type": ["array", "null"]} | words

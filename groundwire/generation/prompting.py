@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 
 from langchain_core.messages import (
     AIMessage,
@@ -23,6 +23,8 @@ from groundwire.text import encodable
 
 _RECALLED_MESSAGES = 6
 _MANY_SOURCES, _NEAR = 20, 4
+_LONG_HEADING = 20
+_ABOVE = "Above the table: "
 _SITE = re.compile(r"https?://(?:[^/?#\\]*@)?([\w.-]{1,100})")
 
 
@@ -48,26 +50,35 @@ def instructions(messages: Sequence[BaseMessage], settings: Settings) -> list[st
     return [encodable(text) for text in dict.fromkeys(said) if text]
 
 
-def quoted_sources(sources: Sequence[Snippet]) -> str:
+def quoted_sources(sources: Sequence[Snippet], is_part: bool = False) -> str:
     """Among many passages of one document, each says only what those before it have not."""
-    blocks = []
+    blocks, is_brief = [], is_part or len(sources) > _MANY_SOURCES
     for number, source in enumerate(sources):
         earlier = [e for e in sources[max(number - _NEAR, 0) : number] if e["url"] == source["url"]]
-        about, said = _about(source), ""
-        if earlier and earlier[-1] is sources[number - 1] and len(sources) > _MANY_SOURCES:
-            about = f"Title: {what_is_new(source['title'], earlier[-1]['title'])}"
-            said = " ".join(each["text"] for each in earlier)
-        blocks.append(f"<source>\n{inert(about)}\n{inert(shown(source, said))}\n</source>")
+        if earlier and earlier[-1] is sources[number - 1] and is_brief:
+            text = shown(source, " ".join(each["text"] for each in earlier))
+            opening = text.removeprefix(_ABOVE).partition("\n")[0].split(" / ")
+            about = f"Title: {what_is_new(source['title'], earlier[-1]['title'], opening)}"
+        else:
+            about, text = _about(source), shown(source)
+        blocks.append(f"<source>\n{inert(about)}\n{inert(text)}\n</source>")
     return "\n".join(blocks)
 
 
-def what_is_new(title: str, before: str) -> str:
-    """A title is a path of headings, and ends with its file's name."""
+def what_is_new(title: str, before: str, following: Sequence[str] = ()) -> str:
+    """A title is a path of headings, and ends with its file's name. One that `following` spells
+    out is left to that."""
+
+    def follows(heading: str) -> bool:
+        may_be_cut = len(heading) >= _LONG_HEADING
+        return any(e.startswith(heading) if may_be_cut else e == heading for e in following)
+
     own, other = (each.rpartition(" (")[0].split(" > ") for each in (title, before))
     shared = sum(
         1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(own, other, strict=False))
     )
-    return " > ".join(["…", *own[shared:]]) if shared and all(own) else title
+    new = filterfalse(follows, own[shared:])
+    return " > ".join(["…", *new]) if shared and all(own) else title
 
 
 def _about(source: Snippet) -> str:
@@ -83,7 +94,7 @@ def shown(source: Snippet, said: str = "") -> str:
     if "layout" not in source:
         return source["text"]
     document = document_in(source)
-    return "".join(_lacking(document, source["title"], said)) + with_bars(document)
+    return "".join(dict.fromkeys(_lacking(document, source["title"], said))) + with_bars(document)
 
 
 def _lacking(document: Document, title: str, before: str) -> Iterator[str]:
@@ -92,7 +103,7 @@ def _lacking(document: Document, title: str, before: str) -> Iterator[str]:
     tables = {block.table.number: block.table for block in document.blocks if block.table}
     for number, table in tables.items():
         if notes := [note.text for note in reversed(table.notes) if note.text not in said]:
-            yield f"Above the table: {' / '.join(notes)}\n"
+            yield f"{_ABOVE}{' / '.join(notes)}\n"
         is_plain = bool(before) or all(len(labels) < 2 for labels in table.columns)
         if any(table.columns) and not (is_plain and any(each.number == number for each in headed)):
             yield f"Columns: {bar_row(column_names(table))}\n"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice, takewhile
 
 from groundwire.generation.withholding import ancestry, kind_of
 from groundwire.language.words import keys_of
@@ -79,11 +79,8 @@ class Docket:
             held = [*evidence.under(first.spans), *self.placer.holding(first.value, label=asked)]
             own = evidence.ranked(asked, dict.fromkeys([*quoted, *held]))[:2]
         lines = [*own, *self._enclosing(first), *quoted[:2]]
-        if own and is_listed(row) and (numbers := _short_numbers(row)):
-            # Such digits stand everywhere, so the row may have been placed on the wrong line.
-            named = keys_of(" ".join(first.fields[: len(first.fields) - len(first.column)]))
-            near = evidence.best(named | keys_of(numbers), _LOOKED_AT_FOR_RIVALS)
-            lines += [line for line in near if line.keys & keys_of(numbers)][:2]
+        if own and is_listed(row):
+            lines += self._likelier(row, own[0])
         if not (own and is_listed(row)):
             asked, keys = keys_asked(first), keys_of(" ".join(str(each.value) for each in row))
             lines += [*evidence.covering(asked | keys, 3), *evidence.best(asked, 2)]
@@ -91,6 +88,19 @@ class Docket:
         # A sentence may lean on the one before it for its subject. A table's row has its headers.
         leaning = (line for line in lines[: 1 if is_listed(row) else 3] if not line.cells)
         return Case(row, own, [*lines, *chain(*map(evidence.before, leaning))])
+
+    def _likelier(self, row: Row, own: Line) -> list[Line]:
+        """A short number stands everywhere, so its row may have been placed on the wrong line."""
+        if not (numbers := _short_numbers(row)):
+            return []
+        first, evidence = row[0], self.index.evidence
+        name = first.fields[: len(first.fields) - len(first.column)][-1:]
+        texts = (each.value for each in row if isinstance(each.value, str) and not each.choices)
+        holding = dict.fromkeys(line for n in numbers for line in self.index.with_digits(f"{n:g}"))
+        ranked = evidence.ranked(keys_of(" ".join([*name, *texts])), holding)
+        better = takewhile(lambda line: line is not own, ranked[:_LOOKED_AT_FOR_RIVALS])
+        showing = (e for e in better if any(abs(n.readings[0]) in numbers for n in e.numbers))
+        return list(islice(showing, 2))
 
     def _of_others(self, keys: frozenset[str], shown: Sequence[Line]) -> list[Line]:
         """The best line of each other page or document, and any amendment, which may differ."""
@@ -112,12 +122,10 @@ class Docket:
         return placed or self.index.evidence.best(keys, 1)
 
 
-def _short_numbers(row: Row) -> str:
+def _short_numbers(row: Row) -> list[float]:
     """Its numbers above one, if none has over two significant digits."""
     numbers = [
-        f"{abs(each.value):g}"
-        for each in row
-        if type(each.value) in (int, float) and 1 < abs(each.value) < 1e15
+        abs(e.value) for e in row if type(e.value) in (int, float) and 1 < abs(e.value) < 1e15
     ]
-    is_short = all(len(each.partition("e")[0].replace(".", "").strip("0")) <= 2 for each in numbers)
-    return " ".join(numbers) if is_short else ""
+    digits = (f"{each:g}".partition("e")[0].replace(".", "").strip("0") for each in numbers)
+    return numbers if all(len(each) <= 2 for each in digits) else []

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from groundwire.documents.headers import units_in
 from groundwire.documents.model import Table
 from groundwire.documents.showing import column_names
 from groundwire.generation.prompting import what_is_new
@@ -138,13 +139,24 @@ def _sources(lines: Sequence[Line], dates: Sequence[str]) -> list[dict[str, Any]
     headed = groupby(enumerate(lines, 1), lambda each: (dates[each[1].source], *_heading(each[1])))
     for (day, title, _), group in headed:
         numbered = dict(group)
-        source: dict[str, Any] = {"title": what_is_new(title, before), "date": day}
+        table = _table_of(next(iter(numbered.values())))
+        notes = _notes(table) if table else []
+        source = {
+            "title": what_is_new(title, before, notes),
+            "date": day,
+            "notes": notes,
+            "columns": table and " | ".join(column_names(table)),
+        }
         before = title if len(lines) > _MANY_LINES else ""
-        if table := _table_of(next(iter(numbered.values()))):
-            source["notes"] = [note.text[-_LONGEST_NOTE:] for note in table.notes[:_MOST_NOTES]]
-            source["columns"] = " | ".join(column_names(table))
         sources.append(_filled(source) | {"lines": {n: _text(e) for n, e in numbered.items()}})
     return sources
+
+
+def _notes(table: Table) -> list[str]:
+    """Past the nearest, a long one that gives no units is only the end of some paragraph."""
+    texts = enumerate(note.text for note in table.notes[:_MOST_NOTES])
+    telling = (text for n, text in texts if not n or len(text) <= _LONGEST_NOTE or units_in(text))
+    return [text[-_LONGEST_NOTE:] for text in telling]
 
 
 def _heading(line: Line) -> tuple[str, object]:

@@ -14,7 +14,7 @@ import regex
 from groundwire.language.dates import Date
 from groundwire.language.figures import WIDEST_TOLERANCE, Figure
 from groundwire.language.units import MONEY
-from groundwire.language.words import CURRENCIES, pieces_of
+from groundwire.language.words import CURRENCIES, keys_of, pieces_of
 from groundwire.runtime.threads import checkpoint, holding, stoppably
 from groundwire.verification.evidence import Evidence, Indices, Line, indices_of, those_in
 from groundwire.verification.mentions import Mention, Quantity, Sought
@@ -50,6 +50,11 @@ class Index:
         initials = "".join(_capitals(sought.text))
         others = [*self.spelling(sought.text), *self.spelling(initials), *self.spelt_out(initials)]
         return sought.mentions([self.evidence.lines[n] for n in np.unique(indices_of(others))])
+
+    def with_digits(self, number: str) -> list[Line]:
+        """Some of the lines that have each of its runs of digits."""
+        among = _shared([*map(self._with_key, keys_of(number))])
+        return [self.evidence.lines[n] for n in among[:_MOST_LINES]]
 
     def spelling(self, text: str, open_start: bool = False) -> list[Line]:
         """The lines in which these letters and digits begin, whatever their case and gaps."""

@@ -150,9 +150,9 @@ def test_rows_within_rows_are_joined_across_parts(read):
         accounts: list[Account]
 
     def writer(call):
-        accounts = {}
+        accounts, name = {}, None
         for block in call.prompt.split("<source>")[1:]:
-            name = "Northern" if "Northern" in block else "Southern"
+            name = next((each for each in books if each in block), name)  # "Title: …" goes on.
             accounts.setdefault(name, []).extend(payments_in(block))
         found = [{"name": name, "payments": rows} for name, rows in accounts.items() if rows]
         return {"answer": {"accounts": found}, "evidence": [found[0]["payments"][0]["payee"]]}
