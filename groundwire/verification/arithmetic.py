@@ -80,7 +80,7 @@ def refers_to_the_answer(expression: str) -> bool:
 
 def computed(expression: str, answer: Any = None) -> Computed | None:
     """None if it is no expression, or has no value, or is only a figure."""
-    if len(expression) > LONGEST_EXPRESSION:
+    if not 0 < len(expression) <= LONGEST_EXPRESSION:
         return None
     shown = _rewritten(_REFERENCE.sub(r'\1("\2")', expression), _TIDYING).strip()
     walk = _Walk(_rewritten(shown, _READING), answer)

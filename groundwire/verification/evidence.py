@@ -40,6 +40,7 @@ Indices = NDArray[np.intp]
 Scores = NDArray[np.float64]
 
 _LONGEST_LINE = 700
+_WORDED = regex.compile(r"\w")
 _PIECE = regex.compile(
     rf"\S(?:.{{0,{_LONGEST_LINE}}}\Z|.{{200,{_LONGEST_LINE}}}[;,.](?=\s)"
     rf"|.{{0,{_LONGEST_LINE}}}(?=\s)|.{{{_LONGEST_LINE}}})",
@@ -362,7 +363,7 @@ def _pieces(document: Document, whole: Span) -> Iterator[Span]:
 def _stretch(
     span: Span, text: str, places: list[Span], cells: Sequence[Cell]
 ) -> Iterator[_Stretch]:
-    if regex.search(r"\w", tidied := tidy(text)):
+    if _WORDED.search(tidied := tidy(text)):
         if tidied != text:
             ends = [len(tidy(text[: place.end])) for place in places]
             places = [

@@ -88,6 +88,9 @@ class Sought:
         stated = [stating(each, line) or self._opposite(each, line) for each in self.figures]
         if not all(stated):
             return
+        if len(stated) == 1 and not (self.sequence or self.keys):  # A number needs no words read.
+            yield from (Mention(line, figure.start, figure.end) for figure in stated[0])
+            return
         keys, size = [word.key for word in line.words], len(self.sequence)
         starts = [n for n in range(len(keys)) if size and keys[n : n + size] == self.sequence]
         if starts:

@@ -199,6 +199,9 @@ def _with_own_quotes(
 
 def _after(remains: Remains, claim: Claim) -> Claim:
     path = remains.moved.get(claim.path, claim.path)
+    is_in_place = path == claim.path and all(each.path == path for each in claim.citations)
+    if is_in_place and not (claim.rivals or remains.lacks(path)):
+        return claim
 
     def moved(citations: Sequence[Citation]) -> list[Citation]:
         return [each.model_copy(update={"path": path}) for each in citations]
