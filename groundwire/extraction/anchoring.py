@@ -25,9 +25,9 @@ def anchored(draft: Draft, root: Field, sources: Sequence[Any]) -> Draft:
     if not rows:
         return draft
     placer, found = Placer(Evidence(sources)), {}
-    for at, (lines, _) in zip(rows, placer.places(list(rows.values())), strict=True):
+    for at, (lines, is_echo) in zip(rows, placer.places(list(rows.values())), strict=True):
         if work := computed(notes.get(at, {}).get("formula", ""), answer):
             lines = [line for each in sourced(work.operands) for line in placer.holding(each)[:1]]
-        if lines:
+        if lines and not is_echo:  # With a place, an echo would pass for a row of its own.
             found[at] = Note(spans=list(map(span_of, lines)))
     return with_notes(draft, found)

@@ -9,11 +9,14 @@ from math import ceil
 
 import regex
 
+from groundwire.documents.blocks import is_total
+from groundwire.documents.model import Block
 from groundwire.documents.parts import is_picture_line
 from groundwire.fields import Field
 from groundwire.generation.branches import Path, reply_tokens
 from groundwire.generation.pictures import MOST_IN_A_CALL
 from groundwire.language.words import keys_of
+from groundwire.schemas.places import Span
 from groundwire.verification.evidence import Line
 
 # Among more lists than this, a row is taken to belong only to one that it names.
@@ -67,6 +70,16 @@ def by_weight(whole: Assignment, weights: Sequence[float]) -> list[Assignment]:
 
 def is_table_row(line: Line) -> bool:
     return bool(line.cells and line.cells[0].table)
+
+
+def is_plain_row(line: Line) -> bool:
+    """A table's row that is not a total of others."""
+    block = Block("row", Span(line.start, line.end), cells=line.cells)
+    return is_table_row(line) and not is_total(block)
+
+
+def spread(lines: Sequence[Line], count: int) -> Sequence[Line]:
+    return lines[:: max(len(lines) // count, 1)][:count]
 
 
 def _overlap(lines: Sequence[Line], start: int, end: int) -> int:

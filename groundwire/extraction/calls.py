@@ -34,7 +34,7 @@ class Calls:
     """Making one blocks, as it reads the sources."""
 
     def __init__(self, writer: Writer, job: Job, state: State, limits: Limits) -> None:
-        self._writer, self._state = writer, state
+        self._writer, self.state = writer, state
         self.job, self.limits = job, limits
         self.reading = Reading(job.sources)
         self.fields = branches_of(job.target) if job.target else {}
@@ -60,7 +60,7 @@ class Calls:
     ) -> tuple[Draft, Excerpts]:
         """Checked against the JSON Schema alone. The caller's own validators see the whole."""
         excerpts, job = await in_thread(self._prepared, part, bool(told), is_part)
-        failed, state = list(told), self._state | {"sources": excerpts.sources}
+        failed, state = list(told), self.state | {"sources": excerpts.sources}
         while True:
             draft = await self._writer.write(job, state, failed)
             if kind_of_fault(draft) == CUT or _lacks_only_quotes(draft, job):

@@ -7,11 +7,10 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from groundwire.documents.blocks import is_total
-from groundwire.documents.model import Block
-from groundwire.extraction.assignments import FEW_LISTS, Assignment, is_table_row
+from groundwire.extraction.assignments import FEW_LISTS, Assignment, is_plain_row, spread
 from groundwire.extraction.calls import Calls
 from groundwire.extraction.candidates import OWN, Candidate, Proposal
+from groundwire.extraction.conditions import wants_all
 from groundwire.extraction.mapping import (
     MOST_CATEGORIES,
     Reader,
@@ -27,16 +26,12 @@ from groundwire.generation.spelling import parse, spell
 from groundwire.language.words import keys_of
 from groundwire.runtime.threads import in_thread, stoppably
 from groundwire.schemas.drafts import Located, Note
-from groundwire.schemas.places import Span
 from groundwire.validator.violation import pointer
 from groundwire.verification.evidence import Line
 from groundwire.verification.placing import span_of
 
 _LEAST_ROWS = 100
 _SPREAD, _OF_EACH_SHAPE, _MOST_SHAPES = 12, 3, 8
-_ASKING_FOR_ALL = keys_of(
-    "extract list give show get all every each row line item entry field value table document file"
-)
 _GROUP = -1
 """The column of the heading that a row stands under."""
 
@@ -52,13 +47,14 @@ async def by_mapping(
         for name, rows in (
             _tables(whole.lines, calls).items() if 0 < len(lists) <= FEW_LISTS else ()
         ):
-            if _may_filter(calls, rows[0]):
+            wanting = tuple([path for path in lists if await wants_all(path, rows, calls)])
+            if not wanting:
                 continue
             table = await in_thread(_Table, name, rows)
-            words = [calls.job.question, *(calls.fields[path].description for path in lists)]
+            words = [calls.job.question, *(calls.fields[path].description for path in wanting)]
             sample = await in_thread(table.sample, keys_of(" ".join(words)))
-            examples = await calls.proposals(calls.cut_up(Assignment(lists, sample)))
-            for path in lists:
+            examples = await calls.proposals(calls.cut_up(Assignment(wanting, sample)))
+            for path in wanting:
                 items = await in_thread(table.items, path, sample, examples, calls)
                 mapped[path] |= items.keys()
                 taken += [Proposal(list(items.values()), [span_of(sample[0])])] * bool(items)
@@ -68,17 +64,6 @@ async def by_mapping(
         if others := tuple(path for path in whole.branches if path not in mapped):
             left.append(replace(whole, branches=others))
     return taken, left
-
-
-def _may_filter(calls: Calls, row: Line) -> bool:
-    """A sample cannot show that a question rules out a few rare rows, so any other word may."""
-    fields = (
-        inner
-        for field in calls.fields.values()
-        for inner in (field, *(field.item or field).members.values())
-    )
-    named = keys_of(" ".join([row.title, *(name for field in fields for name in field.names)]))
-    return not keys_of(calls.job.question) <= named | _ASKING_FOR_ALL
 
 
 def _is_flat(item: Field | None) -> bool:
@@ -92,9 +77,9 @@ def _is_flat(item: Field | None) -> bool:
 
 def _tables(lines: Sequence[Line], calls: Calls) -> dict[str, list[Line]]:
     tables = defaultdict(list)
-    for line in filter(is_table_row, lines):
+    for line in filter(is_plain_row, lines):
         table, url = line.cells[0].table, calls.reading.sources[line.source]["url"]
-        if table and not is_total(Block("row", Span(line.start, line.end), cells=line.cells)):
+        if table:
             tables[f"{url} {table.number}"].append(line)
     return {name: rows for name, rows in tables.items() if len(rows) >= _LEAST_ROWS}
 
@@ -113,9 +98,9 @@ class _Table:
     def sample(self, asked: frozenset[str]) -> list[Line]:
         """Such that a question which wants only some of the rows will leave one of these out."""
         rows = list(self._rows)
-        chosen = [*_spread(rows, _SPREAD), rows[-1]]
+        chosen = [*spread(rows, _SPREAD), rows[-1]]
         for own in sorted(self._shapes.values(), key=len)[-_MOST_SHAPES:]:
-            chosen += _spread(own, _OF_EACH_SHAPE)
+            chosen += spread(own, _OF_EACH_SHAPE)
         for column, texts in self._columns.items():
             chosen += texts.values() if column in self._categories else _extremes(texts)
         for key in sorted(asked):
@@ -175,10 +160,6 @@ def _texts(row: Line) -> Texts:
 def _shape(texts: Texts) -> object:
     """Rows that fill other columns, as a debit and a credit do, may be read in other ways."""
     return tuple((column, any(map(str.isdecimal, text))) for column, text in texts.items())
-
-
-def _spread(rows: Sequence[Line], count: int) -> Sequence[Line]:
-    return rows[:: max(len(rows) // count, 1)][:count]
 
 
 def _extremes(texts: dict[str, Line]) -> Iterator[Line]:

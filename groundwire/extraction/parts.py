@@ -9,6 +9,7 @@ from groundwire.extraction.calls import Calls
 from groundwire.extraction.candidates import Proposal, proposal_in
 from groundwire.extraction.mapped_tables import by_mapping
 from groundwire.extraction.merging import merged, recalled
+from groundwire.extraction.passed_over import look_again, looks_again
 from groundwire.extraction.second_tries import contested, doubts_about, standing, without
 from groundwire.extraction.writer import Writer
 from groundwire.generation.job import Job
@@ -19,6 +20,7 @@ from groundwire.runtime.events import step, warn
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft, kind_of_fault
 from groundwire.schemas.state import Part, State
+from groundwire.verification.placing import span_of
 
 # Many servers end a reply near here, whatever is asked for. Short replies side by side are faster.
 _SAFE_REPLY_TOKENS = 4000
@@ -48,16 +50,20 @@ class InParts:
         if failed and (draft := await _mended(calls, failed[-1])):
             return draft
         wholes = wholes_of(state["readings"], calls)
-        mapped, wholes = await by_mapping(wholes, calls) if limits.reply else ([], wholes)
-        parts = [part for whole in wholes for part in await in_thread(calls.cut_up, whole)]
+        mapped, rest = await by_mapping(wholes, calls) if limits.reply else ([], wholes)
+        parts = [part for whole in rest for part in await in_thread(calls.cut_up, whole)]
         if mapped or len(parts) > 1:
             step(f"Writing the answer in {len(mapped) + len(parts)} parts")
-            return await _settled([*mapped, *await calls.proposals(parts, failed[-1:])], calls)
+            written = await calls.proposals(parts, failed[-1:])
+            return await _completed(await _settled([*mapped, *written], calls), wholes, calls)
         draft = await self.writer.write(replace(job, goes_on=bool(parts)), state, failed)
-        if kind_of_fault(draft) != CUT:
+        if kind_of_fault(draft) == CUT:
+            step("Going on where the reply was cut")
+            written = await calls.gone_on(draft, parts[0])
+            return await _completed(await _settled(written, calls), wholes, calls)
+        if draft["fault"] or not (parts and looks_again(calls)):
             return draft
-        step("Going on where the reply was cut")
-        return await _settled(await calls.gone_on(draft, parts[0]), calls)
+        return await _completed(await calls.gone_on(draft, parts[0]), wholes, calls, draft)
 
     async def proposals(
         self, job: Job, state: State, parts: Sequence[Part], failed: Sequence[Draft]
@@ -96,7 +102,7 @@ def wholes_of(parts: Sequence[Part], calls: Calls) -> list[Assignment]:
     return [whole(part["fields"], part["sources"]) for part in parts or every]
 
 
-async def _settled(proposals: Sequence[Proposal], calls: Calls) -> Draft:
+async def _settled(proposals: Sequence[Proposal], calls: Calls) -> Sequence[Proposal]:
     """Where parts disagree, the model is shown what each rests on, and decides."""
     if calls.limits.reply:
         few = sum(field.item is not None for field in calls.fields.values()) <= FEW_LISTS
@@ -109,7 +115,20 @@ async def _settled(proposals: Sequence[Proposal], calls: Calls) -> Draft:
         else:
             names = ", ".join(".".join(path) or "the answer" for path in open_.branches)
             warn(f"No value is given for {names}: more passages bear on it than fit in a call.")
-    return await in_thread(merged, proposals, calls.job)
+    return proposals
+
+
+async def _completed(
+    proposals: Sequence[Proposal],
+    wholes: Sequence[Assignment],
+    calls: Calls,
+    draft: Draft | None = None,
+) -> Draft:
+    """With the rows that were passed over. `draft` has the proposals merged, if that is done."""
+    found, left = await look_again(proposals, wholes, calls)
+    if found or not draft:
+        draft = await in_thread(merged, [*proposals, *found], calls.job)
+    return {**draft, "passed_over": list(map(span_of, left))} if left else draft
 
 
 async def _prose(calls: Calls) -> Draft:

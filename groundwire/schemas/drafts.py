@@ -50,6 +50,8 @@ class Draft(TypedDict):
     """The pointers of the quotes that are in no source. `text` has a placeholder for each."""
     notes: NotRequired[dict[str, Note]]
     """By pointer into the reply, as the quotes' paths are."""
+    passed_over: NotRequired[list[Located]]
+    """The lines that gave no item of a list, though they should have, by their looks."""
     fault: dict[str, Any] | None
     keep: str
     """The valid start that a next try may continue from."""

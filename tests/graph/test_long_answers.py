@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from collections import Counter
 from datetime import date
 
 import pytest
@@ -68,7 +69,8 @@ def test_code_takes_a_long_tables_rows_from_the_models_sample(read, world):
     assert claim.citations[0].quote == f"{claim.value:,.2f}"
 
 
-def test_a_table_is_not_mapped_where_the_question_wants_only_some_rows(read):
+def test_a_table_is_not_mapped_where_the_sample_shows_a_condition(read, world):
+    world.replies["condition"] = lambda call: {"every_line_is_wanted": True}
     rows = payments(200)
     largest = max(row["amount"] for row in rows)
     result = read(
@@ -141,7 +143,8 @@ def test_a_reply_that_is_cut_keeps_its_rows_and_goes_on(read, order):
     assert rows_of(read(as_prose(rows), writer=writer, cap=300)) == rows
 
 
-def test_rows_within_rows_are_joined_across_parts(read):
+@pytest.mark.parametrize(("count", "most"), [(150, None), (30, 20)])
+def test_rows_within_rows_are_joined_across_parts_and_second_looks(read, count, most):
     class Account(BaseModel):
         name: str
         payments: list[Payment]
@@ -154,10 +157,10 @@ def test_rows_within_rows_are_joined_across_parts(read):
         for block in call.prompt.split("<source>")[1:]:
             name = next((each for each in books if each in block), name)  # "Title: …" goes on.
             accounts.setdefault(name, []).extend(payments_in(block))
-        found = [{"name": name, "payments": rows} for name, rows in accounts.items() if rows]
+        found = [{"name": name, "payments": rows[:most]} for name, rows in accounts.items() if rows]
         return {"answer": {"accounts": found}, "evidence": [found[0]["payments"][0]["payee"]]}
 
-    books = {"Northern": payments(150, 1), "Southern": payments(150, 2)}
+    books = {"Northern": payments(count, 1), "Southern": payments(count, 2)}
     text = "# Books\n\n" + "\n\n".join(
         f"## {name}\n\n{as_prose(rows)}" for name, rows in books.items()
     )
@@ -183,13 +186,14 @@ def test_only_the_wrong_row_of_a_long_list_is_asked_for_again(read, world):
     assert len(claims_in(verifier_task(world.calls("verify")[1]))) == 1
 
 
-def test_a_row_that_the_model_gives_twice_is_given_once(read):
+@pytest.mark.parametrize("count", [30, 130])
+def test_a_row_that_the_model_gives_twice_is_given_once(read, count):
     def writer(call):
         reply = bookkeeper(call)
         reply["answer"]["payments"].append(reply["answer"]["payments"][-1])
         return reply
 
-    rows = payments(30)
+    rows = payments(count)
     assert rows_of(read(as_prose(rows), writer=writer, retries=0)) == rows
 
 
@@ -401,3 +405,89 @@ def test_a_condition_that_only_a_rare_row_fails_is_not_mapped_over(read):
         question="List the payments that look genuine.",
     )
     assert rows_of(result) == rows[:77] + rows[78:]
+
+
+@pytest.mark.parametrize("place", ["list", "column", "instructions"])
+def test_a_condition_outside_the_question_is_not_mapped_over(read, place):
+    rows, said = payments(110), {place: "Only those that look genuine"}
+    item = create_model(
+        "Item", __base__=Payment, payee=(str, Field(description=said.get("column")))
+    )
+    schema = create_model("Items", payments=(list[item], Field(description=said.get("list"))))
+    result = read(
+        as_table(rows),
+        schema,
+        lambda call: bookkeeper(call, lambda row: row != rows[77]),
+        verifier="off",
+        instructions=said.get("instructions"),
+    )
+    assert rows_of(result) == rows[:77] + rows[78:]
+    assert result.coverage.complete
+
+
+def as_bullets(rows):
+    return "\n".join(f"- {row['day']}, {row['payee']}, {row['amount']:.2f}" for row in rows)
+
+
+def tiring(call):
+    """It leaves out the second half of any long list."""
+    reply = summing(call)
+    if len(rows := reply["answer"]["payments"]) > 20:
+        del rows[len(rows) // 2 :]
+    return reply | {"answer": {key: reply["answer"][key] for key in fields_asked(call)}}
+
+
+@pytest.mark.parametrize(
+    ("written", "count"), [(as_table, 30), (as_bullets, 30), (as_prose, 30), (as_prose, 130)]
+)
+def test_rows_that_the_model_passes_over_are_shown_to_it_again(read, written, count):
+    rows = payments(count)
+    result = read(written(rows), Summed, tiring)
+    assert rows_of(result) == rows
+    assert result.output.total == pytest.approx(sum(row["amount"] for row in rows))
+    assert result.coverage.complete and not result.warnings
+
+
+@pytest.mark.parametrize("cause", ["stubborn", "no verdict", "no second reply"])
+def test_rows_that_stay_passed_over_are_told_of_and_no_total_is_supported(read, world, cause):
+    rows = payments(12)
+
+    def writer(call):
+        if cause == "no second reply" and world.calls()[1:]:
+            return {"answer": 7}
+        reply = summing(call)
+        reply["answer"]["payments"] = [e for e in reply["answer"]["payments"] if e != rows[8]]
+        return reply | {"answer": {key: reply["answer"][key] for key in fields_asked(call)}}
+
+    if cause == "no verdict":
+        world.replies["condition"] = lambda call: "Perhaps."
+    result = read(as_table(rows), create_model("S", __base__=Ledger, total=float | None), writer)
+    assert rows_of(result) == rows[:8] + rows[9:]
+    assert result.output.total is None
+    assert (result.coverage.read, result.coverage.complete) == (0, False)
+    assert f"{rows[8]['amount']:,.2f}" in result.coverage.unread[0].reason
+    assert "A list may lack rows" in result.warnings[0]
+
+
+def test_a_second_look_doubles_no_row_that_two_tables_both_have(read):
+    rows = [row for row in payments(12) if row["amount"] != 950]
+
+    def writer(call):
+        once = {str(row): row for row in bookkeeper(call)["answer"]["payments"]}
+        return bookkeeper(call) | {"answer": {"payments": list(once.values())}}
+
+    result = read(f"{as_table(rows[:2])}\n\nIn full:\n\n{as_table(rows)}", writer=writer)
+    assert rows_of(result) == rows
+    assert result.coverage.complete
+
+
+def test_a_second_look_doubles_no_value_whose_line_is_in_doubt(read, world):
+    def writer(call):
+        reply = bookkeeper(call)
+        days = [row["day"] for row in reply["answer"]["payments"]]
+        return reply | {"answer": days if world.calls()[1:] else days[:-3]}
+
+    rows = payments(30)
+    result = read(as_prose(rows), list[date], writer, verifier="off")
+    assert Counter(map(str, result.output)) <= Counter(row["day"] for row in rows)
+    assert not result.coverage.complete

@@ -64,12 +64,21 @@ def agreeing(call):
     return {"verdicts": [each | {"verdict": "stated"} for each in verdicts()(call)["verdicts"]]}
 
 
+def without_a_condition(call):
+    """Every line is wanted, unless a question was asked or something says "only"."""
+    asked = call.body["messages"][-1]["content"]
+    is_plain = asked.endswith("Extract the fields from the documents.")
+    return {"every_line_is_wanted": is_plain and not re.search(r"(?i)\bonly\b", asked)}
+
+
 def role(call):
     """Which node is calling, told by the schema that it asks for."""
     schema = json.dumps(call.body["tools"]) if "tools" in call.body else None
     schema = schema or call.body["messages"][0]["content"]
     if '"verdicts":' in schema:
         return "verify"
+    if '"every_line_is_wanted":' in schema:
+        return "condition"
     for field, name in (("answer", "answer"), ("freshness", "judge"), ("queries", "split")):
         if f'"{field}":' in schema:
             return name
@@ -84,6 +93,7 @@ class World:
             "judge": lambda call: {"retrieve": True, "freshness": "months"},
             "split": lambda call: {"queries": []},
             "rewrite": [],
+            "condition": without_a_condition,
             "verify": verdicts(),
             "answer": [],
         }

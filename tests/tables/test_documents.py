@@ -35,6 +35,19 @@ def test_each_file_gets_a_row_and_a_damaged_one_costs_only_its_own(office):
     assert office.buyers() == ["Buyer1", "Buyer2", "Buyer3"]
 
 
+def test_a_row_that_runs_over_the_budget_fails_alone_and_is_read_under_a_larger_one(office):
+    with Path("contracts/2.txt").open("a") as file:
+        file.writelines(f"\n\nClause {n} binds the buyer as to fee and date." for n in range(200))
+    ended = command(office, "contracts", "-o", "out.csv", "--budget-tokens=1500")
+    assert (ended.exit_code, ended.stdout.splitlines()[0]) == (1, "out.csv: 2 answered, 1 failed")
+    rows = read_csv("out.csv")
+    assert [row["party"] for row in rows] == ["Buyer1", "", "Buyer3"]
+    assert "1,500 tokens" in rows[1]["error"]
+    assert office.buyers() == ["Buyer1", "Buyer3"]
+    assert command(office, "contracts", "-o", "out.csv").exit_code == 0
+    assert office.buyers() == ["Buyer2"]
+
+
 def test_without_an_output_rows_are_printed_and_nothing_is_left_behind(office):
     ended = command(office, "contracts/1.txt", "contracts/[2].txt")
     rows = [json.loads(line) for line in ended.stdout.splitlines()]
