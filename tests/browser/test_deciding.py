@@ -8,6 +8,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 from click.testing import CliRunner
+from PIL import ExifTags, Image, ImageDraw
 from playwright.sync_api import expect
 
 from groundwire.cli import main
@@ -178,6 +179,50 @@ def test_a_table_grows_by_a_file_and_a_field_and_only_what_is_new_is_asked(deals
     assert [each[0] for each in deals.asked()] == ["Bo"]
 
 
+def test_a_file_that_was_out_while_the_fields_changed_gets_the_new_ones(deals, visit):
+    me = visit()
+    me.read("b.txt", "c.txt")
+    me.correct("b.txt", "fee", "20")
+    me.shows("b.txt", "fee", "20edited")
+    deals.asked()
+    me.button("Remove b.txt").click()
+    me.add_fields(months="Whole number")
+    me.run()
+    assert deals.asked() == [("Cy", "months")]
+    me.kept()
+    me.reload()
+    me.add_files("b.txt")
+    me.run()
+    assert deals.asked() == [("Bo", "months")]
+    rows = [(row["file"], row["fee"], row["months"]) for row in me.sheet("Table")]
+    assert sorted(rows) == [("b.txt", 20, 9), ("c.txt", 30, 3)]
+
+
+@pytest.mark.slow
+@pytest.mark.ci
+def test_a_photo_is_shown_upright_with_its_quote_and_its_words_can_be_selected(deals, tab, visit):
+    photo = Image.new("L", (700, 240), "white")
+    for top, words in ((30, "The buyer is Al."), (150, "Signed: 14 March 2031")):
+        ImageDraw.Draw(photo).text((40, top), words, font_size=40)
+    (exif := Image.Exif())[ExifTags.Base.Orientation] = 6
+    photo.rotate(90, expand=True).save("a.jpg", exif=exif)
+    me = visit()
+    me.read("a.jpg", "c.txt")
+    me.cell("a.jpg", "buyer").click()
+    sheet, box = (me.find(f".reader {e}").bounding_box() for e in ("img", ".box.quote"))
+    assert sheet["width"] > 2 * sheet["height"]
+    assert (box["x"] - sheet["x"]) / sheet["width"] == pytest.approx(40 / 700, abs=0.03)
+    assert (box["y"] - sheet["y"]) / sheet["height"] == pytest.approx(35 / 240, abs=0.06)
+    me.is_accessible()
+
+    me.cell("a.jpg", "signed").click()
+    tab.get_by_label("Find in the document").fill("14 march 2031")
+    me.button("Use “14 March 2031”").click()
+    me.shows("a.jpg", "signed", "2031-03-14selected")
+    selected = next(each for each in me.sheet("Evidence") if each["verdict"] == "selected")
+    assert (selected["quote"], selected["link"]) == ("14 March 2031", "a.jpg")
+
+
 def test_words_in_a_number_or_a_date_are_refused_and_a_replaced_value_says_so(deals, tab, visit):
     me = visit()
     me.read("a.pdf", "b.txt")
@@ -203,6 +248,7 @@ def test_an_empty_cell_opens_its_document_whose_words_the_pointer_selects(deals,
     me.cell("b.txt", "signed").click()
     expect(me.find(".about")).to_contain_text("The sources may still hold one")
     expect(me.find(".reader")).to_contain_text("It lasts 9 months.")
+    me.is_accessible()
     me.cell("b.txt", "buyer").click()
     me.find(".reader mark.quote").dblclick(position={"x": 40, "y": 8})
     me.button("Use “buyer”").click()

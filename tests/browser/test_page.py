@@ -57,6 +57,8 @@ def test_a_follow_up_is_sent_with_the_earlier_turns_until_a_new_start(world, vis
     assert "634 metres" in world.calls("rewrite")[0].prompt
     me.ended()
     assert [row["question"] for row in me.sheet("Table")] == [QUESTION, "And how deep?"]
+    me.find("#log summary").click()
+    me.is_accessible()
 
     me.button("New").click()
     me.ask("Who built it?")
@@ -81,6 +83,7 @@ def test_values_arrive_as_they_are_written_and_a_double_click_leaves_it_stopped(
         expect(me.button("Try again")).to_be_visible()
     assert world.calls()[0].over.wait(10)
     expect(me.find(".turn .note")).to_have_text("The run was stopped before this was answered.")
+    me.is_accessible()
     assert len(world.calls()) == 1
     me.run("#resume")
     expect(me.find(".answered .value")).to_have_text(["Skytree", "634"])
@@ -93,7 +96,7 @@ def with_little_room(me):
     return me
 
 
-def stop_midway(world, me):
+def stop_midway(world, me, is_audited=False):
     deals = Deals(world)
     stalled = Say('{"answer": {', ending="stall")
     world.replies["answer"] = lambda c: deals.reply(c) if "is Al." in c.prompt else stalled
@@ -101,6 +104,8 @@ def stop_midway(world, me):
     me.add_fields(**FIELDS)
     me.button("Read 3 files").click()
     expect(me.find("tr.answered")).to_have_count(1)
+    if is_audited:
+        me.is_accessible()
     me.button("Stop").click()
     expect(me.find("#step")).to_contain_text("Stopped after")
     world.replies["answer"] = deals.reply
@@ -110,7 +115,7 @@ def stop_midway(world, me):
 
 
 def test_a_stopped_table_goes_on_after_a_reload(world, visit):
-    deals = stop_midway(world, me := visit())
+    deals = stop_midway(world, me := visit(), is_audited=True)
     expect(me.find("#jobs")).to_contain_text("1 of 3 rows")
     me.run("text=Go on with 2 rows")
     me.shows("c.txt", "fee", "30")
@@ -120,11 +125,14 @@ def test_a_stopped_table_goes_on_after_a_reload(world, visit):
 def test_files_that_the_browser_had_no_room_for_are_asked_for_by_name(world, visit):
     deals = stop_midway(world, me := with_little_room(visit()))
     expect(me.find("#remarks")).to_have_text("To go on, add these files again: b.txt, c.txt.")
+    me.is_accessible()
     me.add_files("b.txt", "c.txt")
     expect(me.find("#remarks")).not_to_contain_text("To go on")
     me.run("#resume")
     assert [buyer for buyer, *_ in deals.asked()] == ["Bo", "Cy"]
     me.cell("a.pdf", "fee").click()
+    expect(me.find(".viewer .drop")).to_be_visible()
+    me.is_accessible()
     me.find(".viewer input[type=file]").set_input_files("a.pdf")
     expect(me.find(".reader .box.quote")).to_be_in_viewport()
 
@@ -177,6 +185,7 @@ def test_errors_are_in_plain_words_with_a_next_step(world, tab, visit):
     for schema, cure in (("{", "Mend it"), ('{"type": "colour"}', "cannot be used")):
         tab.get_by_label("JSON Schema").fill(schema)
         fails(cure)
+    me.is_accessible()
     me.button("New").click()
     dropped = """() => {
         const dataTransfer = new DataTransfer();
@@ -208,6 +217,10 @@ def test_a_new_job_starts_clean_and_earlier_ones_can_be_told_apart_and_renamed(w
     me.find("#jobs").get_by_text(f"March {MARKUP}").click()
     expect(me.find("#title")).to_have_text(f"March {MARKUP}")
     expect(me.find("#files bdi")).to_have_text(["a.pdf", "b.txt"])
+    me.is_accessible()
+    me.button("The form").click()
+    me.is_accessible()
+    me.button("The form").click()
     tab.once("dialog", lambda asking: asking.accept())
     me.button("Delete c.txt").click()
     expect(me.find("#jobs .open")).to_have_count(1)
@@ -222,6 +235,7 @@ def test_a_browser_that_keeps_nothing_is_said_to_before_any_work(world, tab, vis
     )
     me = visit()
     expect(tab.get_by_role("alert")).to_contain_text("does not let the page keep anything")
+    me.is_accessible()
     me.read("a.pdf", "b.txt")
     me.correct("b.txt", "fee", "20")
     me.shows("b.txt", "fee", "20")
@@ -264,4 +278,5 @@ def test_a_download_of_models_shows_its_size_and_progress(visit, monkeypatch):
     me.ask()
     expect(me.find("#step")).to_have_text("Downloading a/reader: 100 of 400 MB")
     expect(me.find("#progress")).to_have_attribute("value", "0.25")
+    me.is_accessible()
     shown.set()

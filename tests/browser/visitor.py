@@ -127,9 +127,13 @@ class Visitor:
         return lines_of(openpyxl.load_workbook(self.download("Excel"))[name])
 
     def is_accessible(self):
-        """In light and in dark."""
-        for scheme in ("dark", "light"):
+        """In light and in dark, which changes only colours."""
+        if not self.tab.evaluate("'axe' in window"):
+            self.tab.evaluate(Axe().axe_script)
+        colours = {"runOnly": ["color-contrast", "link-in-text-block"]}
+        for scheme, rules in (("dark", colours), ("light", {})):
             self.tab.emulate_media(color_scheme=scheme)
-            found = Axe().run(self.tab).response["violations"]
+            options = rules | {"resultTypes": ["violations"]}
+            found = self.tab.evaluate("async (e) => (await axe.run(e)).violations", options)
             serious = [each for each in found if each["impact"] in ("serious", "critical")]
             assert [(e["id"], [node["html"] for node in e["nodes"]]) for e in serious] == []
