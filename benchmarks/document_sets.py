@@ -180,7 +180,7 @@ class Nda(BaseModel):
 def ndas(checkout: Path, work: Path) -> Iterator[Case]:
     cases = list(agreements.ndas(checkout))
     random.Random(0).shuffle(cases)
-    for number, case in enumerate(cases[:144]):
+    for number, case in enumerate(cases):
         yield Case(case.file, Nda, dict.fromkeys(Nda.model_fields) | case.gold, number >= 104)
 
 

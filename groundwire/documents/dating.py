@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from email.utils import parsedate_to_datetime
-from functools import cache
 
 import regex
 
 from groundwire.documents.model import Document
+from groundwire.language.clauses import MADE, concepts_of_a_date, names_itself
 from groundwire.language.conventions import Conventions, conventions_of
 from groundwire.language.dates import dates_in
-from groundwire.language.lexicon import any_of, listed, pattern_of
+from groundwire.language.lexicon import pattern_of
+from groundwire.language.sentences import sentences_of
 from groundwire.runtime import clock
 from groundwire.schemas.places import Span
 
@@ -64,8 +65,10 @@ def _labelled(opening: Document, key: str, conventions: Conventions) -> Iterator
 
 def _in_its_words(opening: Document, conventions: Conventions) -> Iterator[date]:
     """As a contract's first sentence gives it, or a line of its own at the head of a letter."""
-    for found in _making().finditer(opening.text):
-        yield from _leading(opening.text[found.end() : found.end() + 40], conventions)
+    for sentence in filter(names_itself, sentences_of(opening.text)):
+        for found in dates_in(sentence, conventions):
+            if found.value and MADE in concepts_of_a_date(sentence[: found.start]):
+                yield found.value
     for block in opening.blocks_in(Span(0, _LETTERHEAD)):
         lines = block.span.of(opening.text).splitlines() if not (block.cells or block.table) else []
         for line in lines:
@@ -80,14 +83,3 @@ def _leading(text: str, conventions: Conventions) -> Iterator[date]:
     for found in dates_in(text, conventions)[:1]:
         if found.value and regex.fullmatch(r"(?:\p{L}{1,9},? ){0,2}", text[: found.start]):
             yield found.value
-
-
-@cache
-def _making() -> regex.Pattern[str]:
-    """ "This Amendment is made on", but not "This Amendment to the Lease dated"."""
-    name = r"(?:\s+(?:\p{Lu}[\p{L}.-]*|\d+|and|agreement|contract|amendment|letter|lease)){1,8}"
-    made = any_of(listed("made"))
-    return regex.compile(
-        rf"(?:^|\n|(?<=\. ))(?:This|THIS){name}(?:\s*\([^()]{{1,80}}\))?,?\s+(?:is\s+)?"
-        rf"(?i:{made}(?:\s+and\s+{made})?(?:\s+as\s+of|\s+on)?(?:\s+this|\s+the)?)\s+"
-    )

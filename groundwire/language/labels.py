@@ -107,6 +107,12 @@ def _opposites() -> list[list[frozenset[str]]]:
     return [[keys_of(sense) for sense in each.split("/")] for each in listed("opposites")]
 
 
+def are_one_name(one: str, other: str) -> bool:
+    """By their spelling or by the thesaurus. "Borrower" and "Borrowing" share only a stem."""
+    concept = concept_of(one)
+    return _spellings(one) == _spellings(other) or bool(concept and concept == concept_of(other))
+
+
 def is_a_title(text: str) -> bool:
     """Whether it only says what kind of document this is."""
     return _spellings(text) in _titles()

@@ -21,17 +21,17 @@ def has_legal_form(text: str) -> bool:
 def leading_name(text: str) -> str:
     """Without the address, the number or the role that follows it."""
     if form := _legal_form().search(text, endpos=90):
-        return _without_full_stop(text[: form.end()])
+        return without_full_stop(text[: form.end()])
     return _AFTER_A_NAME.split(text, maxsplit=1)[0].strip()
 
 
 def names_within(text: str) -> Iterator[Place]:
     """In a sentence, each run of words with capitals."""
     for found in _run().finditer(text):
-        yield found.start(), found.start() + len(_without_full_stop(found[0]))
+        yield found.start(), found.start() + len(without_full_stop(found[0]))
 
 
-def _without_full_stop(name: str) -> str:
+def without_full_stop(name: str) -> str:
     """That of "Inc." stays."""
     return regex.sub(r"['’]s$|(?<=\p{L}{5}|\b(?:LLC|LLP|GmbH|PLC|plc|AG|KG))\.$", "", name)
 

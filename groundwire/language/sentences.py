@@ -11,6 +11,7 @@ _ORDINAL = rf"(?<=\b\d\d?\.) (?:{'|'.join(listed('after_ordinals'))})\b"
 _ITEM_NUMBER = r"^[ \t]{0,8}[\d.]{1,8}"
 _CLOSING = r"""(?:["'\p{Pe}\p{Pf}]|\[\w{1,4}\]|\^\d{1,3}){0,4}+"""  # Footnotes' marks too.
 _OPENING = r"""["'\p{Ps}\p{Pi}¿¡]{0,2}[\p{Lu}\p{Lo}]"""
+_NICKNAME = r"""\s++\((?:\p{Ll}+,? ){0,6}["“]"""
 # A line is a sentence, as a table's row is, unless it plainly runs on into the next.
 _WRAP = (
     r"(?<=[,，、]\r?|\b(?:the|an?|of|in|on|at|to|by|for|from|with|and|or)\r?)\n(?![-*•|\r\n])"
@@ -18,8 +19,8 @@ _WRAP = (
 )
 _END = regex.compile(
     rf"(?:\.(?<!(?:{_ABBREVIATION}|{_ITEM_NUMBER})\.)(?!{_ORDINAL})|[!?؟।])"
-    rf"{_CLOSING}(?=\s++{_OPENING})"
-    rf"|[。！？]++{_CLOSING}|(?=\n)(?!{_WRAP})\n|\Z",
+    rf"(?!{_NICKNAME}){_CLOSING}(?=\s++{_OPENING})"
+    rf"|[。！？]++{_CLOSING}|(?=\n)(?!{_WRAP}|{_NICKNAME})\n|\Z",
     regex.MULTILINE,
 )
 

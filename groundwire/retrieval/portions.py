@@ -207,7 +207,13 @@ def passages(snippets: Sequence[Ranked]) -> list[Ranked]:
     def best(run: list[Ranked]) -> float | None:
         return max((each["score"] for each in run if each["score"] is not None), default=None)
 
-    return [{**joined(run), "score": best(run)} for run in runs]
+    def whole(run: list[Ranked]) -> Ranked:
+        passage: Ranked = {**joined(run), "score": best(run)}
+        if "place" in run[0]:  # By this, a document's opening is known.
+            passage["place"] = run[0]["place"]
+        return passage
+
+    return list(map(whole, runs))
 
 
 def _same_section(one: Ranked, other: Ranked) -> bool:

@@ -131,7 +131,7 @@ def part_of(snippet: S, span: Span) -> S:
 
 
 def joined(snippets: Sequence[S]) -> S:
-    """Neighbours as one, with the last one's place."""
+    """Neighbours as one, with all else of the last one's."""
     if len(snippets) == 1:
         return snippets[0]
     text, blocks = "", list[Block]()

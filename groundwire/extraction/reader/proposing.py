@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from groundwire.extraction.candidates import Candidate
 from groundwire.extraction.reader.blanks import Blank
@@ -122,6 +123,8 @@ def _answers(
         term for term, own in windows.definitions.items() if any(value_of(blank, e) for e in own)
     ]
 
+    may_state = partial(windows.inquiry.lookup.may_state, blank.about)
+
     def is_entry(line: Line) -> bool:
         return bool(entry and entry.line.index == line.index)
 
@@ -130,14 +133,15 @@ def _answers(
 
     def is_promising(line: Line) -> bool:
         is_told = is_any or is_entry(line) or is_a_sentence(line.text)
-        return is_told and (may_hold(blank, line) or any(term in line.text for term in terms))
+        is_held = is_told and (may_hold(blank, line) or any(term in line.text for term in terms))
+        return is_held and may_state(line)
 
     runs = windows.choose(question, among, is_promising, is_read)
     for _ in range(1 + _FURTHER_ROUNDS * (blank.many and blank.kind != "choice")):
         checkpoint()
         readings = read(question, runs)
         found = [*through_terms(blank, readings, windows.definitions), *guesses(blank, readings)]
-        found = [each for each in found if not windows.is_a_header(each.line)]
+        found = [e for e in found if may_state(e.line) and not windows.is_a_header(e.line)]
         yield from _doubted(found, blank, windows)
         given = [each.mention for each in found if each.mention and each.chance >= LIKELY]
         lines = {mention.line.index for mention in given}

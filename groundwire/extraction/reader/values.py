@@ -30,7 +30,7 @@ _COMMA_PART = regex.compile(rf"[^,]+(?:, ?{_SUFFIX}(?=,|\s*$))*")
 _LEGAL_FORM = regex.compile(rf"{_SUFFIX}|Corporation|Company")
 _EDGES = regex.compile(r"[\s,;:.\"“”]*(.*?)(?:(?<=\p{Ll}{4}|\d)\.|[\s,;:\"“”])*$", regex.DOTALL)
 # The reader picks start and end apart, so it may join two places that give the same answer.
-_GIVEN_TWICE = regex.compile(r"(\p{Lu}.*?) .{20,} \1")
+_GIVEN_TWICE = regex.compile(r"(\p{Lu}.*?)\)? .{20,} \1")
 _BROKEN_OFF = regex.compile(r" (?:of|the|and|or)$")
 
 

@@ -31,6 +31,7 @@ Run = list[Line]
 _CHARACTERS = 800
 _MOST, _RERANKED = 3, 8
 _RELEVANT = 0.15
+_WORD = re.compile(r"[0-9]+[-–][0-9]+|[0-9]+|[A-Za-zÀ-ž]+")
 _CITED = re.compile(r"(\w+) \(as defined")
 
 
@@ -44,7 +45,11 @@ class Window:
 
     def answers(self, most: int) -> Iterator[tuple[list[Mention], float]]:
         """The reader's best, each cut at the ends of lines. One in a title is in no line."""
-        for start, end, chance in self.reading.best(most):
+        words = [*_WORD.finditer(self.passage.text)]
+        for first, last, chance in self.reading.best(most):
+            # Its tokens may be parts of a word, or of a range such as 1881–82.
+            start = next((e.start() for e in words if e.start() < first < e.end()), first)
+            end = next((e.end() for e in words if e.start() < last < e.end()), last)
             offsets = ((line, self.passage.place(line, 0, 0)[0]) for line in self.passage.lines)
             parts = [
                 Mention(line, max(start - at, 0), min(end - at, len(line.text)))

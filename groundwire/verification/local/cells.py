@@ -27,7 +27,10 @@ def examine_cell(
     """None where labels do not settle it."""
     sought = inquiry.sought(assertion)
     options = inquiry.lookup.options(assertion, kind_of(assertion, sought))
-    own = [each for each in options.chances if states(each, sought, mentions)]
+    # A name that stands in very many lines has been sought only in some.
+    offered = {e.line for e in options.chances if inquiry.owners.allows(assertion, e.line)}
+    known = [*mentions, *sought.mentions([*offered - {each.line for each in mentions}])]
+    own = [each for each in options.chances if states(each, sought, known)]
     best = max(own, key=options.chances.__getitem__, default=None)
     if assertion.member:
         return (
@@ -44,9 +47,12 @@ def examine_cell(
     if best and is_ahead and wording.answers_the_question(assertion):
         return found_at(best, _UNRIVALLED)
     cells = (each.line.cell_at(each.start) for each in mentions)
-    if not all(cell and not is_a_sentence(cell.text) for cell in cells):
+    is_in_passing = theirs >= LIKELY and not any(
+        inquiry.lookup.may_state(assertion, each.line) for each in mentions
+    )
+    if not (is_in_passing or all(cell and not is_a_sentence(cell.text) for cell in cells)):
         return None  # A sentence may say it.
-    if rival and any(each.line.cell_at(each.start) is rival.cell for each in mentions):
+    if rival and rival.cell and any(e.line.cell_at(e.start) is rival.cell for e in mentions):
         return None  # Its label is this value's too.
     is_close = weighed > _OF_NOTE and theirs >= chance
     if rival and (is_close or theirs > max(_CLEARLY_BETTER * chance, _OF_NOTE)):

@@ -16,14 +16,16 @@ from pathlib import Path
 
 from groundwire.language.definitions import defined_by
 from groundwire.language.figures import Figure
-from groundwire.language.labels import other_names, terms_of
-from groundwire.language.lexicon import listed
+from groundwire.language.labels import concept_of, other_names, terms_of
+from groundwire.language.proper_names import has_legal_form
 from groundwire.language.words import keys_of
 from groundwire.runtime.threads import checkpoint, stoppably
+from groundwire.verification import wording
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Evidence, Line, Sources
 from groundwire.verification.lookup.asks import Ask, Kind, asks_for
-from groundwire.verification.lookup.contracts import PARTY, TERM, named_in, parties_in
+from groundwire.verification.lookup.contracts import PARTY, Contract
+from groundwire.verification.lookup.definitions import defined_in
 from groundwire.verification.lookup.entries import Entry, currencies_in, entries_of
 from groundwire.verification.lookup.extremes import ask_for_the_row, extreme_year
 from groundwire.verification.lookup.letterheads import LABEL, as_a_name, domains_in, letterheads
@@ -35,6 +37,7 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 LIKELY = 0.5
 
 _MOST_LINES = 120
+_AT_A_GLANCE = 2400
 _MOST_SIFTED = 400
 _MOST_ENTRIES = 200
 _MOST_COMPARED = 40
@@ -102,6 +105,12 @@ class Lookup:
         first = next((each for each in asks if not each.is_question and kind != "text"), None)
         return self._weighed(first, None) if first else Options({})
 
+    def may_state(self, assertion: Assertion, line: Line) -> bool:
+        """Not so where a long contract only names a thing of the same kind in passing."""
+        is_a_field = not wording.answers_the_question(assertion) and not assertion.subject
+        concept = concept_of(wording.label_of(assertion))
+        return not (is_a_field and self._contract) or self._contract.may_state(concept, line)
+
     @cached_property
     def grids(self) -> list[Grid]:
         return grids_in(self.evidence, self._sources)
@@ -110,7 +119,7 @@ class Lookup:
         if line not in self._entries:
             own = entries_of(line, next(iter(self.evidence.before(line)), None))
             is_a_row = line.cells and line.cells[0].column_headers
-            self._entries[line] = own if is_a_row else [*own, *named_in(line)]
+            self._entries[line] = own if is_a_row else [*own, *defined_in(line)]
         return self._entries[line]
 
     def matches(self, ask: Ask, among: Collection[int] | None = None) -> list[Match]:
@@ -126,9 +135,7 @@ class Lookup:
             entries += self._letterheads
         if ask.concept == "currency":
             entries += [each for line in lines for each in currencies_in(line)]
-        if any(term.concept == PARTY for term in ask.terms):  # "Receiving Party" is only a role.
-            is_all = len(ask.terms) == 1 or ask.is_question
-            entries = [e for e in entries if not (is_all and e.origin != "cell")] + self._parties
+        entries = self._with_what_contracts_say(ask, entries)
         own = (each for each in entries if ask.admits(each) and self._may_be_about(ask, each.line))
         found = (Match(each, ask) for each in own)
         matches = [each for each in found if not each.is_another_thing]
@@ -172,6 +179,21 @@ class Lookup:
         chances = {entry: own / whole for entry, own in odds.items()}
         return Options(chances, [each.entry for each in matches if each.is_of_another_time])
 
+    def _with_what_contracts_say(self, ask: Ask, entries: list[Entry]) -> list[Entry]:
+        cast = [entry for each in self._contracts for entry in each.in_the_role(ask.words)]
+        if cast and ask.kind == "text" and ask.concept != PARTY:
+            return cast
+        if all(term.concept != PARTY for term in ask.terms):
+            return [*entries, *(e for each in self._contracts for e in each.entries(ask.concept))]
+        parties = [entry for each in self._contracts for entry in each.entries(PARTY)]
+        if len(ask.terms) > 1 and not ask.is_question:  # "Receiving Party" is only a role.
+            return [*entries, *parties]
+        is_a_contract = any(each.is_one for each in self._contracts)
+        labelled = (each for each in entries if each.origin == "cell")
+        return parties or [
+            e for e in labelled if not is_a_contract or has_legal_form(e.mention.text)
+        ]
+
     def _lines(self, ask: Ask) -> list[Line]:
         if not self._is_long:
             return self.evidence.lines
@@ -182,10 +204,6 @@ class Lookup:
             *self.evidence.best(own | keys_of(ask.hints), _MOST_LINES // 3),
             *sorted(labelled, key=lambda line: _distance(ask, line))[: _MOST_LINES // 2],
         ]
-        if ask.concept == TERM:
-            found += self.evidence.best(
-                keys_of(" ".join(listed("lasting")) + " year month"), _MOST_LINES // 3
-            )
         # A value may stand under its label, and a document's first lines have some that need none.
         following = (self.evidence.lines[each.index + 1 : each.index + 2] for each in found)
         indices = {
@@ -215,11 +233,17 @@ class Lookup:
         return keys
 
     @cached_property
-    def _parties(self) -> list[Entry]:
+    def _contract(self) -> Contract | None:
+        """If all the sources are one, and too long to be read at a glance."""
+        is_alone = len(self.evidence.urls) == 1 and self.evidence.characters > _AT_A_GLANCE
+        return next((each for each in self._contracts if is_alone and each.is_one), None)
+
+    @cached_property
+    def _contracts(self) -> list[Contract]:
         opening = (n for n, source in enumerate(self._sources) if not source.get("place"))
         documents = dict.fromkeys(self._sources[n]["url"] or n for n in opening)
         lines = groupby(self.evidence.lines, self._document)
-        return [e for name, own in lines if name in documents for e in parties_in([*own])]
+        return [Contract([*own]) for name, own in lines if name in documents]
 
     @cached_property
     def _letterheads(self) -> list[Entry]:

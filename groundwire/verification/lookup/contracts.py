@@ -1,120 +1,130 @@
-"""Values that a running text names: by a defined term, by a role, or as its own parties or term."""
+"""What a contract says of itself. It names many other days, periods and firms in passing."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, takewhile
+from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate, chain, islice, takewhile
 
 import regex
 
+from groundwire.language import clauses
+from groundwire.language.clauses import ENDS, LAW, MADE, STARTS, TERM
 from groundwire.language.definitions import defined_by
 from groundwire.language.figures import Figure
+from groundwire.language.labels import are_one_name, concept_of, kind_of
 from groundwire.language.lexicon import pattern_of
-from groundwire.language.proper_names import has_legal_form, names_within
+from groundwire.runtime.threads import stoppably
 from groundwire.schemas.places import Span
 from groundwire.verification.evidence import Line
 from groundwire.verification.lookup.entries import Entry, quantities_in, words_of
-from groundwire.verification.mentions import Mention
+from groundwire.verification.lookup.preambles import Party, parties_in
 
-PARTY, TERM = "party", "term"
+PARTY = "party"
 
-_NEAR_ITS_TERM = 40
-_PREAMBLE = 4000
+_FIRST_PAGE, _FRONT_LINES, _HEAD_LINES = 4000, 600, 25
+_OFTEN, _A_SHORT_LINE = 3, 80
 _A_MONTH = 28 * 86400
-_DESCRIBED = regex.compile(
-    r",? (?:an?|with|having|whose|who|which|located|residing|of(?= \d)|on behalf|(?:and )?its)\b"
-    r"|,? ?\((?!\p{Lu}\S*\) \p{Lu})|['’]s\b"
-)
-# "A Delaware Corporation" is a kind of firm, and "the Company" a term for one.
-_NO_NAME_FOLLOWS = regex.compile(r"(?<=(?i:\b(?:an?|this|of|at|in|its|said)) |[“\"(]|\bthe )")
-_ROLE = regex.compile(
-    r",? as (?:the )?(?P<role>\p{L}+(?: (?!and\b)\p{L}+){0,2}?)(?=[,.;]| and| for| \(|$)"
-)
+_LABELS = {MADE: "agreement date", STARTS: "effective date", ENDS: "end date", TERM: "term"}
 
 
-def named_in(line: Line) -> Iterator[Entry]:
-    yield from _defined(line)
-    done = 0
-    for role in _ROLE.finditer(line.text) if " as " in line.text else ():
-        for name in _described(line, Span(done, role.start()))[:1]:
-            yield Entry(name, role["role"], "definition")
-        done = role.end()
-    if pattern_of("itself").search(line.text):
-        yield from _terms(line)
+class Contract:
+    def __init__(self, lines: Sequence[Line]) -> None:
+        """Any document's lines, from its start."""
+        self._lines = lines
+        lengths = accumulate(len(each.text) for each in lines)
+        self._opening = 1 + sum(1 for _ in takewhile(lambda sum: sum < _FIRST_PAGE, lengths))
 
+    @cached_property
+    def is_one(self) -> bool:
+        """Any text may speak of "this plan" once."""
+        naming = sum(clauses.names_itself(line.text) for line in self._lines[:_FRONT_LINES])
+        return naming >= _OFTEN or bool(naming and self.parties)
 
-def parties_in(lines: Sequence[Line]) -> list[Entry]:
-    """Those that a document's opening says it is between, or else the firms that it nicknames."""
-    lengths = takewhile(lambda length: length < _PREAMBLE, accumulate(len(e.text) for e in lines))
-    opening = lines[: len([*lengths]) + 1]
-    terms = {each.term.casefold() for line in opening for each in defined_by(line.text)}
+    @cached_property
+    def parties(self) -> list[Party]:
+        return parties_in(self._lines[:_FRONT_LINES], self._opening)
 
-    def is_a_name(name: Mention) -> bool:
-        words = name.text.casefold()
-        is_a_term = words in terms or " of the " in words or words.startswith("board of")
-        return not is_a_term and (has_legal_form(name.text) or " " in words)
+    def in_the_role(self, label: str) -> list[Entry]:
+        """The parties that its opening calls so."""
+        return [
+            Entry(party.name, label, "definition")
+            for party in self.parties
+            if any(are_one_name(label, role) for role in party.roles)
+        ]
 
-    listed = ([*filter(is_a_name, _between(line))] for line in opening)
-    firms = ([*_nicknamed(line)] for line in opening)
-    found = next(filter(None, listed), None) or next(filter(None, firms), [])
-    return [Entry(name, PARTY, "definition") for name in found]
+    def may_state(self, concept: str | None, line: Line) -> bool:
+        """Whether a sentence could give what `entries` does not."""
+        if concept == LAW:
+            return bool(clauses.cues_of(LAW).search(line.text))
+        if kind_of(concept) == "amount":
+            return any(figure.kind == "money" for figure in line.numbers)
+        return concept not in (PARTY, "date", *_LABELS)
 
+    def entries(self, concept: str | None) -> list[Entry]:
+        if concept == PARTY:
+            return [Entry(each.name, PARTY, "definition") for each in self.parties]
+        if concept == TERM:
+            return [entry for line in stoppably(self._lines) for entry in _terms(line)]
+        if concept not in (MADE, STARTS, ENDS, "date") or not self.is_one:
+            return []
+        made = [*islice(chain(self._dates(MADE), self._by_a_line_of_its_own()), 1)]
+        if concept in (MADE, "date"):
+            return [replace(each, label="date") for each in made] if concept == "date" else made
+        found = [*self._dates(concept)]
+        if concept == STARTS and not found and not self._starts_on_another_day:
+            # It takes effect when it is made, unless it says otherwise.
+            return [replace(each, label=_LABELS[STARTS]) for each in made]
+        return found
 
-def _between(line: Line) -> Iterator[Mention]:
-    """The name after "between", and each that follows an "and" or a closing bracket."""
-    among = pattern_of("between").search(line.text)
-    starts = regex.compile(rf"(?<=(?:{pattern_of('and').pattern}|\)[,;]?|^) ?(?:the )?)", regex.I)
-    is_preamble = among and pattern_of("agreeing").search(line.text, 0, among.start())
-    rest = line.text[among.end() :].lstrip(" :") if among and is_preamble else ""
-    for start, end in names_within(rest):
-        is_aside = rest.count("(", 0, start) > rest.count(")", 0, start)
-        if starts.match(rest, start) and not is_aside:
-            yield Mention(line, *Span(start, end).moved(len(line.text) - len(rest)))
+    def _dates(self, concept: str) -> Iterator[Entry]:
+        cues = clauses.cues_of(concept)
+        for number, line in enumerate(stoppably(self._lines)):
+            is_cued = cues.search(line.text) or (
+                concept == ENDS and clauses.cues_of(STARTS).search(line.text)
+            )
+            if is_cued and regex.search(r"\d", line.text):
+                said, done = list[str](), 0
+                for day in (each for each in line.dates if each.value):
+                    is_a_range = pattern_of("until").fullmatch(line.text[done : day.start].strip())
+                    lead, done = line.text[: day.start], day.end
+                    if is_a_range and STARTS in said:
+                        said = [ENDS]
+                    else:
+                        said = clauses.concepts_of_a_date(lead, number < _HEAD_LINES)
+                    if concept in said:
+                        yield Entry(words_of(line, day), _LABELS[concept], "definition", day)
 
+    def _by_a_line_of_its_own(self) -> Iterator[Entry]:
+        """At the head of a letter or on a cover, or else where all who sign give one day."""
+        signed = []
+        for number, line in enumerate(stoppably(self._lines)):
+            for day in line.dates if len(line.text) < _A_SHORT_LINE else ():
+                lead, rest = line.text[: day.start].strip(" :"), line.text[day.end :].strip(" .")
+                is_labelled = concept_of(regex.split(r"\d", lead)[-1]) == "date"
+                entry = Entry(words_of(line, day), _LABELS[MADE], "definition", day)
+                if day.value and number < _HEAD_LINES and not rest and (is_labelled or not lead):
+                    yield entry
+                signed += [entry] * is_labelled
+        if len({each.identity for each in signed}) == 1:
+            yield signed[0]
 
-def _nicknamed(line: Line) -> Iterator[Mention]:
-    if regex.search(r"\([^()]*[“\"]", line.text):
-        found = _described(line, Span(0, len(line.text)))
-        yield from (each for each in found if has_legal_form(each.text))
-
-
-def _defined(line: Line) -> Iterator[Entry]:
-    for term, start, end, follows in defined_by(line.text):
-        found = quantities_in(line, Span(start, end))
-        near = found if follows else [each for each in found if end - each.end < _NEAR_ITS_TERM]
-        for quantity in near[:3] if follows else near[-1:]:
-            yield Entry(words_of(line, quantity), term, "definition", quantity, is_whole=False)
-        if follows:
-            names = [each for each in _names(line, Span(start, end)) if each.start - start <= 4]
-        else:
-            among = pattern_of("between").search(line.text, start, end)
-            names = _described(line, Span(among.end() if among else start, end))
-        yield from (Entry(name, term, "definition") for name in names[:1])
+    @property
+    def _starts_on_another_day(self) -> bool:
+        """As one does that defines its "Effective Date" by an event, or leaves it blank."""
+        return any(
+            concept_of(each.term) == STARTS and not pattern_of("its_own_day").search(line.text)
+            for line in self._lines
+            for each in defined_by(line.text)
+        )
 
 
 def _terms(line: Line) -> Iterator[Entry]:
-    done = 0
-    for figure in quantities_in(line, Span(0, len(line.text))):
+    done, cues = 0, clauses.cues_of(TERM)
+    for figure in quantities_in(line, Span(0, len(line.text))) if cues.search(line.text) else ():
         is_period = isinstance(figure, Figure) and figure.kind == "duration" and figure.unit
         if is_period and figure.start >= done and figure.unit.size >= _A_MONTH:  # type: ignore[union-attr]
             words = words_of(line, figure)
             lead, done = line.text[done : words.start].rpartition(";")[2], words.end
-            is_notice = "notice" in line.text[done : done + 30] or "surviv" in lead[-80:]
-            if all(pattern_of(key).search(lead) for key in ("itself", "lasting")) and not is_notice:
-                yield Entry(words, TERM, "definition", figure, is_whole=False)
-
-
-def _names(line: Line, span: Span) -> list[Mention]:
-    found = (Span(*each).moved(span.start) for each in names_within(span.of(line.text)))
-    dated = [range(each.start, each.end) for each in line.dates]
-    return [Mention(line, *e) for e in found if not any(e.start in each for each in dated)]
-
-
-def _described(line: Line, span: Span) -> list[Mention]:
-    """The names that stand at its end, or right before words that describe them."""
-    ends = {each.start() for each in _DESCRIBED.finditer(line.text, *span)} | {span.end}
-    found = (each for each in _names(line, span) if {each.end, each.end + 1} & ends)
-    return [
-        each
-        for each in found
-        if not _NO_NAME_FOLLOWS.match(line.text, each.start)
-        or (has_legal_form(each.text) and not regex.search(r"(?i)\ban? $", line.text[: each.start]))
-    ]
+            is_another = pattern_of("other_periods").search(line.text, max(done - 90, 0), done + 30)
+            if cues.search(lead) and clauses.is_about_itself(lead) and not is_another:
+                yield Entry(words, _LABELS[TERM], "definition", figure, is_whole=False)

@@ -8,7 +8,15 @@ from math import log, log1p
 import regex
 
 from groundwire.language.figures import Figure
-from groundwire.language.labels import NUMBER, TOTAL, Term, are_opposed, kind_of, terms_of
+from groundwire.language.labels import (
+    NUMBER,
+    TOTAL,
+    Term,
+    are_one_name,
+    are_opposed,
+    kind_of,
+    terms_of,
+)
 from groundwire.language.proper_names import has_legal_form
 from groundwire.language.words import keys_listed, keys_of, pieces_of
 from groundwire.verification.lookup.asks import Ask
@@ -75,6 +83,9 @@ class Match:
         """As a customer is to `customer_address`, a tax to `tax_rate`, and gross to net."""
         ask, figure = self._ask, self.entry.quantity
         if are_opposed({term.key for term in ask.terms}, self.near.keys):
+            return True
+        is_a_term = self.entry.origin == "definition" and " " not in ask.words + self.entry.label
+        if is_a_term and not are_one_name(ask.words, self.entry.label):
             return True
         if ask.is_question or not ask.terms or self.is_exact:
             return False

@@ -1,0 +1,76 @@
+"""What a contract says of itself: when it was made, and when it starts and ends."""
+
+from functools import cache
+
+import regex
+
+from groundwire.language.labels import concept_of
+from groundwire.language.lexicon import any_of, languages, listed
+
+MADE, STARTS, ENDS = "signing_date", "start_date", "end_date"
+TERM, LAW = "term", "governing_law"
+
+_ASIDE = regex.compile(r" ?\([^()]*\)")
+# A verb may stand this far before its date. A contract may be ended for much that is no date.
+_REACH = {MADE: 65, STARTS: 55, ENDS: 32}
+
+
+def concepts_of_a_date(lead: str, is_in_the_opening: bool = False) -> list[str]:
+    """By the words of its sentence that come before it. None, if they are about another text."""
+    lead = _ASIDE.sub("", lead).rstrip(" :")
+    found = {
+        concept: cue.end()
+        for concept, reach in _REACH.items()
+        for cue in [*cues_of(concept).finditer(lead, max(len(lead) - reach - 12, 0))][-1:]
+        if len(lead) - cue.end() <= reach and not regex.search(r"\d{4}", lead[cue.end() :])
+    }
+    if not found:
+        return []
+    last = max(found, key=found.__getitem__)
+    concepts = [ENDS] if last == ENDS else [each for each in found if each != ENDS]
+    subject = _subject(lead)
+    is_a_heading = subject == "title" or (not subject and cues_of(last).match(lead))
+    if subject == "this" or (is_in_the_opening and is_a_heading):
+        return concepts
+    # An amendment gives "the Agreement" a new end, and also says when that one was made.
+    return [each for each in concepts if each != MADE] if subject == "itself" else []
+
+
+def is_about_itself(lead: str) -> bool:
+    """Whether the last text that it names is the one that it stands in."""
+    return _subject(_ASIDE.sub("", lead)) in ("this", "itself")
+
+
+def names_itself(text: str) -> bool:
+    return any(each["this"] for each in _subjects().finditer(text))
+
+
+def begins_with_itself(text: str) -> bool:
+    """As its first sentence does, perhaps after a title."""
+    own = next((each for each in _subjects().finditer(text) if each["this"]), None)
+    return own is not None and not regex.search(r"\b\p{Ll}{3}|,", text[: own.start()])
+
+
+@cache
+def cues_of(concept: str) -> regex.Pattern[str]:
+    tables = (each.table("clauses") for each in languages().values())
+    return regex.compile(any_of(e for own in tables for e in own.get(concept, ())), regex.I)
+
+
+def _subject(lead: str) -> str | None:
+    for last in [*_subjects().finditer(lead)][-1:]:
+        # "Section 4 of this Agreement" is not the whole, though "the term of this Agreement" is.
+        whose = regex.search(r"(?ri)(\S+) of $", lead, endpos=last.start())
+        return "other" if whose and concept_of(whose[1]) != TERM else last.lastgroup
+    return None
+
+
+@cache
+def _subjects() -> regex.Pattern[str]:
+    kind, this, itself = (f"(?i:{any_of(listed(e))})" for e in ("instruments", "this", "itself"))
+    word = rf"(?:(?!THE\b|THAT\b|{this})[\p{{Lu}}\d][^\s:;]*|and|of|for|to|&|{kind})"
+    name = rf"(?:(?:\s+{word}){{0,12}}|\s+\S+(?:\s+{word}){{0,3}})\s+{kind}"
+    return regex.compile(
+        rf"(?P<this>{this}{name})|(?P<itself>{itself}(?! (?:of|and) \p{{Lu}}))"
+        rf"|(?P<title>^(?!(?i:the|an?|whereas)\b)(?:{word}\s+){{0,12}}{kind})|(?P<other>{kind})"
+    )

@@ -1,0 +1,144 @@
+"""Whom a contract is between, and as what. Its opening says so, on one line or on many."""
+
+from bisect import bisect
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from itertools import accumulate, takewhile
+from typing import NamedTuple
+
+import regex
+
+from groundwire.language.clauses import begins_with_itself
+from groundwire.language.definitions import defined_by
+from groundwire.language.lexicon import pattern_of
+from groundwire.language.proper_names import has_legal_form, leading_name, without_full_stop
+from groundwire.schemas.places import Span
+from groundwire.verification.evidence import Line
+from groundwire.verification.lookup.definitions import DESCRIBED, ROLE, described
+from groundwire.verification.mentions import Mention
+
+_LONGEST, _LONGEST_NAME, _HEAD_LINES = 2000, 100, 30
+_A_WHOLE_LEAD = 20
+_ASIDE = regex.compile(r"[(（](?:[^()（）]|(?R))*+[)）]")
+_ENDS = regex.compile(r"(?:[\p{Ll}\d]{4}|[)”\"])\.[”\"]?$")
+_NO_PART_OF_A_NAME = regex.compile(
+    r"[_\[“\"]|\d{3}|^[Aa]n? |(?i:\b(?:from|to|hereto|in|on|by|as|or|each|any|our|other|shall)\b)"
+    r"| of the "
+)
+_LOWER_CASE = regex.compile(r"(?<!\S)(?!(?:of|de|del|van|von|der|la|e|plc)\b)\p{Ll}+(?![^\s,])")
+_INTRODUCED = regex.compile(r",? an? | ?\(")
+
+
+class Party(NamedTuple):
+    name: Mention
+    roles: list[str]
+
+
+def parties_in(lines: Sequence[Line], opening: int) -> list[Party]:
+    """`opening` counts the lines of its first page. A table of contents may come after them."""
+    terms = {e.term.casefold() for line in lines[:opening] for e in defined_by(line.text)}
+    found = []
+    for number, line in enumerate(lines):
+        if among := pattern_of("between").search(line.text):
+            lead = line.text[: among.start()]
+            if len(lead) < _A_WHOLE_LEAD:
+                lead = " ".join([*(each.text for each in lines[max(number - 1, 0) : number]), lead])
+            is_on_top = number < min(opening, _HEAD_LINES) and not _is_recited(lines[: number + 1])
+            is_own = begins_with_itself(lead)
+            if is_own or (is_on_top and pattern_of("instruments").search(lead)):
+                parties = [*_listed(_passage(lines[number:]), among.end(), terms)]
+                if is_own and len(parties) > 1:
+                    return parties
+                found += [parties] * is_on_top
+    return max(found, key=len, default=None) or _in_a_letter(lines[:opening])
+
+
+def _is_recited(lines: Sequence[Line]) -> bool:
+    return any(pattern_of("recitals").match(line.text) for line in lines)
+
+
+def _passage(lines: Sequence[Line]) -> list[Line]:
+    """As far as its sentence goes."""
+    taken = list(lines[:1])
+    for line in takewhile(lambda each: not pattern_of("recitals").match(each.text), lines[1:40]):
+        has_ended = _ENDS.search(taken[-1].text) and not _joint().match(f"\n{line.text}\n")
+        if has_ended or sum(len(each.text) for each in taken) > _LONGEST:
+            break
+        taken.append(line)
+    return taken
+
+
+def _listed(lines: Sequence[Line], start: int, terms: Collection[str]) -> Iterator[Party]:
+    """A name may follow "between" and each joint. What comes up to the next name is about it."""
+    text = "\n".join(line.text for line in lines)
+    offsets = [0, *accumulate(len(line.text) + 1 for line in lines)]
+    bare = _ASIDE.sub(_blanked, text)
+    is_shouted = text[start - 1].isupper() or (
+        text[start : start + 30].isupper() and "and" not in bare
+    )
+    joints = (e for e in _joint().finditer(bare, start) if is_shouted or e[0] != " AND ")
+    starts = [start, *(each.end() for each in joints)]
+    places = [*dict.fromkeys(_filler().match(text, each).end() for each in starts)]  # type: ignore[union-attr]
+    ends = [*(each for each in starts[1:]), len(text)]
+    named = [
+        Span(at, at + len(name))
+        for at in places
+        for end in [next((each for each in ends if each > at), len(text))]
+        if (name := _name(text[at:end], terms))
+    ]
+    for place, end in zip(named, [*(each.start for each in named[1:]), len(text)], strict=False):
+        number, about = bisect(offsets, place.start) - 1, text[place.end : end]
+        roles = [*(e["role"] for e in ROLE.finditer(about)), *(e.term for e in defined_by(about))]
+        yield Party(Mention(lines[number], *place.moved(-offsets[number])), roles)
+
+
+def _blanked(aside: regex.Match[str]) -> str:
+    is_a_number = len(aside[0]) <= 5
+    return aside[0] if is_a_number else f"({'.' * (len(aside[0]) - 2)})"
+
+
+def _name(text: str, terms: Collection[str]) -> str | None:
+    """The one that the text begins with, if it does."""
+    first = regex.split(rf"[\n;]| (?i:{pattern_of('and').pattern})\W*$", text)[0]
+    name = leading_name(DESCRIBED.split(first[:_LONGEST_NAME], maxsplit=1)[0].rstrip(", "))
+    name = without_full_stop(name)
+    own = regex.sub(r"(?i)^the ", "", name)
+    if not regex.search(r"\p{Lu}|\.\p{L}", own) or _NO_PART_OF_A_NAME.search(own):
+        return None
+    if _LOWER_CASE.search(regex.sub(" and ", " ", own)) or pattern_of("instruments").search(own):
+        return None
+    if pattern_of("legal_forms").fullmatch(own):
+        return None
+    if own.casefold() in terms and not has_legal_form(own):
+        return name if regex.match(r",? an? ", text[len(name) :]) else None
+    return name if " " in own or _INTRODUCED.match(text, len(name)) else None
+
+
+def _in_a_letter(lines: Sequence[Line]) -> list[Party]:
+    """It has no "between". Firms head it, and its first sentence gives them short names."""
+    found: list[Mention] = []
+    for line in lines[:_HEAD_LINES]:
+        if regex.search(r"\([^()]*[“\"]", line.text):
+            bare = _ASIDE.sub(_blanked, line.text)
+            names = (e for e in described(line, Span(0, len(bare))) if bare[e.start] != ".")
+            if firms := [e for e in names if has_legal_form(e.text) and _name(e.text, ())]:
+                return [Party(each, []) for each in (*firms, *found)]
+        elif has_legal_form(line.text) and _name(line.text, ()) == line.text:
+            found.append(Mention(line, 0, len(line.text)))
+    return []
+
+
+@cache
+def _joint() -> regex.Pattern[str]:
+    return regex.compile(
+        rf"[\s-](?i:{pattern_of('and').pattern})[\s:,-](?!(?i:co|company|sons|associates)\b)"
+        r"|\)[,;]|\n(?=\(?\w\) |Party \w:)"
+    )
+
+
+@cache
+def _filler() -> regex.Pattern[str]:
+    words = "|".join(pattern_of(key).pattern for key in ("and", "between"))
+    return regex.compile(
+        rf"(?:[\s:,-]|\(?\w{{1,3}}\) |\d\. |Party \w:|(?i:{words})|the (?=\p{{Lu}}))*"
+    )

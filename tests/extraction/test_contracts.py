@@ -1,0 +1,109 @@
+"""A long contract names many days, firms and places. Only its own fill its fields."""
+
+from datetime import date
+
+import pytest
+from pydantic import create_model
+
+from groundwire import verify
+from tests.extraction.test_tables_and_forms import filled
+
+BODY = "\n\n".join(
+    f"{number}. Under this Agreement each side keeps its own records of the {thing}, shows them to "
+    "the other on request, bears its own costs in doing so, and corrects any fault that is found "
+    "in them without delay and at no charge to the other side or to anyone acting for it."
+    for number, thing in enumerate(
+        ["orders", "returns", "stocks", "pallets", "routes", "drivers", "claims", "audits"] * 2, 3
+    )
+)
+RECITAL = (
+    "WHEREAS Orvane and Tessel Freight Ltd entered into that certain Haulage Agreement dated "
+    "3 March 2019, effective as of 1 April 2019, which expires on 31 March 2030;\n\n"
+    "2. Birch shall pay the first fee on 1 July 2024."
+)
+ONE_SENTENCE = (
+    'This Supply Agreement (this "Agreement") is made on 6 May 2024 by and between Orvane, Inc. '
+    '("Orvane"), a company incorporated under the laws of Delaware, and Birch & Finch LLP, of '
+    '9 Mill Lane, Leith ("Birch").'
+)
+MANY_LINES = """THIS AGREEMENT is dated 6 May 2024
+
+BETWEEN:
+
+(1) Orvane, Inc.
+
+4 Dock Road, Dover, Delaware
+
+(the "Supplier"); and
+
+(2) Birch & Finch LLP, a firm whose office is at Salt and Pepper House in Leith (the "Buyer")"""
+COVER = "SUPPLY AGREEMENT\n\nbetween\n\nOrvane, Inc.\n\nand\n\nBirch & Finch LLP\n\n6 May 2024"
+LETTER = (
+    "6 May 2024\n\nBirch & Finch LLP\n\n9 Mill Lane\n\nDear Ms Lorne,\n\nYou have asked "
+    'Orvane, Inc. (formerly Tarn Mills Inc.) (the "Company") for its books.'
+)
+DAYS = dict.fromkeys(["agreement_date", "effective_date", "expiration_date"], date)
+
+
+def contract(opening, *clauses):
+    return "\n\n".join([opening, RECITAL, *clauses, BODY])
+
+
+@pytest.mark.parametrize("opening", [ONE_SENTENCE, MANY_LINES, COVER, LETTER])
+def test_its_opening_gives_the_parties_and_the_day_however_it_is_laid_out(opening):
+    found = filled(contract(opening), parties=list[str], governing_law=str, **DAYS)
+    assert sorted(found.pop("parties")) == ["Birch & Finch LLP", "Orvane, Inc."]
+    assert [*found.values()] == [None, date(2024, 5, 6), date(2024, 5, 6), None]
+
+
+@pytest.mark.parametrize(
+    ("clause", "name", "value"),
+    [
+        ("This Agreement takes effect on 1 June 2024.", "start_date", date(2024, 6, 1)),
+        ('"Effective Date" means the day of the first delivery.', "start_date", None),
+        ("The term shall be from 1 June 2024 to 31 May 2026.", "end_date", date(2026, 5, 31)),
+        ("This Agreement stays in force until 31 May 2026.", "end_date", date(2026, 5, 31)),
+        ("Birch may terminate this Agreement if nothing comes by 31 May 2026.", "end_date", None),
+        ("Clause 4 of this Agreement expires on 31 May 2026.", "end_date", None),
+    ],
+)
+def test_a_day_is_its_own_only_where_it_speaks_of_itself(clause, name, value):
+    assert filled(contract(ONE_SENTENCE, clause), **{name: date}) == {name: value}
+
+
+@pytest.mark.parametrize(
+    ("clause", "term"),
+    [
+        ("9. This Agreement expires two years after it is signed.", "two years"),
+        ("This Agreement remains in force for successive periods of two years.", None),
+        ("The Haulage Agreement expires two years after it is signed.", None),
+    ],
+)
+def test_its_term_is_no_other_period(clause, term):
+    assert filled(contract(ONE_SENTENCE, clause), term=str) == {"term": term}
+
+
+def test_its_law_is_not_that_under_which_a_party_was_founded():
+    clause = "This Agreement is governed by the laws of Oregon."
+    assert filled(contract(ONE_SENTENCE, clause), governing_law=str) == {"governing_law": "Oregon"}
+
+
+def test_a_role_is_the_party_that_the_opening_casts_in_it():
+    opening = (
+        'This Loan Agreement is made among Orvane, Inc., a Delaware corporation (the "Borrower"), '
+        "the lenders listed below, and Harwick Bank, N.A., as Administrative Agent."
+    )
+    text = contract(
+        opening, '"Borrowing" means a Term Loan.', "Borrower: Orvane c/o Tarn Mills Inc."
+    )
+    assert filled(text, borrower=str, administrative_agent=str) == {
+        "borrower": "Orvane, Inc.",
+        "administrative_agent": "Harwick Bank, N.A.",
+    }
+
+
+@pytest.mark.parametrize(("day", "is_kept"), [(date(2024, 5, 6), True), (date(2019, 3, 3), False)])
+def test_the_verifier_refuses_the_day_of_another_agreement(day, is_kept):
+    given = create_model("Record", agreement_date=date)(agreement_date=day)
+    (claim,) = verify(given, contract(ONE_SENTENCE))
+    assert claim.withheld is not is_kept
