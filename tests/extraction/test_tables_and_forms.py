@@ -155,10 +155,15 @@ def test_a_cell_is_judged_by_its_headers(question, value, verdict):
     [
         ("In which year were net sales higher?", 2024),
         ("Which year had the lowest cost of sales?", 2023),
-        ("In which year was net income larger?", None),
+        ("In which year was net income larger?", 2023),
+        ("In which year was the net loss larger?", None),
+        ("In which year were net sales less than 4,000 million?", 2023),
+        ("In which year were net sales more than $4.2 billion?", 2024),
+        ("In which year were net sales more than 3,000?", None),
+        ("In which year were net sales higher than the cost of sales?", None),
     ],
 )
-def test_a_rows_figures_are_compared_unless_one_is_a_loss(question, year):
+def test_a_rows_figures_are_compared_where_just_one_year_answers(question, year):
     assert ask(question, int, docs=Document(STATEMENT), cache="off").output == year
 
 

@@ -24,10 +24,10 @@ from groundwire.verification import wording
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Evidence, Line, Sources
 from groundwire.verification.lookup.asks import Ask, Kind, asks_for
+from groundwire.verification.lookup.comparisons import comparison_in
 from groundwire.verification.lookup.contracts import PARTY, Contract
 from groundwire.verification.lookup.definitions import defined_in
 from groundwire.verification.lookup.entries import Entry, currencies_in, entries_of
-from groundwire.verification.lookup.extremes import ask_for_the_row, extreme_year
 from groundwire.verification.lookup.letterheads import LABEL, as_a_name, domains_in, letterheads
 from groundwire.verification.lookup.likeness import likenesses
 from groundwire.verification.lookup.signals import Match, Said, Signals, signals_of
@@ -164,8 +164,8 @@ class Lookup:
 
     def _weighed(self, ask: Ask, among: Collection[int] | None) -> Options:
         checkpoint()
-        if for_the_row := ask_for_the_row(ask):
-            return Options(extreme_year(ask, self._weighed(for_the_row, among).chances))
+        if comparison := comparison_in(ask):
+            return Options(comparison.answers(self._weighed(comparison.row, among).chances))
         matches = self.matches(ask, among)
         timely = [each for each in matches if not each.is_of_another_time]
         weights = _weights()
