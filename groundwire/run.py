@@ -26,6 +26,7 @@ from groundwire.planning.judges import ClassifierJudge, ModelJudge
 from groundwire.planning.planners import ModelPlanner, NamePlanner
 from groundwire.planning.protocols import Judge, Planner
 from groundwire.retrieval.needs import needs_of
+from groundwire.retrieval.papers import PaperSearch
 from groundwire.retrieval.portions import (
     EMBEDDED_BUDGET,
     READER_BUDGET,
@@ -89,7 +90,8 @@ class Run:
 
     def timing(self, state: State) -> Timing:
         question, is_web = "" if self.extracting else state["asked"], self.finder.documents is None
-        return Timing.of(question, state["freshness"], clock.now().date(), expires=is_web)
+        timing = Timing.of(question, state["freshness"], clock.now().date(), expires=is_web)
+        return timing.for_papers() if isinstance(self.backends.search, PaperSearch) else timing
 
     @property
     def sorts_by_time(self) -> bool:

@@ -1,7 +1,7 @@
 """Whether a line speaks of the time that a question is about."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
@@ -35,6 +35,10 @@ class Timing:
         return cls(
             today, asked, "days" if pace == "months" and changes and is_present else pace, expires
         )
+
+    def for_papers(self) -> "Timing":
+        """A finding stands however old it is, unless the question is expressly about now."""
+        return replace(self, pace="days" if self.asked.kind == "now" else "months")
 
     @property
     def wants_the_latest(self) -> bool:
