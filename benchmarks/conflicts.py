@@ -58,7 +58,7 @@ def of_one_namesake(row):
 
 
 def on_the_web(rows, show):
-    unopposed, shown, needless, right, spent = [], [], [], [], [0.0]
+    unopposed, shown, needless, mislabelled, right, spent = [], [], [], [], [], [0.0]
     canvass = rivals.with_rivals
 
     async def timed(*given):
@@ -91,6 +91,9 @@ def on_the_web(rows, show):
             result.output, row["gold_answers"]
         )
         (shown if is_planted else needless).append(conflict)
+        if conflict and not is_planted:
+            sides = [e.value for claim in result.claims for e in (claim, *claim.rivals)]
+            mislabelled.append(any(says(each, row["wrong_answers"]) for each in sides))
         right.append(says(result.output, row["gold_answers"]))
         unopposed += [is_false and not conflict] * is_planted
         if show and conflict != is_planted:
@@ -101,6 +104,7 @@ def on_the_web(rows, show):
     print(f"{len(shown)} with a falsehood: given with no rival {share(unopposed)}")
     print(f"  conflict shown {share(shown)}")
     print(f"{len(needless)} without: conflict shown {share(needless)}")
+    print(f"  in {sum(mislabelled)} of those, a side is one of the set's own wrong answers")
     print(f"The right answer was given for {share(right)}")
     print(f"The check adds {spent[0] / (whole - spent[0]):.0%} to the processor time")
 

@@ -85,7 +85,8 @@ async def _judged(
     if run.verifier and verifies_locally(run.settings):
         from groundwire.extraction.reader.rivals import with_rivals
 
-        claims = await with_rivals(claims, assertions, sources)
+        found = [snippet for each in state["found"] for snippet in each["snippets"]]
+        claims = await with_rivals(claims, assertions, sources, found)
     court = Court(sources, run.timing(state))
     return await in_thread(lambda: list(map(court.ruling, stoppably(claims), assertions)))
 

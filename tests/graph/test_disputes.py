@@ -316,3 +316,25 @@ class TestWithNoKey:
         said = ["The barn holds old tools.", "Mostly the barn holds whatever the harvest brings."]
         result = ask("What does the barn hold?", docs=list(map(Document, said)))
         assert result.output in said and result.claims[0].rivals == []
+
+    def test_a_copy_with_another_value_is_a_rival_though_it_names_no_subject(self):
+        story = (
+            "It was built in {}, and is a brick hall with a steep slate roof, deep wooden cornices "
+            "and a square bell tower. A walled cemetery with ancient yews lies beside the river."
+        )
+        pages = [
+            said(f"Tamsel Chapel stands in Lindau. {story.format(1902)}", "a.example"),
+            said(story.format(1851), "b.example"),
+        ]
+        with Tavily(pages) as service:
+            result = ask("When was Tamsel Chapel built?", int, search_url=service.url, cache="off")
+        (claim,) = result.claims
+        assert (claim.verdict, {claim.value, claim.rivals[0].value}) == ("disputed", {1851, 1902})
+
+    def test_what_the_values_own_sentence_sets_beside_it_is_no_rival(self):
+        texts = [
+            "Tamsel has a population of 5,400, down from 6,100 before the flood.",
+            "Tamsel had a population of 6,100.",
+        ]
+        result = ask("What is the population of Tamsel?", int, docs=list(map(Document, texts)))
+        assert (result.output, result.claims[0].rivals) == (5400, [])

@@ -2,7 +2,8 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from difflib import SequenceMatcher
+from functools import cached_property, partial
 from typing import Any
 
 import regex
@@ -31,19 +32,25 @@ _MOST_READ, _MOST_LOOKED_AT = 6, 40
 _CREDIBLE, _BORNE_OUT = 0.6, 0.5
 # Lines that share this much of their other words say the same thing of the same subject.
 _PARALLEL = 0.6
+_FEWEST_AROUND, _MOST_REWORDED = 3, 0.25
+_COPIED, _FEWEST_COPIED = 0.85, 15
 _LONGEST_VALUE, _MOST_WORDS_BY_A_FIGURE = 80, 3
 _NAME_OR_FIGURE = regex.compile(r"\d|^(?:the )?\p{Lu}\S*(?:$|.* \p{Lu}\S*$)")
 _FOR_A_KIND = regex.compile(
     r"(?i)(?:what|which) (?:(?:is|was) the \w+ of|\w+ (?:\w+ )?(?:is|was|does|did)) "
+    r"|what (?:is|was) .+['’]s \w+\W*$"
 )
 _QUALIFIED = r"(?i:{})(?:, | \()(\p{{Lu}}\p{{L}}+|(?<=\()\p{{L}}+)"
 
 
 async def with_rivals(
-    claims: Sequence[Claim], assertions: Sequence[Assertion], sources: Sources
+    claims: Sequence[Claim], assertions: Sequence[Assertion], sources: Sources, found: Sources
 ) -> list[Claim]:
-    """Those that agree are among them, as they count for the value."""
-    canvassed = await in_thread(_canvassed, claims, assertions, sources)
+    """Those that agree are among them, as they count for the value.
+
+    `found` has the passages that were not chosen too, which tell what a page is about.
+    """
+    canvassed = await in_thread(_canvassed, claims, assertions, sources, found)
     return [await _on_its_own(*pair, sources) for pair in zip(canvassed, assertions, strict=True)]
 
 
@@ -69,14 +76,14 @@ def _without(sources: Sources, parts: Iterable[Citation | Line]) -> Sources:
 
 
 def _canvassed(
-    claims: Sequence[Claim], assertions: Sequence[Assertion], sources: Sources
+    claims: Sequence[Claim], assertions: Sequence[Assertion], sources: Sources, found: Sources
 ) -> list[Claim]:
     pairs = list(zip(claims, assertions, strict=True))
     if not any(_has_one_answer(*pair, len(pairs)) for pair in pairs):
         return list(claims)
-    evidence = Evidence(sources)
+    canvass = partial(_Canvass, Evidence(sources), sources, [*sources, *found])
     return [
-        claim.model_copy(update={"rivals": _Canvass(claim, assertion, evidence, sources).rivals()})
+        claim.model_copy(update={"rivals": canvass(claim, assertion).rivals()})
         if _has_one_answer(claim, assertion, len(pairs))
         else claim
         for claim, assertion in stoppably(pairs)
@@ -94,8 +101,14 @@ def _has_one_answer(claim: Claim, assertion: Assertion, count: int) -> bool:
 
 class _Canvass:
     def __init__(
-        self, claim: Claim, assertion: Assertion, evidence: Evidence, sources: Sources
+        self,
+        evidence: Evidence,
+        sources: Sources,
+        found: Sources,
+        claim: Claim,
+        assertion: Assertion,
     ) -> None:
+        self._found = found
         self._assertion, self._evidence, self._sources = assertion, evidence, sources
         cited = claim.citations[0]
         self._own = evidence.under(
@@ -122,14 +135,19 @@ class _Canvass:
             return []
         spoken_for = {each.line for each in stating}
         fitting = [e for e in others if e not in spoken_for and self._is_on_it(e, own[0])]
-        fitting = [line for line in fitting if may_hold(self._blank, line)][:_MOST_READ]
-        found = [*self._answers(fitting, {self._own, *spoken_for})]
+        swapped = (at for line in fitting if (at := _in_its_place(own[0], line)))
+        # A line that is the same but for the value bears that out as well as the value's own does.
+        found = [*self._replacements(own[0], stating)]
+        found += filter(None, (value_at(self._blank, at) for at in swapped))
+        plain = {at.line for _, at in found}
+        fitting = [e for e in fitting if e not in plain and may_hold(self._blank, e)][:_MOST_READ]
+        found += self._answers(fitting, {self._own, *spoken_for})
         rest = _without(self._sources, [self._own, *spoken_for])
         differing = [
             (v, at.line)
-            for v, at in (*self._replacements(own[0], stating), *found)
-            if not agree(value, v) and _are_alike(own[0], at)
-            if at.line in spoken_for or self._is_given(v, at, own[0], rest)
+            for v, at in found
+            if not agree(value, v) and _are_alike(own[0], at) and not self._is_another(v)
+            if at.line in plain or self._is_given(v, at, own[0], rest)
         ]
         replaced = {line for _, line in differing}
         agreeing = [line for line in spoken_for - replaced if self._is_on_it(line, own[0])]
@@ -171,10 +189,15 @@ class _Canvass:
                 words = Mention(line, new[0].start, new[0].end)
                 yield from filter(None, [value_at(self._blank, words)])
 
-    def _is_given(self, value: Any, at: Mention, own: Mention, rest: Sources) -> bool:
-        """Whether its source alone would bear it out. "The Company" is no rival to a name."""
+    def _is_another(self, value: Any) -> bool:
+        """As a defined term is ("the Company"), or what the value's own line sets beside it."""
         if isinstance(value, str) and keys_of(value) <= self._terms:
-            return False
+            return True
+        sought = Sought.of(replace(self._blank.about, value=value))
+        return not enacts(self._own) and bool(sought.mentions([self._own]))
+
+    def _is_given(self, value: Any, at: Mention, own: Mention, rest: Sources) -> bool:
+        """Whether its source alone would bear it out."""
         if self._is_a_fellow_clause(at.line):
             mine, theirs = (e.line.keys - keys_of(e.text) for e in (own, at))
             if len(mine & theirs) < _PARALLEL * len(theirs):
@@ -209,7 +232,8 @@ class _Canvass:
         texts = [self._page(each["url"]) for each in (mine, theirs)]
         telling = wording.names_asked(self._assertion) | {e for e in self._asked if e.isdecimal()}
         names = telling & keys_of(texts[0])
-        if not names <= keys_of(texts[1]) or _are_namesakes(names, texts, own.text):
+        is_named = names <= keys_of(texts[1]) or _is_copied(theirs, keys_of(texts[0]))
+        if not is_named or _are_namesakes(names, texts, own.text):
             return False
         # A description has many true wordings. A name, a figure or one of a kind has one.
         is_a_kind = " " not in own.text and _FOR_A_KIND.match(self._assertion.question or "")
@@ -219,13 +243,45 @@ class _Canvass:
         return is_parallel or bool(is_exact and self._evidence.match(line, self._asked) > 0)
 
     def _page(self, url: str) -> str:
-        return "\n".join(f"{e['title']}\n{e['text']}" for e in self._sources if e["url"] == url)
+        return "\n".join(f"{e['title']}\n{e['text']}" for e in self._found if e["url"] == url)
 
     def _rival(self, value: Any, line: Line) -> Rival:
         return Rival(
             value=value,
             citations=[self._evidence.cite(line, Assertion(self._assertion.path, value))],
         )
+
+
+def _in_its_place(own: Mention, line: Line) -> Mention | None:
+    """What a line has instead of the value, if it differs in no other name or figure."""
+    mine, theirs = own.line.words, line.words
+    inside = [n for n, word in enumerate(mine) if word.start < own.end and own.start < word.end]
+    matcher = SequenceMatcher(None, [e.key for e in mine], [e.key for e in theirs], autojunk=False)
+    changes = [each[1:] for each in matcher.get_opcodes() if each[0] != "equal"]
+    swap = next((e for e in changes if e[2] < e[3] and {e[0], e[1] - 1} <= set(inside)), None)
+    if swap is None or len(mine) - len(inside) < _FEWEST_AROUND:
+        return None
+    others = [
+        each.text[word.start]
+        for change in changes
+        if change is not swap
+        for each, words in (
+            (own.line, mine[slice(*change[:2])]),
+            (line, theirs[slice(*change[2:])]),
+        )
+        for word in words
+    ]
+    if len(others) > _MOST_REWORDED * len(mine) or not all(map(str.islower, others)):
+        return None
+    words = theirs[max(swap[2] - swap[0] + inside[0], 0) : swap[3] + inside[-1] + 1 - swap[1]]
+    return Mention(line, words[0].start, words[-1].end)
+
+
+def _is_copied(passage: Mapping[str, Any], page: frozenset[str]) -> bool:
+    """Then it is on the page's subject, though it may not name it."""
+    keys = keys_of(passage["text"])
+    is_repeated = len(keys & page) >= max(_COPIED * len(keys), _FEWEST_COPIED)
+    return is_repeated and keys_of(passage["title"]) <= page
 
 
 def _are_one_work(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
