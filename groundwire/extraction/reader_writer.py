@@ -10,6 +10,7 @@ import regex
 
 from groundwire.accounting import Fault
 from groundwire.errors import ModelNotChosenError
+from groundwire.extraction.bearing import NO_VERDICT, bearing_on
 from groundwire.extraction.candidates import Proposal
 from groundwire.extraction.merging import lacking, merged
 from groundwire.extraction.parts import InParts, only
@@ -26,6 +27,7 @@ from groundwire.language.identify import language_of, may_be_english
 from groundwire.language.lexicon import ENGLISH
 from groundwire.models.chat.integrations import mention_unused_key
 from groundwire.models.protocols import Reranker
+from groundwire.retrieval.scoring import Scorer
 from groundwire.runtime.events import warn
 from groundwire.runtime.threads import in_thread
 from groundwire.schemas.drafts import Draft, Located
@@ -35,7 +37,12 @@ from groundwire.verification.local import examine
 from groundwire.verification.local.findings import weighed
 from groundwire.verification.local.relevance import answering
 from groundwire.verification.mentions import Mention
-from groundwire.verification.wording import SECOND_QUESTION, is_open_question, polished
+from groundwire.verification.wording import (
+    SECOND_QUESTION,
+    is_open_question,
+    is_yes_or_no,
+    polished,
+)
 
 # Lower than for a short answer, since a sentence may be right where those words fall short.
 _CREDIBLE = 0.3
@@ -57,12 +64,15 @@ class ReaderWriter:
         if state["sources"] and not instructions(state["messages"], job.settings) and not failed:
             if job.target:
                 return await self._typed(job, state)
+            if draft := await self._quoted(job, state):
+                return draft
             if _is_single(state["asked"]) and (draft := await _prose(job, state)):
                 return draft
         try:
             return await self.composer.write(job, state, failed)
         except ModelNotChosenError as error:
-            if not (failed or (state["sources"] and not job.target and _is_single(state["asked"]))):
+            is_plain = _is_single(state["asked"]) or is_yes_or_no(state["asked"])
+            if not (failed or (state["sources"] and not job.target and is_plain)):
                 raise
             broken = (
                 failed
@@ -70,6 +80,17 @@ class ReaderWriter:
             )
             warn(f"{broken or 'No one sentence answers this.'} {error}")
             return job.composed({"answer": None}, [])
+
+    async def _quoted(self, job: Job, state: State) -> Draft | None:
+        """For a yes-or-no question. One that no source is clearly on is left to the chat model."""
+        question, scorer = state["asked"], Scorer(self.reranker, {})
+        if not (is_yes_or_no(question) and may_be_english(question)):
+            return None
+        if not (lines := await in_thread(bearing_on, question, state["sources"], scorer)):
+            return None
+        warn(NO_VERDICT)
+        quotes = [Located(path="", source=e.source, start=e.start, end=e.end) for e in lines]
+        return _said(job, [*zip((line.text for line in lines), quotes, strict=True)])
 
     async def _typed(self, job: Job, state: State) -> Draft:
         assert job.target
@@ -147,14 +168,19 @@ async def _prose(job: Job, state: State) -> Draft | None:
     """The cell or the sentence that holds the answer. None if it may take more than one."""
     windows, question = await in_thread(Windows, state["sources"]), polished(state["asked"])
     if found := await in_thread(_answer, question, windows, len(state["sources"])):
-        statement, quote = found
-        quote = {**quote, "path": "/answer/0/quote"}
-        reply = {"answer": [{"statement": statement, "quote": job.words_of(quote)}]}
-        return job.composed(reply, [quote])
+        return _said(job, [found])
     # Asked for a fact that the reader cannot find, the chat model mostly gives a wrong one.
     if _EXPLAIN.search(question) and windows.is_on_the_subject():
         return None
     return job.composed({"answer": None}, [])
+
+
+def _said(job: Job, statements: Sequence[tuple[str, Located]]) -> Draft:
+    quotes: list[Located] = [
+        {**quote, "path": f"/answer/{number}/quote"} for number, (_, quote) in enumerate(statements)
+    ]
+    answer = [{"statement": text, "quote": job.words_of(quote)} for text, quote in statements]
+    return job.composed({"answer": answer}, quotes)
 
 
 def _answer(question: str, windows: Windows, sources: int) -> tuple[str, Located] | None:

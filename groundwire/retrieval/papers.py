@@ -33,6 +33,8 @@ _WORD = re.compile(r"[^\W_]+(?:[.-][^\W_]+)*")  # Any other sign may be the serv
 _BLOCK = re.compile(r"<h\d>([^<>]*?):?</h\d>|</?(?:jats:)?(?:p|sec|title|br) ?/?>", re.IGNORECASE)
 _RAISED = re.compile(r"<sup>([^<>]*)</sup>(?=(.?))", re.IGNORECASE | re.DOTALL)
 _STYLE = re.compile(r"</?(?:\w+:\w+[^<>]*|[biu]|em|strong|italic|bold|su[bp]|scp?)>", re.IGNORECASE)
+# Several sections in one paragraph would be read as one row of labelled values.
+_SECTION = re.compile(r"(?<=[.?]) (?=[A-Z][A-Za-z]+(?:[ ,/]+[A-Za-z]+){0,3}: )")
 _TITLED_RETRACTED = re.compile(r"\W*(?:RETRACTED|WITHDRAWN)\b|\W*Retracted(?: Article)?\s*:")
 
 
@@ -92,7 +94,7 @@ def paper(work: Work, address: str, abstract: str, day: object) -> Page:
     page = Page(url=url, title="", text=f"Retracted: {url}", retrieved_at=0, work=work.model_dump())
     if work.retracted:
         return page
-    text = plain(abstract)
+    text = _SECTION.sub("\n\n", plain(abstract))
     page |= {"title": tidy_title(title), "text": text, "conclusion": conclusion_of(text)}
     return dated(page, [day])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
+from math import log
 
 from groundwire.errors import GroundwireError
 from groundwire.models.protocols import Reranker
@@ -48,3 +49,8 @@ def unscored(snippets: Sequence[Snippet]) -> list[Ranked]:
 
 def best_first(snippets: Sequence[Ranked]) -> list[Ranked]:
     return sorted(snippets, key=lambda snippet: -(snippet["score"] or 0))
+
+
+def log_odds(score: float) -> float:
+    chance = min(max(score, 1e-6), 1 - 1e-6)
+    return log(chance / (1 - chance))

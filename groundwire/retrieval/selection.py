@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from groundwire.language.terms import terms
 from groundwire.retrieval.names import mentions, points_to
+from groundwire.retrieval.scoring import log_odds
 from groundwire.retrieval.snippets import passage
 from groundwire.schemas.state import Ranked
 
@@ -53,5 +54,4 @@ def select(
 
 
 def _log_odds(snippet: Ranked) -> float:
-    chance = min(max(snippet["score"] or 0.0, 1e-6), 1 - 1e-6)
-    return math.log(chance / (1 - chance))
+    return log_odds(snippet["score"] or 0.0)

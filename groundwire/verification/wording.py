@@ -25,6 +25,10 @@ _ORDER = regex.compile(
     r"(?:please )?(?:tell|describe|extract|explain|give|list|compare|find|fill|get|write|show)\b",
     regex.IGNORECASE,
 )
+_REQUEST = regex.compile(
+    r"(?i)\w+ (?:you|any(?:one|body)|someone) "
+    r"(?:please|tell|know|explain|give|list|summar|say|find|show|describe|compare|write|help)"
+)
 _FOR_A_NAME = regex.compile(
     r"(?i)\b(?:who|whom|whose|which|what(?! (?:is|are) (?:the )?(?-i:\p{Lu}))|named?|called)\b"
 )
@@ -140,7 +144,19 @@ def answers_the_question(assertion: Assertion) -> bool:
 
 def is_open_question(question: str | None) -> bool:
     """Whether a stretch of text could answer it, as none does an order or a yes-or-no question."""
-    return bool(question and _OPEN.search(question) and not _ORDER.match(question))
+    if not question or _ORDER.match(question):
+        return False
+    return bool(_OPEN.search(question)) and not is_yes_or_no(question)
+
+
+def is_yes_or_no(question: str) -> bool:
+    """As "Do those who smoke sleep less?" is, and "Can you tell me who smokes?" is not."""
+    last = regex.split(r"[.:] (?=\p{Lu})|: ", question := question.strip())[-1]
+    if _ORDER.match(question) or _REQUEST.match(last) or SECOND_QUESTION.search(question):
+        return False
+    if regex.match(rf"(?i){_HELPING}\b", last):
+        return not regex.search(rf"(?i)\b{_ASKING}(?: \w+)?\W*$", last)
+    return question.endswith("?") and not _OPEN.search(question)
 
 
 def subject_of(assertion: Assertion) -> str:

@@ -4,17 +4,19 @@ from pathlib import Path
 import bibtexparser
 import pytest
 from click.testing import CliRunner
+from langchain_core.documents import Document
 
 from groundwire import ask
 from groundwire.cli import main
 from groundwire.errors import SearchError
 from groundwire.retrieval import open_search
+from groundwire.retrieval.conclusions import conclusion_of
 from groundwire.retrieval.papers import PER_PAGE, plain
 from groundwire.retrieval.protocol import Brief
 from groundwire.schemas.settings import Settings
 from tests.standins.papers import EuropePmc, OpenAlex, Paper
 from tests.standins.server import Response
-from tests.standins.world import answer
+from tests.standins.world import answer, verdicts
 
 QUESTION = "How many hours of sleep* do millers need?"
 FINDING = "Millers need 9 hours of sleep."
@@ -145,3 +147,57 @@ def test_bibtex_has_the_cited_papers_with_their_words_as_text(world, monkeypatch
     Path("a.bib").write_text("@misc{mine,}")
     assert "Name a new file" in CliRunner().invoke(main, command).output
     assert Path("a.bib").read_text() == "@misc{mine,}"
+
+
+@pytest.mark.parametrize(
+    ("question", "hours"), [(QUESTION, 9), ("How many hours do millers sleep today?", None)]
+)
+def test_a_finding_ages_only_for_a_question_about_now(world, question, hours):
+    world.replies["judge"] = lambda call: {"retrieve": True, "freshness": "days"}
+    world.replies |= {"answer": lambda call: answer(9, FINDING), "verify": verdicts()}
+    with EuropePmc([SLEEP]) as service:
+        settings = world.settings(**service.settings, retrieve="auto", verifier="model")
+        assert ask(question, int, **settings).output == hours
+
+
+@pytest.mark.parametrize(
+    "abstract",
+    [
+        "Aim: To test naps. Conclusions: Naps help. Funding: The Guild.",
+        "We tested naps. CONCLUSION Naps help. Trial registration: NCT01.",
+        "Naps help. © 2019 The Guild.",
+    ],
+)
+def test_a_conclusion_ends_before_the_afterwords(abstract):
+    assert conclusion_of(abstract) == "Naps help."
+
+
+class TestAYesOrNoQuestionWithNoKey:
+    ASKED = "Does a midday nap reduce accidents among millers?"
+    CONCLUSION = "A short nap did not make mill work safer."
+    NAPS = Paper(
+        "Napping and safety in mills",
+        "Aim: To learn whether a midday nap reduces accidents among millers.\n\n"
+        "Methods: Accidents among 412 millers with and without a midday nap were recorded.\n\n"
+        f"Conclusions: {CONCLUSION}",
+        "10.5555/naps",
+    )
+    DUST = Paper("Flour dust", "Flour dust causes asthma among millers.", "10.5555/dust")
+
+    def test_it_gets_the_papers_conclusion_and_no_verdict(self, serving):
+        with serving([self.DUST, self.NAPS]) as service:
+            result = ask(self.ASKED, **service.settings, cache="off")
+        assert [each.quote for each in result.citations][-1].endswith(self.CONCLUSION)
+        assert len(result.claims) == 1 and "not a yes or a no" in result.warnings[0]
+        assert "10.5555/naps" in result.bibtex() and "dust" not in result.bibtex()
+
+    def test_a_paper_on_something_else_is_not_quoted(self):
+        with EuropePmc([self.DUST]) as service:
+            result = ask(self.ASKED, **service.settings, cache="off")
+        assert result.sources and (result.status, result.citations) == ("no_evidence", [])
+
+    def test_a_document_is_quoted_only_where_it_speaks_to_the_point(self):
+        rule = "Tenants may not keep dogs in the building."
+        docs = Document(f"The building has four floors. {rule} Rent is due monthly.")
+        assert ask("May tenants keep dogs in the building?", docs=docs).citations[0].quote == rule
+        assert ask("Does the building have a swimming pool?", docs=docs).citations == []

@@ -29,11 +29,12 @@ class Paper(NamedTuple):
 class _Service:
     """Like the real ones, it wants every word of a query unless OR stands between them.
 
-    `faults` are responses that the first requests use up.
+    `faults` are responses that the first requests use up, and `hidden` DOIs that are not found.
     """
 
     def __init__(self, papers, faults=()):
         self.papers, self.faults, self.requests, self.headers = papers, list(faults), [], []
+        self.hidden = set()
 
     def __enter__(self):
         self._server = serving(self._respond)
@@ -69,6 +70,7 @@ class _Service:
             return -sum(rarity * held[t] / (held[t] + length) for t, rarity in rarities)
 
         met = (n for n, held in enumerate(self._terms) if enough(held[term] for term in wanted))
+        met = (n for n in met if self.papers[n].doi not in self.hidden)
         return sorted((n for n in met if self.papers[n].day >= since), key=score)
 
 
