@@ -14,6 +14,7 @@ TOTAL, NUMBER = "total", "number"
 
 _LONGEST_PHRASE = 9
 _SLIGHT = 0.15
+_NON = "non"
 _BRACKETED_OPPOSITE = regex.compile(r"(?i)/? ?\((?:loss|losses|benefit|deficit|used in|expense)\)")
 
 
@@ -44,6 +45,7 @@ class Term(NamedTuple):
 def terms_of(label: str, language: str | None = None) -> tuple[Term, ...]:
     """Of the words that carry meaning. The longest phrase that the thesaurus has is taken."""
     words = words_in(_BRACKETED_OPPOSITE.sub(lambda found: " " * len(found[0]), label))
+    words = _with_negations_joined(words)
     keys, meaningful = _spellings(label, words), keys_among(words) - _empty(language)
     phrases, fillers = _phrases(), keys_listed("fillers")
     found, at = list[Term](), 0
@@ -95,6 +97,10 @@ def other_names(label: str, language: str | None = None) -> list[str]:
 
 def are_opposed(asked: Set[str], said: Set[str]) -> bool:
     """Of two labels' keys: whether one has "net", say, where the other has "gross"."""
+    for one, other in ((asked, said), (said, asked)):
+        denied = (key.removeprefix(_NON) for key in one - other if key.startswith(_NON))
+        if any(key in other and key not in one for key in denied):
+            return True
     for senses in _opposites():
         mine, theirs = ({n for n, keys in enumerate(senses) if keys & e} for e in (asked, said))
         if mine and theirs and mine.isdisjoint(theirs):
@@ -116,6 +122,16 @@ def are_one_name(one: str, other: str) -> bool:
 def is_a_title(text: str) -> bool:
     """Whether it only says what kind of document this is."""
     return _spellings(text) in _titles()
+
+
+def _with_negations_joined(words: list[Word]) -> list[Word]:
+    """So "non-current" does not have the word "current", and is "noncurrent"."""
+    joined: list[Word] = []
+    for word in words:
+        if joined and joined[-1].key == _NON and word.start == joined[-1].end + 1:
+            word = Word(joined.pop().start, word.end, _NON + word.key)
+        joined.append(word)
+    return joined
 
 
 def _spellings(text: str, words: list[Word] | None = None) -> tuple[str, ...]:

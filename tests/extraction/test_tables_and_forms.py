@@ -254,3 +254,11 @@ def test_another_language_gets_the_sentence_that_answers():
     french = "Le pont a été construit en 1987 par la ville. Il est long de 1 280 mètres."
     claims = verify("Le pont a été construit en 1978 par la ville.", french)
     assert [each.verdict for each in claims] == ["unsupported"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("current_assets", None), ("non_current_assets", 70), ("current_debt", 12)]
+)
+def test_a_label_with_non_is_not_the_one_without(name, value):
+    rows = "| Non-current assets | 70 |\n| Non-current debt | 31 |\n| Current debt | 12 |"
+    assert filled(f"| | 2024 |\n|---|---|\n{rows}", **{name: int}) == {name: value}

@@ -24,7 +24,11 @@ _WORTH_A_READING, _BEYOND_DOUBT = 0.1, 0.9
 
 def looked_up(blank: Blank, options: Options) -> list[Guess]:
     if not blank.many:
-        return [guess for each in options.ranked[:1] for guess in guessed(blank, *each)]
+        return [
+            replace(guess, is_labelled=guess.is_labelled or entry.origin == "definition")
+            for entry, chance in options.ranked[:1]
+            for guess in guessed(blank, entry, chance)
+        ]
     likely = ((entry, options.alone(entry)) for entry in options.chances)
     return [
         guess

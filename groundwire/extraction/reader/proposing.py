@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 
 from groundwire.extraction.candidates import Candidate
 from groundwire.extraction.reader.blanks import Blank
@@ -123,25 +122,25 @@ def _answers(
         term for term, own in windows.definitions.items() if any(value_of(blank, e) for e in own)
     ]
 
-    may_state = partial(windows.inquiry.lookup.may_state, blank.about)
+    may_state = windows.inquiry.lookup.sieve_for(blank.about)
 
     def is_entry(line: Line) -> bool:
         return bool(entry and entry.line.index == line.index)
 
     def is_read(line: Line) -> bool:
-        return is_any or is_entry(line) or not (line.cells and line.cells[0].column_headers)
+        is_text = is_any or is_entry(line) or not (line.cells and line.cells[0].column_headers)
+        return is_text and may_state(line)
 
     def is_promising(line: Line) -> bool:
         is_told = is_any or is_entry(line) or is_a_sentence(line.text)
-        is_held = is_told and (may_hold(blank, line) or any(term in line.text for term in terms))
-        return is_held and may_state(line)
+        return is_told and (may_hold(blank, line) or any(term in line.text for term in terms))
 
     runs = windows.choose(question, among, is_promising, is_read)
     for _ in range(1 + _FURTHER_ROUNDS * (blank.many and blank.kind != "choice")):
         checkpoint()
         readings = read(question, runs)
         found = [*through_terms(blank, readings, windows.definitions), *guesses(blank, readings)]
-        found = [e for e in found if may_state(e.line) and not windows.is_a_header(e.line)]
+        found = [each for each in found if not windows.is_a_header(each.line)]
         yield from _doubted(found, blank, windows)
         given = [each.mention for each in found if each.mention and each.chance >= LIKELY]
         lines = {mention.line.index for mention in given}

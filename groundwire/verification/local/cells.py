@@ -47,9 +47,8 @@ def examine_cell(
     if best and is_ahead and wording.answers_the_question(assertion):
         return found_at(best, _UNRIVALLED)
     cells = (each.line.cell_at(each.start) for each in mentions)
-    is_in_passing = theirs >= LIKELY and not any(
-        inquiry.lookup.may_state(assertion, each.line) for each in mentions
-    )
+    may_state = inquiry.lookup.sieve_for(assertion)
+    is_in_passing = theirs >= LIKELY and not any(may_state(each.line) for each in mentions)
     if not (is_in_passing or all(cell and not is_a_sentence(cell.text) for cell in cells)):
         return None  # A sentence may say it.
     if rival and rival.cell and any(e.line.cell_at(e.start) is rival.cell for e in mentions):

@@ -9,7 +9,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby
 from math import exp
 from pathlib import Path
@@ -25,7 +25,7 @@ from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Evidence, Line, Sources
 from groundwire.verification.lookup.asks import Ask, Kind, asks_for
 from groundwire.verification.lookup.comparisons import comparison_in
-from groundwire.verification.lookup.contracts import PARTY, Contract
+from groundwire.verification.lookup.contracts import PARTY, Contract, may_state
 from groundwire.verification.lookup.definitions import defined_in
 from groundwire.verification.lookup.entries import Entry, currencies_in, entries_of
 from groundwire.verification.lookup.letterheads import LABEL, as_a_name, domains_in, letterheads
@@ -105,11 +105,11 @@ class Lookup:
         first = next((each for each in asks if not each.is_question and kind != "text"), None)
         return self._weighed(first, None) if first else Options({})
 
-    def may_state(self, assertion: Assertion, line: Line) -> bool:
-        """Not so where a long contract only names a thing of the same kind in passing."""
+    def sieve_for(self, assertion: Assertion) -> Callable[[Line], bool]:
+        """Whether a line could state it. A long contract names much of its kind in passing."""
         is_a_field = not wording.answers_the_question(assertion) and not assertion.subject
         concept = concept_of(wording.label_of(assertion))
-        return not (is_a_field and self._contract) or self._contract.may_state(concept, line)
+        return partial(may_state, concept) if is_a_field and self._is_one_contract else bool
 
     @cached_property
     def grids(self) -> list[Grid]:
@@ -233,10 +233,10 @@ class Lookup:
         return keys
 
     @cached_property
-    def _contract(self) -> Contract | None:
-        """If all the sources are one, and too long to be read at a glance."""
+    def _is_one_contract(self) -> bool:
+        """And too long a one to be read at a glance."""
         is_alone = len(self.evidence.urls) == 1 and self.evidence.characters > _AT_A_GLANCE
-        return next((each for each in self._contracts if is_alone and each.is_one), None)
+        return is_alone and any(each.is_one for each in self._contracts)
 
     @cached_property
     def _contracts(self) -> list[Contract]:

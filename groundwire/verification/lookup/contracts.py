@@ -52,14 +52,6 @@ class Contract:
             if any(are_one_name(label, role) for role in party.roles)
         ]
 
-    def may_state(self, concept: str | None, line: Line) -> bool:
-        """Whether a sentence could give what `entries` does not."""
-        if concept == LAW:
-            return bool(clauses.cues_of(LAW).search(line.text))
-        if kind_of(concept) == "amount":
-            return any(figure.kind == "money" for figure in line.numbers)
-        return concept not in (PARTY, "date", *_LABELS)
-
     def entries(self, concept: str | None) -> list[Entry]:
         if concept == PARTY:
             return [Entry(each.name, PARTY, "definition") for each in self.parties]
@@ -116,6 +108,16 @@ class Contract:
             for line in self._lines
             for each in defined_by(line.text)
         )
+
+
+def may_state(concept: str | None, line: Line) -> bool:
+    """Whether a contract's sentence could give what its `entries` do not."""
+    if concept == LAW:
+        return bool(clauses.cues_of(LAW).search(line.text))
+    if kind_of(concept) == "amount":
+        has_digits = regex.search(r"\d", line.text)
+        return bool(has_digits) and any(figure.kind == "money" for figure in line.numbers)
+    return concept not in (PARTY, "date", *_LABELS)
 
 
 def _terms(line: Line) -> Iterator[Entry]:
