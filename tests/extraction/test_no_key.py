@@ -78,12 +78,12 @@ def test_the_chat_model_is_asked_for_an_explanation_but_not_for_a_fact(composed,
     assert (result.status, len(prompts)) == ("no_evidence", calls)
 
 
-@pytest.mark.parametrize("schema", [None, int, str])
-def test_the_manual_gives_the_right_port_or_none(schema):
+def test_the_manual_gives_the_right_port_or_none():
     pages = [Path(__file__).parents[2] / "docs" / name for name in ("cache.md", "settings.md")]
     question = "Which port does Weaviate use for gRPC by default?"
-    result = ask(question, schema, docs=pages, cache="off")
-    assert result.status == "no_evidence" or "50051" in result.text
+    for schema in (None, int, str):  # In one test, the pages are indexed once.
+        result = ask(question, schema, docs=pages, cache="off")
+        assert result.status == "no_evidence" or "50051" in result.text, schema
 
 
 def test_what_no_source_says_is_no_evidence():

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from langchain_core.embeddings import DeterministicFakeEmbedding
 
 from groundwire import ModelError, ask
 from tests.generation.test_providers import events
@@ -33,7 +34,8 @@ def cutting(context, **marks):
 def settings(world):
     filler = (f"Note {n} is on the many visitors who came in that one week." for n in range(400))
     Path("guide.txt").write_text("\n\n".join([QUOTE, *filler]))
-    return world.settings(model="small", docs="guide.txt", strategy="prompt")
+    embedder = DeterministicFakeEmbedding(size=8)
+    return world.settings(model="small", docs="guide.txt", strategy="prompt", embedder=embedder)
 
 
 def test_a_cut_is_an_error_that_names_the_cure_and_later_prompts_fit(settings):
