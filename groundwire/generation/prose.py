@@ -44,11 +44,12 @@ def _marked(statement: str, sources: set[int]) -> str:
 
 
 def sources_differ(claims: Sequence[Claim]) -> str:
-    """What the others say, each with its source's number. Empty if they all agree."""
+    """What the others say, each with its source's number and date. Empty if they all agree."""
 
     def said(side: Claim | Rival) -> str:
         numbers = dict.fromkeys(f"[{each.source + 1}]" for each in side.citations)
-        return f"“{side.value}” {''.join(numbers)}"
+        day = max(filter(None, (each.published for each in side.citations)), default=None)
+        return f"“{side.value}” {''.join(numbers)}" + (f" ({day:%Y-%m-%d})" if day else "")
 
     parts = [
         f"The sources differ: {' against '.join([said(claim), *map(said, claim.rivals)])}."

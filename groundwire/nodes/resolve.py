@@ -40,7 +40,8 @@ async def resolve(state: State, run: Run) -> Update:
             f"{Coverage(**state['coverage'] or {})} An empty list may not mean that there are none."
         )
     if draft and state["missing"] and state["hop"] > 1 and run.finder.documents is None:
-        warn(f"Searched for, but never found: {'; '.join(state['missing'][:_MOST_NAMED])}.")
+        outcome = "found or settled" if any(e.verdict == "disputed" for e in claims) else "found"
+        warn(f"Searched for, but never {outcome}: {'; '.join(state['missing'][:_MOST_NAMED])}.")
     result = Result[Any].model_validate(
         {
             "question": state["asked"],

@@ -338,3 +338,35 @@ class TestWithNoKey:
         ]
         result = ask("What is the population of Tamsel?", int, docs=list(map(Document, texts)))
         assert (result.output, result.claims[0].rivals) == (5400, [])
+
+    @pytest.mark.parametrize(
+        ("old", "new"),
+        [
+            (
+                "Tom Hale is the CEO of Orvane.",
+                "Orvane has named Ana Reyes its new CEO, replacing Tom Hale.",
+            ),
+            (
+                "Tom Hale is the CEO of Orvane, and Ana Reyes his deputy.",
+                "Ana Reyes now leads Orvane as CEO.",
+            ),
+        ],
+    )
+    def test_a_successor_wins_though_one_sentence_names_both(self, old, new):
+        with Tavily([said(old, "a.example", 300), said(new, "b.example", 10)]) as service:
+            result = ask("Who is the CEO of Orvane?", str, search_url=service.url, cache="off")
+        assert result.output == "Ana Reyes"
+
+    @pytest.mark.parametrize("schema", [bool, None])
+    @pytest.mark.parametrize(
+        ("other", "verdict"),
+        [
+            ("Tenants may not keep dogs in the building.", "disputed"),
+            ("Tenants may not keep snakes in the building.", "supported"),
+            ("Tenants are allowed to keep dogs in the building.", "supported"),
+        ],
+    )
+    def test_a_yes_may_be_disputed_by_a_no(self, schema, other, verdict):
+        docs = [Document("Tenants may keep dogs in the building."), Document(other)]
+        result = ask("May tenants keep dogs in the building?", schema, docs=docs)
+        assert [claim.verdict for claim in result.claims] == [verdict]

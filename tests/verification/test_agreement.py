@@ -45,3 +45,7 @@ def test_other_spellings_agree(pair):
 )
 def test_other_values_do_not(pair):
     assert not agree(*pair)
+
+
+def test_a_town_agrees_with_its_fuller_name_and_not_with_its_namesake():
+    assert agree("Lindau", "Lindau, Ohio") and not agree("Lindau, Oregon", "Lindau, Ohio")

@@ -1,8 +1,7 @@
 """What other lines give for the same thing as a value, found with no chat model."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 from functools import cached_property, partial
 from typing import Any
 
@@ -27,20 +26,24 @@ from groundwire.verification.local import LocalVerifier, examine
 from groundwire.verification.local.findings import weighed
 from groundwire.verification.local.inquiry import Inquiry
 from groundwire.verification.mentions import Mention, Sought
+from groundwire.verification.sameness import (
+    are_alike,
+    are_namesakes,
+    are_one_work,
+    in_its_place,
+    is_copied,
+)
 
 _MOST_READ, _MOST_LOOKED_AT = 6, 40
-_CREDIBLE, _BORNE_OUT = 0.6, 0.5
+_CREDIBLE, _BORNE_OUT, _DECIDED = 0.6, 0.5, 0.9
 # Lines that share this much of their other words say the same thing of the same subject.
 _PARALLEL = 0.6
-_FEWEST_AROUND, _MOST_REWORDED = 3, 0.25
-_COPIED, _FEWEST_COPIED = 0.85, 15
-_LONGEST_VALUE, _MOST_WORDS_BY_A_FIGURE = 80, 3
+_LONGEST_VALUE = 80
 _NAME_OR_FIGURE = regex.compile(r"\d|^(?:the )?\p{Lu}\S*(?:$|.* \p{Lu}\S*$)")
 _FOR_A_KIND = regex.compile(
     r"(?i)(?:what|which) (?:(?:is|was) the \w+ of|\w+ (?:\w+ )?(?:is|was|does|did)) "
     r"|what (?:is|was) .+['’]s \w+\W*$"
 )
-_QUALIFIED = r"(?i:{})(?:, | \()(\p{{Lu}}\p{{L}}+|(?<=\()\p{{L}}+)"
 
 
 async def with_rivals(
@@ -94,9 +97,10 @@ def _has_one_answer(claim: Claim, assertion: Assertion, count: int) -> bool:
     if claim.verdict == "unchecked" or not claim.citations or claim.formula or assertion.row:
         return False
     if assertion.prose:
-        return count == 1 and wording.is_open_question(assertion.question)
+        asks = wording.is_open_question, wording.is_yes_or_no
+        return count == 1 and any(kind(assertion.question or "") for kind in asks)
     is_short = len(str(claim.value)) <= _LONGEST_VALUE
-    return is_short and not (assertion.choices or isinstance(claim.value, bool))
+    return is_short and not assertion.choices
 
 
 class _Canvass:
@@ -124,7 +128,9 @@ class _Canvass:
             for e in self._evidence.best(self._asked | self._own.keys, _MOST_LOOKED_AT)
             if e is not self._own
         ]
-        value = self._assertion.value
+        value, question = self._assertion.value, self._assertion.question or ""
+        if isinstance(value, bool) or (self._assertion.prose and wording.is_yes_or_no(question)):
+            return self._on_a_yes_or_no(others)
         if self._assertion.prose and others:
             value = next((found[0] for found in self._answers([self._own])), None)
         if value is None or not others:
@@ -134,24 +140,26 @@ class _Canvass:
         if not own:  # It is a paraphrase, with which nothing can be compared.
             return []
         spoken_for = {each.line for each in stating}
-        fitting = [e for e in others if e not in spoken_for and self._is_on_it(e, own[0])]
-        swapped = (at for line in fitting if (at := _in_its_place(own[0], line)))
+        fitting = [line for line in others if self._is_on_it(line, own[0])]
         # A line that is the same but for the value bears that out as well as the value's own does.
+        swapped = (in_its_place(own[0], line) for line in fitting if line not in spoken_for)
         found = [*self._replacements(own[0], stating)]
-        found += filter(None, (value_at(self._blank, at) for at in swapped))
+        found += filter(None, (value_at(self._blank, at) for at in swapped if at))
         plain = {at.line for _, at in found}
-        fitting = [e for e in fitting if e not in plain and may_hold(self._blank, e)][:_MOST_READ]
-        found += self._answers(fitting, {self._own, *spoken_for})
-        rest = _without(self._sources, [self._own, *spoken_for])
+        unread = [e for e in fitting if e not in plain and may_hold(self._blank, e)]
+        # A later page may name the value only as what it has replaced.
+        unread = [e for e in unread if e not in spoken_for or self._is_later(e)][:_MOST_READ]
+        heard = {self._own, *spoken_for}
+        found += self._answers(unread, heard)
         differing = [
             (v, at.line)
             for v, at in found
-            if not agree(value, v) and _are_alike(own[0], at) and not self._is_another(v)
-            if at.line in plain or self._is_given(v, at, own[0], rest)
+            if not agree(value, v) and are_alike(own[0], at) and not self._is_another(v, at.line)
+            if at.line in plain or self._is_given(v, at, own[0], heard - {at.line})
         ]
         replaced = {line for _, line in differing}
-        agreeing = [line for line in spoken_for - replaced if self._is_on_it(line, own[0])]
-        agreeing += (at.line for v, at in found if agree(value, v))
+        agreeing = {*fitting} & spoken_for - replaced
+        agreeing |= {at.line for v, at in found if agree(value, v)}
         return [
             *(
                 self._rival(self._assertion.value, e)
@@ -161,6 +169,28 @@ class _Canvass:
                 self._rival(line.text if self._assertion.prose else v, line)
                 for v, line in differing
             ),
+        ]
+
+    def _on_a_yes_or_no(self, others: Sequence[Line]) -> list[Rival]:
+        """Lines in nearly the same words. Of any other, the model says that it contradicts."""
+        whole, inquiry = Mention(self._own, 0, 0), Inquiry([], [])
+        value, proposition = self._assertion.value, wording.as_proposition(self._blank.about)
+
+        def truth(line: Line) -> bool | None:
+            yes, no, _ = inquiry.infer(line.text, proposition)
+            return yes > no if max(yes, no) >= _DECIDED else None
+
+        topic = self._asked & self._own.keys
+        fitting = [e for e in others if topic <= e.keys and self._is_on_it(e, whole)][:_MOST_READ]
+        own = truth(self._own) if fitting else None
+        if own is None or value is (not own):
+            return []
+        return [
+            self._rival(
+                value if said is own else line.text if self._assertion.prose else said, line
+            )
+            for line in fitting
+            if (said := truth(line)) is not None
         ]
 
     def _answers(
@@ -189,21 +219,29 @@ class _Canvass:
                 words = Mention(line, new[0].start, new[0].end)
                 yield from filter(None, [value_at(self._blank, words)])
 
-    def _is_another(self, value: Any) -> bool:
+    def _is_another(self, value: Any, line: Line) -> bool:
         """As a defined term is ("the Company"), or what the value's own line sets beside it."""
         if isinstance(value, str) and keys_of(value) <= self._terms:
             return True
         sought = Sought.of(replace(self._blank.about, value=value))
-        return not enacts(self._own) and bool(sought.mentions([self._own]))
+        is_beside = bool(sought.mentions([self._own]))
+        return is_beside and not (enacts(self._own) or enacts(line) or self._is_later(line))
 
-    def _is_given(self, value: Any, at: Mention, own: Mention, rest: Sources) -> bool:
-        """Whether its source alone would bear it out."""
+    def _is_later(self, line: Line) -> bool:
+        mine, theirs = (
+            str(self._sources[e.source].get("published") or "") for e in (self._own, line)
+        )
+        return theirs > mine
+
+    def _is_given(self, value: Any, at: Mention, own: Mention, heard: set[Line]) -> bool:
+        """Whether its source would bear it out, but for the lines that give the claim's value."""
         if self._is_a_fellow_clause(at.line):
             mine, theirs = (e.line.keys - keys_of(e.text) for e in (own, at))
             if len(mine & theirs) < _PARALLEL * len(theirs):
                 return False
         alone = replace(self._blank.about, value=value, located=(), quote="", spans=())
-        return weighed(examine(alone, Inquiry([], [rest[at.line.source]])))[0] >= _BORNE_OUT
+        source = _without(self._sources, heard)[at.line.source]
+        return weighed(examine(alone, Inquiry([], [source])))[0] >= _BORNE_OUT
 
     def _is_a_fellow_clause(self, line: Line) -> bool:
         mine, theirs = (self._sources[each.source]["url"] for each in (self._own, line))
@@ -232,12 +270,12 @@ class _Canvass:
         texts = [self._page(each["url"]) for each in (mine, theirs)]
         telling = wording.names_asked(self._assertion) | {e for e in self._asked if e.isdecimal()}
         names = telling & keys_of(texts[0])
-        is_named = names <= keys_of(texts[1]) or _is_copied(theirs, keys_of(texts[0]))
-        if not is_named or _are_namesakes(names, texts, own.text):
+        is_named = names <= keys_of(texts[1]) or is_copied(theirs, keys_of(texts[0]))
+        if not is_named or are_namesakes(names, texts, own.text):
             return False
         # A description has many true wordings. A name, a figure or one of a kind has one.
         is_a_kind = " " not in own.text and _FOR_A_KIND.match(self._assertion.question or "")
-        is_exact = (is_a_kind or _NAME_OR_FIGURE.search(own.text)) and not _are_one_work(
+        is_exact = (is_a_kind or _NAME_OR_FIGURE.search(own.text)) and not are_one_work(
             mine, theirs
         )
         return is_parallel or bool(is_exact and self._evidence.match(line, self._asked) > 0)
@@ -252,72 +290,7 @@ class _Canvass:
         )
 
 
-def _in_its_place(own: Mention, line: Line) -> Mention | None:
-    """What a line has instead of the value, if it differs in no other name or figure."""
-    mine, theirs = own.line.words, line.words
-    inside = [n for n, word in enumerate(mine) if word.start < own.end and own.start < word.end]
-    matcher = SequenceMatcher(None, [e.key for e in mine], [e.key for e in theirs], autojunk=False)
-    changes = [each[1:] for each in matcher.get_opcodes() if each[0] != "equal"]
-    swap = next((e for e in changes if e[2] < e[3] and {e[0], e[1] - 1} <= set(inside)), None)
-    if swap is None or len(mine) - len(inside) < _FEWEST_AROUND:
-        return None
-    others = [
-        each.text[word.start]
-        for change in changes
-        if change is not swap
-        for each, words in (
-            (own.line, mine[slice(*change[:2])]),
-            (line, theirs[slice(*change[2:])]),
-        )
-        for word in words
-    ]
-    if len(others) > _MOST_REWORDED * len(mine) or not all(map(str.islower, others)):
-        return None
-    words = theirs[max(swap[2] - swap[0] + inside[0], 0) : swap[3] + inside[-1] + 1 - swap[1]]
-    return Mention(line, words[0].start, words[-1].end)
-
-
-def _is_copied(passage: Mapping[str, Any], page: frozenset[str]) -> bool:
-    """Then it is on the page's subject, though it may not name it."""
-    keys = keys_of(passage["text"])
-    is_repeated = len(keys & page) >= max(_COPIED * len(keys), _FEWEST_COPIED)
-    return is_repeated and keys_of(passage["title"]) <= page
-
-
-def _are_one_work(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    """Passages that the caller has cut from one text share its title."""
-    is_own = not str(one["url"]).startswith("http") and one["url"] != other["url"]
-    return is_own and bool(one["title"]) and one["title"] == other["title"]
-
-
 def _kind(assertion: Assertion) -> Kind:
     if isinstance(assertion.value, str):
         return "date" if regex.fullmatch(r"\d{4}-\d\d-\d\d", assertion.value) else "string"
     return "number"
-
-
-def _are_alike(one: Mention, other: Mention) -> bool:
-    """A name rivals a name, and a figure one in the same unit."""
-
-    def kind(words: Mention) -> object:
-        line, start, end = words
-        if len(regex.findall(r"\p{L}+", words.text)) > _MOST_WORDS_BY_A_FIGURE:
-            return None
-        figure = next((e for e in line.numbers if e.start < end and start < e.end), None)
-        return figure and (figure.unit or "bare")
-
-    kinds = {kind(one), kind(other)}
-    return len(kinds) == 1 or (enacts(other.line) and "bare" in kinds and None not in kinds)
-
-
-def _are_namesakes(names: frozenset[str], texts: Sequence[str], value: str) -> bool:
-    """As "Springfield, Ohio" and "Springfield (Oregon)" are, unless the state is what is asked."""
-    pattern = _QUALIFIED.format(
-        "|".join(rf"\b{regex.escape(name)}\w*" for name in names) or "(*FAIL)"
-    )
-    one, other = (set(regex.findall(pattern, text)) for text in texts)
-    return (
-        bool(one and other)
-        and not any(a in texts[1] or a in value for a in one)
-        and not any(b in texts[0] for b in other)
-    )
