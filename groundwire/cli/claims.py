@@ -19,6 +19,8 @@ def show_claim(claim: Claim) -> None:
         show(f"    {one_line(claim.reason)}")
     if claim.formula:
         show(f"    Computed as {one_line(claim.formula)}")
+    for citation in claim.citations if claim.withheld and claim.rivals else ():
+        show(f"      {quoted(citation)}")  # The answer's sources leave this side out.
     for rival in claim.rivals:
         value = json.dumps(rival.value, ensure_ascii=False)
         show(f"    Another source gives {one_line(value)}")

@@ -64,7 +64,7 @@ def bearing_on(question: str, sources: Sequence[Ranked], scorer: Scorer) -> list
 def _findings(lines: Sequence[Line], asked: frozenset[str], conclusion: str) -> list[Line]:
     """Those of the conclusion, unless the abstract breaks off before one."""
     lines = [line for line in lines if not _TELLS_THE_METHOD.search(line.text)]
-    closing = [line for line in lines if line.keys <= keys_of(conclusion)]
+    closing = [e for e in lines if keys_of(e.text.split(": ", 1)[-1]) <= keys_of(conclusion)]
     on_it = [line for line in lines if line.keys & asked]
     concluding = [line for line in closing if line in on_it]
     telling = [line for line in (*closing, *on_it) if _TELLS_A_FINDING.search(line.text)]

@@ -28,7 +28,7 @@ def is_implied_by(value: Any, precise: Any) -> bool:
         return True
     if any(identifiers_in(each) for each in (value, precise) if isinstance(each, str)):
         return "".join(pieces_of(texts[0])) == "".join(pieces_of(texts[1]))
-    if texts[0].casefold() in texts[1].casefold().split(", "):  # "Lindau" or "Ohio" of "Lindau, Ohio".
+    if texts[0].casefold() in texts[1].casefold().split(", "):  # Either half of "Lindau, Ohio".
         return True
     (figures, words), (theirs, their_words) = _parts(value), _parts(precise)
     if figures or theirs:

@@ -5,10 +5,12 @@ from email.utils import format_datetime
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from langchain_core.documents import Document
 from pydantic import create_model
 
 from groundwire import Cited, ask, extract
+from groundwire.cli import main
 from groundwire.runtime import clock
 from tests.standins.clerk import sources_in
 from tests.standins.search import Tavily, page
@@ -370,3 +372,10 @@ class TestWithNoKey:
         docs = [Document("Tenants may keep dogs in the building."), Document(other)]
         result = ask("May tenants keep dogs in the building?", schema, docs=docs)
         assert [claim.verdict for claim in result.claims] == [verdict]
+
+    def test_the_terminal_shows_where_each_side_is_from(self):
+        for name, amount in [("one.md", 900), ("two.md", 1200)]:
+            Path(name).write_text(f"The deposit is {amount} euros.")
+        command = ["ask", "What is the deposit?", "--docs", "one.md", "--docs", "two.md"]
+        shown = CliRunner().invoke(main, command).stdout
+        assert "The sources differ" in shown and "one.md)" in shown and "two.md)" in shown

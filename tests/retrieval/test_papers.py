@@ -179,6 +179,7 @@ class TestAYesOrNoQuestionWithNoKey:
         "Napping and safety in mills",
         "Aim: To learn whether a midday nap reduces accidents among millers.\n\n"
         "Methods: Accidents among 412 millers with and without a midday nap were recorded.\n\n"
+        "Results: Millers with a midday nap had 4% fewer accidents (p=0.6).\n\n"
         f"Conclusions: {CONCLUSION}",
         "10.5555/naps",
     )
