@@ -28,6 +28,7 @@ _ORDER = regex.compile(
 _REQUEST = regex.compile(
     r"(?i)\w+ (?:you|any(?:one|body)|someone) "
     r"(?:please|tell|know|explain|give|list|summar|say|find|show|describe|compare|write|help)"
+    rf"|(?:\w+ (?:I|we) (?:ask|know)|is it known) {_ASKING}\b"
 )
 _FOR_A_NAME = regex.compile(
     r"(?i)\b(?:who|whom|whose|which|what(?! (?:is|are) (?:the )?(?-i:\p{Lu}))|named?|called)\b"
@@ -156,7 +157,9 @@ def is_yes_or_no(question: str) -> bool:
         return False
     if regex.match(rf"(?i){_HELPING}\b", last):
         return not regex.search(rf"(?i)\b{_ASKING}(?: \w+)?\W*$", last)
-    return question.endswith("?") and not _OPEN.search(question)
+    # A statement or a title with a question mark, and not words typed into a search box.
+    is_claim = last != question or regex.search(rf"\b{_HELPING}\b", question)
+    return bool(is_claim) and question.endswith("?") and not _OPEN.search(question)
 
 
 def subject_of(assertion: Assertion) -> str:
