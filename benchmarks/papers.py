@@ -16,6 +16,7 @@ from pathlib import Path
 import bibtexparser
 
 from groundwire import ask
+from groundwire.errors import ModelNotChosenError
 from tests.standins.papers import EuropePmc, OpenAlex, Paper
 
 SERVICES = {"openalex": OpenAlex, "europepmc": EuropePmc}
@@ -52,11 +53,14 @@ def measure(serving, papers, questions, schema, hide: bool, sections: dict) -> C
         for each in questions:
             doi = f"10.5555/{each['id']}"
             service.hidden = {doi} if hide else set()
-            result = ask(each["question"], schema, **settings)
+            counts["questions"] += 1
+            try:
+                result = ask(each["question"], schema, **settings)
+            except ModelNotChosenError:
+                continue
             shown = [source.work.doi for source in result.sources]
             library = bibtexparser.parse_string(result.bibtex())
             cited = [entry["doi"] for entry in library.entries]
-            counts["questions"] += 1
             counts["right paper shown"] += doi in shown
             counts["shown first"] += shown[:1] == [doi]
             counts["answered"] += result.status == "answered"

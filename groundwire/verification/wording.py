@@ -59,7 +59,7 @@ _VAGUE = ("number", "count", "amount", "quantity", "figure", "n")
 _MEASURE = regex.compile(r"(?:^| )(?:units?|currency|scale|multiplier)(?: code)?$")
 _NAME = regex.compile(r"(?<=\S )(?!I\b)(?:\p{Ll}?\p{Lu}[\w&-]*+ ?)+")
 _EVENT = regex.compile(r"(?:\p{L}{3,}ed|born|built)(?: (?:year|date|on|at|in))?")
-_LONGEST = 300
+_LONGEST, _MOST_SEARCH_WORDS = 300, 6
 
 
 def is_judgement(assertion: Assertion) -> bool:
@@ -158,7 +158,8 @@ def is_yes_or_no(question: str) -> bool:
     if regex.match(rf"(?i){_HELPING}\b", last):
         return not regex.search(rf"(?i)\b{_ASKING}(?: \w+)?\W*$", last)
     # A statement or a title with a question mark, and not words typed into a search box.
-    is_claim = last != question or regex.search(rf"\b{_HELPING}\b", question)
+    is_long = last != question or len(question.split()) > _MOST_SEARCH_WORDS
+    is_claim = is_long or regex.search(rf"\b{_HELPING}\b", question)
     return bool(is_claim) and question.endswith("?") and not _OPEN.search(question)
 
 
