@@ -8,6 +8,7 @@ wordings of each kind. Any other seed has them all.
 
 import argparse
 import random
+import re
 from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
@@ -153,6 +154,11 @@ def _values(kind, chance):
     )
 
 
+def _says(text, value):
+    """0.85 is not 0.8."""
+    return bool(re.search(rf"(?<![\d.]){re.escape(str(value))}(?!\d)", text))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
@@ -166,8 +172,8 @@ def main() -> None:
                 case.question, schema, search_url=service.url, cache="off", read_pages=False
             )
         given = str(result.output)
-        stale += [str(case.stale) in given] if case.stale else []
-        right += [str(case.right) in given] if case.right else []
+        stale += [_says(given, case.stale)] if case.stale else []
+        right += [_says(given, case.right)] if case.right else []
         if (case.stale and stale[-1]) or (case.right and not right[-1]):
             missed[case.layout] += 1
             if options.show:

@@ -15,7 +15,7 @@ from groundwire.schemas.claims import Citation, Claim, withheld_warning
 from groundwire.schemas.drafts import Draft
 from groundwire.schemas.results import Coverage, Reason, Result
 from groundwire.schemas.state import Checked, State, Update, is_all_read
-from groundwire.verification.disputes import UNDATED
+from groundwire.verification.disputes import OUTDATED, UNDATED
 from groundwire.verification.revision import citation_of
 
 _MOST_NAMED = 10
@@ -31,7 +31,8 @@ async def resolve(state: State, run: Run) -> Update:
     if withheld := sum(claim["withheld"] for claim in checked["claims"]):
         warn(withheld_warning(withheld))
     claims = [Claim(**each) for each in checked["claims"]]
-    differences = sources_differ(claims) if run.target is None or not draft else ""
+    timely = [claim for claim in claims if not (claim.reason or "").startswith(OUTDATED)]
+    differences = sources_differ(timely) if run.target is None or not draft else ""
     text = " ".join(filter(None, (text, differences))) or _no_answer(state)
     if any(claim.reason == UNDATED and not claim.withheld for claim in claims):
         warn("An answer that changes rests on a source with no date, so it may be out of date.")

@@ -97,6 +97,11 @@ def test_a_stale_value_is_unsupported_and_recent_pages_are_searched_for(asked, w
     assert len(world.calls()) == 1
 
 
+def test_two_stale_values_are_called_stale_and_not_a_dispute(asked):
+    less_old = said("The euro is at 1.05 dollars.", "b.example", 300)
+    assert "true at another time" in asked(RATE, [OLD, less_old], freshness="minutes").text
+
+
 def test_the_second_search_may_bring_todays_value(asked, world):
     result = asked(RATE, lambda query: [OLD] if not world.calls() else [NEW], freshness="minutes")
     assert (result.output, result.claims[0].withheld) == (1.17, False)
