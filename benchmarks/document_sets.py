@@ -181,7 +181,7 @@ def ndas(checkout: Path, work: Path) -> Iterator[Case]:
     cases = list(agreements.ndas(checkout))
     random.Random(0).shuffle(cases)
     for number, case in enumerate(cases):
-        yield Case(case.file, Nda, dict.fromkeys(Nda.model_fields) | case.gold, number >= 104)
+        yield Case(case.file, Nda, dict.fromkeys(Nda.model_fields) | case.gold, number >= 144)
 
 
 _QUARTER = ("revenue", "cost_of_revenue", "income_tax_expense", "net_income", "diluted_eps")
@@ -237,7 +237,7 @@ def contracts(folder: Path, work: Path) -> Iterator[Case]:
     with (folder / "master_clauses.csv").open(encoding="utf-8-sig", newline="") as table:
         rows = [row for row in csv.DictReader(table) if row["Filename"] in files]
     random.Random(0).shuffle(rows)
-    for number, row in enumerate(rows[:120]):
+    for number, row in enumerate(rows[:200]):
         # The labels add each party's short name, in brackets.
         names = (
             each.strip(" ,") for each in re.sub(r"\(.*?\)", "", row["Parties-Answer"]).split(";")
@@ -247,7 +247,7 @@ def contracts(folder: Path, work: Path) -> Iterator[Case]:
             "governing_law": row["Governing Law-Answer"] or None,
             "parties": [*filter(None, names)],
         }
-        yield Case(files[row["Filename"]], Contract, gold, number >= 60)
+        yield Case(files[row["Filename"]], Contract, gold, number >= 120)
 
 
 def _day(label: str) -> str | None:

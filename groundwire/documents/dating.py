@@ -67,7 +67,7 @@ def _in_its_words(opening: Document, conventions: Conventions) -> Iterator[date]
     """As a contract's first sentence gives it, or a line of its own at the head of a letter."""
     for sentence in filter(names_itself, sentences_of(opening.text)):
         for found in dates_in(sentence, conventions):
-            if found.value and MADE in concepts_of_a_date(sentence[: found.start]):
+            if found.value and MADE in concepts_of_a_date(sentence, found.start):
                 yield found.value
     for block in opening.blocks_in(Span(0, _LETTERHEAD)):
         lines = block.span.of(opening.text).splitlines() if not (block.cells or block.table) else []

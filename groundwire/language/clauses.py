@@ -5,7 +5,7 @@ from functools import cache
 import regex
 
 from groundwire.language.labels import concept_of
-from groundwire.language.lexicon import any_of, languages, listed
+from groundwire.language.lexicon import any_of, languages, listed, pattern_of
 
 MADE, STARTS, ENDS = "signing_date", "start_date", "end_date"
 TERM, LAW = "term", "governing_law"
@@ -13,24 +13,28 @@ TERM, LAW = "term", "governing_law"
 _ASIDE = regex.compile(r" ?\([^()]*\)")
 # A verb may stand this far before its date. A contract may be ended for much that is no date.
 _REACH = {MADE: 65, STARTS: 55, ENDS: 32}
+_A_NOTE = 50
+# "Section 4 of this Agreement" is not the whole, though "the term of this Agreement" is.
+_NO_SUBJECT = regex.compile(r"(?ri)(\S+) of $")
+_NO_SUBJECT_OF_A_DATE = regex.compile(r"(?ri)(\S+) (?:of|with|under|in|to|during|for) $")
 
 
-def concepts_of_a_date(lead: str, is_in_the_opening: bool = False) -> list[str]:
-    """By the words of its sentence that come before it. None, if they are about another text."""
-    lead = _ASIDE.sub("", lead).rstrip(" :")
+def concepts_of_a_date(sentence: str, start: int, is_in_the_head: bool = False) -> list[str]:
+    """By the words that come before it. None, if they are about another text."""
+    lead = _ASIDE.sub("", sentence[:start]).rstrip(" :")
     found = {
         concept: cue.end()
         for concept, reach in _REACH.items()
         for cue in [*cues_of(concept).finditer(lead, max(len(lead) - reach - 12, 0))][-1:]
         if len(lead) - cue.end() <= reach and not regex.search(r"\d{4}", lead[cue.end() :])
     }
-    if not found:
+    if not found or pattern_of("choosing").search(lead):
         return []
     last = max(found, key=found.__getitem__)
     concepts = [ENDS] if last == ENDS else [each for each in found if each != ENDS]
-    subject = _subject(lead)
-    is_a_heading = subject == "title" or (not subject and cues_of(last).match(lead))
-    if subject == "this" or (is_in_the_opening and is_a_heading):
+    subject = _subject(lead, _NO_SUBJECT_OF_A_DATE)
+    is_a_note = not subject and len(sentence) < _A_NOTE and cues_of(last).match(lead)
+    if subject == "this" or (is_in_the_head and (subject == "title" or is_a_note)):
         return concepts
     # An amendment gives "the Agreement" a new end, and also says when that one was made.
     return [each for each in concepts if each != MADE] if subject == "itself" else []
@@ -38,7 +42,7 @@ def concepts_of_a_date(lead: str, is_in_the_opening: bool = False) -> list[str]:
 
 def is_about_itself(lead: str) -> bool:
     """Whether the last text that it names is the one that it stands in."""
-    return _subject(_ASIDE.sub("", lead)) in ("this", "itself")
+    return _subject(_ASIDE.sub("", lead), _NO_SUBJECT) in ("this", "itself")
 
 
 def names_itself(text: str) -> bool:
@@ -57,10 +61,9 @@ def cues_of(concept: str) -> regex.Pattern[str]:
     return regex.compile(any_of(e for own in tables for e in own.get(concept, ())), regex.I)
 
 
-def _subject(lead: str) -> str | None:
+def _subject(lead: str, demoting: regex.Pattern[str]) -> str | None:
     for last in [*_subjects().finditer(lead)][-1:]:
-        # "Section 4 of this Agreement" is not the whole, though "the term of this Agreement" is.
-        whose = regex.search(r"(?ri)(\S+) of $", lead, endpos=last.start())
+        whose = demoting.search(lead, endpos=last.start())
         return "other" if whose and concept_of(whose[1]) != TERM else last.lastgroup
     return None
 

@@ -11,6 +11,8 @@ Place = tuple[int, int]
 
 _WORD = r"(?:\p{Ll}{0,2}\p{Lu}|\d+\p{Sc}? ?(?=\p{Lu}))[\w&'’./-]*"
 _LINK = r"(?:&|of|of the|de|del|van|von|der|la|e)"
+# A place is part of "Orvane Corporation of America", but not of "Orvane Ltd of Leith".
+_OF_A_PLACE = regex.compile(r"(?<=(?i:corporation|company)) (?i:of)(?: \p{Lu}\p{L}+){1,2}")
 _AFTER_A_NAME = regex.compile(r"[,;|(（]| [-–·•] | \d{2}| \S*[@:]")
 
 
@@ -21,7 +23,8 @@ def has_legal_form(text: str) -> bool:
 def leading_name(text: str) -> str:
     """Without the address, the number or the role that follows it."""
     if form := _legal_form().search(text, endpos=90):
-        return without_full_stop(text[: form.end()])
+        rest = _OF_A_PLACE.match(text, form.end())
+        return without_full_stop(text[: (rest or form).end()])
     return _AFTER_A_NAME.split(text, maxsplit=1)[0].strip()
 
 

@@ -64,6 +64,8 @@ def test_its_opening_gives_the_parties_and_the_day_however_it_is_laid_out(openin
         ("The term shall be from 1 June 2024 to 31 May 2026.", "end_date", date(2026, 5, 31)),
         ("This Agreement stays in force until 31 May 2026.", "end_date", date(2026, 5, 31)),
         ("Birch may terminate this Agreement if nothing comes by 31 May 2026.", "end_date", None),
+        ("Birch may elect for the term to be extended to 31 May 2026.", "end_date", None),
+        ("Fees under this Agreement are waived until 31 May 2026.", "end_date", None),
         ("Clause 4 of this Agreement expires on 31 May 2026.", "end_date", None),
     ],
 )
@@ -76,6 +78,7 @@ def test_a_day_is_its_own_only_where_it_speaks_of_itself(clause, name, value):
     [
         ("9. This Agreement expires two years after it is signed.", "two years"),
         ("This Agreement remains in force for successive periods of two years.", None),
+        ("During the term of this Agreement and for two years after, Birch is bound.", None),
         ("The Haulage Agreement expires two years after it is signed.", None),
     ],
 )

@@ -25,7 +25,7 @@ from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Evidence, Line, Sources
 from groundwire.verification.lookup.asks import Ask, Kind, asks_for
 from groundwire.verification.lookup.comparisons import comparison_in
-from groundwire.verification.lookup.contracts import PARTY, Contract, may_state
+from groundwire.verification.lookup.contracts import PARTY, SAID_OF_ITSELF, Contract, may_state
 from groundwire.verification.lookup.definitions import defined_in
 from groundwire.verification.lookup.entries import Entry, currencies_in, entries_of
 from groundwire.verification.lookup.letterheads import LABEL, as_a_name, domains_in, letterheads
@@ -141,6 +141,8 @@ class Lookup:
         matches = [each for each in found if not each.is_another_thing]
         if any(each.is_exact and each.entry.origin == "cell" for each in matches):
             matches = [each for each in matches if each.entry.origin not in ("form", "letterhead")]
+        if ask.concept in SAID_OF_ITSELF and not ask.is_question and self._is_one_contract:
+            matches = [each for each in matches if each.is_exact]
         if self._is_long and not ask.is_question:
             matches = [each for each in matches if each.is_exact] or matches
         scaled = {_shown(m.entry) for m in matches if _scale(m.entry) > 1}

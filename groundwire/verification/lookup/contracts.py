@@ -23,8 +23,10 @@ PARTY = "party"
 
 _FIRST_PAGE, _FRONT_LINES, _HEAD_LINES = 4000, 600, 25
 _OFTEN, _A_SHORT_LINE = 3, 80
+_NEAR_ITS_VERB = 150
 _A_MONTH = 28 * 86400
 _LABELS = {MADE: "agreement date", STARTS: "effective date", ENDS: "end date", TERM: "term"}
+SAID_OF_ITSELF = (PARTY, "date", *_LABELS)
 
 
 class Contract:
@@ -78,11 +80,13 @@ class Contract:
                 said, done = list[str](), 0
                 for day in (each for each in line.dates if each.value):
                     is_a_range = pattern_of("until").fullmatch(line.text[done : day.start].strip())
-                    lead, done = line.text[: day.start], day.end
+                    done = day.end
                     if is_a_range and STARTS in said:
                         said = [ENDS]
                     else:
-                        said = clauses.concepts_of_a_date(lead, number < _HEAD_LINES)
+                        said = clauses.concepts_of_a_date(
+                            line.text, day.start, number < _HEAD_LINES
+                        )
                     if concept in said:
                         yield Entry(words_of(line, day), _LABELS[concept], "definition", day)
 
@@ -117,7 +121,7 @@ def may_state(concept: str | None, line: Line) -> bool:
     if kind_of(concept) == "amount":
         has_digits = regex.search(r"\d", line.text)
         return bool(has_digits) and any(figure.kind == "money" for figure in line.numbers)
-    return concept not in (PARTY, "date", *_LABELS)
+    return concept not in SAID_OF_ITSELF
 
 
 def _terms(line: Line) -> Iterator[Entry]:
@@ -128,5 +132,9 @@ def _terms(line: Line) -> Iterator[Entry]:
             words = words_of(line, figure)
             lead, done = line.text[done : words.start].rpartition(";")[2], words.end
             is_another = pattern_of("other_periods").search(line.text, max(done - 90, 0), done + 30)
-            if cues.search(lead) and clauses.is_about_itself(lead) and not is_another:
+            if (
+                cues.search(lead[-_NEAR_ITS_VERB:])
+                and clauses.is_about_itself(lead)
+                and not is_another
+            ):
                 yield Entry(words, _LABELS[TERM], "definition", figure, is_whole=False)

@@ -22,11 +22,13 @@ _A_WHOLE_LEAD = 20
 _ASIDE = regex.compile(r"[(（](?:[^()（）]|(?R))*+[)）]")
 _ENDS = regex.compile(r"(?:[\p{Ll}\d]{4}|[)”\"])\.[”\"]?$")
 _NO_PART_OF_A_NAME = regex.compile(
-    r"[_\[“\"]|\d{3}|^[Aa]n? |(?i:\b(?:from|to|hereto|in|on|by|as|or|each|any|our|other|shall)\b)"
+    r"[_\[“\"]|^\d{3}|^[Aa]n? |(?i:\b(?:from|to|hereto|in|on|by|as|or|each|any|our|other|shall)\b)"
     r"| of the "
 )
 _LOWER_CASE = regex.compile(r"(?<!\S)(?!(?:of|de|del|van|von|der|la|e|plc)\b)\p{Ll}+(?![^\s,])")
-_INTRODUCED = regex.compile(r",? an? | ?\(")
+_INTRODUCED = regex.compile(r",? an? | ?\((?:the |[^()]*[“\"])")
+# Such an "and" may be one within a description: "a firm of England and Wales".
+_AMID_WORDS = regex.compile(r"(?<=\b\p{Ll}{3,}\b[^()\n]*[\w.] and )")
 
 
 class Party(NamedTuple):
@@ -49,7 +51,7 @@ def parties_in(lines: Sequence[Line], opening: int) -> list[Party]:
                 parties = [*_listed(_passage(lines[number:]), among.end(), terms)]
                 if is_own and len(parties) > 1:
                     return parties
-                found += [parties] * is_on_top
+                found.append(parties)
     return max(found, key=len, default=None) or _in_a_letter(lines[:opening])
 
 
@@ -80,11 +82,16 @@ def _listed(lines: Sequence[Line], start: int, terms: Collection[str]) -> Iterat
     starts = [start, *(each.end() for each in joints)]
     places = [*dict.fromkeys(_filler().match(text, each).end() for each in starts)]  # type: ignore[union-attr]
     ends = [*(each for each in starts[1:]), len(text)]
+
+    def is_amid(at: int) -> bool:
+        return bool(_AMID_WORDS.match(text[start:], at - start))
+
     named = [
         Span(at, at + len(name))
         for at in places
         for end in [next((each for each in ends if each > at), len(text))]
         if (name := _name(text[at:end], terms))
+        if has_legal_form(name) or _INTRODUCED.match(text, at + len(name)) or not is_amid(at)
     ]
     for place, end in zip(named, [*(each.start for each in named[1:]), len(text)], strict=False):
         number, about = bisect(offsets, place.start) - 1, text[place.end : end]
@@ -93,8 +100,9 @@ def _listed(lines: Sequence[Line], start: int, terms: Collection[str]) -> Iterat
 
 
 def _blanked(aside: regex.Match[str]) -> str:
-    is_a_number = len(aside[0]) <= 5
-    return aside[0] if is_a_number else f"({'.' * (len(aside[0]) - 2)})"
+    """It stays known for a party's number, or for a nickname."""
+    filling = '"' if regex.search('[“"]', aside[0]) else "."
+    return aside[0] if len(aside[0]) <= len("(iii)") else f"({filling * (len(aside[0]) - 2)})"
 
 
 def _name(text: str, terms: Collection[str]) -> str | None:
@@ -120,7 +128,7 @@ def _in_a_letter(lines: Sequence[Line]) -> list[Party]:
     for line in lines[:_HEAD_LINES]:
         if regex.search(r"\([^()]*[“\"]", line.text):
             bare = _ASIDE.sub(_blanked, line.text)
-            names = (e for e in described(line, Span(0, len(bare))) if bare[e.start] != ".")
+            names = (e for e in described(line, Span(0, len(bare))) if bare[e.start] not in '."')
             if firms := [e for e in names if has_legal_form(e.text) and _name(e.text, ())]:
                 return [Party(each, []) for each in (*firms, *found)]
         elif has_legal_form(line.text) and _name(line.text, ()) == line.text:
@@ -132,7 +140,7 @@ def _in_a_letter(lines: Sequence[Line]) -> list[Party]:
 def _joint() -> regex.Pattern[str]:
     return regex.compile(
         rf"[\s-](?i:{pattern_of('and').pattern})[\s:,-](?!(?i:co|company|sons|associates)\b)"
-        r"|\)[,;]|\n(?=\(?\w\) |Party \w:)"
+        r"|\)[,;]|\"\) (?=\p{Lu})|\n(?=\(?\w\) |Party \w:)"
     )
 
 
