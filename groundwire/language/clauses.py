@@ -17,22 +17,29 @@ _A_NOTE = 50
 # "Section 4 of this Agreement" is not the whole, though "the term of this Agreement" is.
 _NO_SUBJECT = regex.compile(r"(?ri)(\S+) of $")
 _NO_SUBJECT_OF_A_DATE = regex.compile(r"(?ri)(\S+) (?:of|with|under|in|to|during|for) $")
+_RELATIVE = regex.compile(r"(?r)(\w+),? (?:which|that|whose \w+) (?:(?:shall|will|is|was) )?$")
+_AT_AN_EVENT = regex.compile(r" (?:only )?(?:when|once|upon|(?:on|from) the (?:day|date))\b")
 
 
 def concepts_of_a_date(sentence: str, start: int, is_in_the_head: bool = False) -> list[str]:
     """By the words that come before it. None, if they are about another text."""
     lead = _ASIDE.sub("", sentence[:start]).rstrip(" :")
     found = {
-        concept: cue.end()
+        concept: cue
         for concept, reach in _REACH.items()
         for cue in [*cues_of(concept).finditer(lead, max(len(lead) - reach - 12, 0))][-1:]
         if len(lead) - cue.end() <= reach and not regex.search(r"\d{4}", lead[cue.end() :])
     }
     if not found or pattern_of("choosing").search(lead):
         return []
-    last = max(found, key=found.__getitem__)
+    last = max(found, key=lambda concept: found[concept].end())
+    before, after = lead[: found[last].start()], lead[found[last].end() :]
+    if pattern_of("bounding").search(after) or _is_about_another_thing(before):
+        return []
     concepts = [ENDS] if last == ENDS else [each for each in found if each != ENDS]
-    subject = _subject(lead, _NO_SUBJECT_OF_A_DATE)
+    # In "This Amendment to the Lease of 2019 is made on", the verb is not the nearest text's.
+    is_its_verb = last == MADE and before.endswith(" is ") and begins_with_itself(lead)
+    subject = "this" if is_its_verb else _subject(lead, _NO_SUBJECT_OF_A_DATE)
     is_a_note = not subject and len(sentence) < _A_NOTE and cues_of(last).match(lead)
     if subject == "this" or (is_in_the_head and (subject == "title" or is_a_note)):
         return concepts
@@ -43,6 +50,16 @@ def concepts_of_a_date(sentence: str, start: int, is_in_the_head: bool = False) 
 def is_about_itself(lead: str) -> bool:
     """Whether the last text that it names is the one that it stands in."""
     return _subject(_ASIDE.sub("", lead), _NO_SUBJECT) in ("this", "itself")
+
+
+def starts_at_an_event(sentence: str) -> bool:
+    """Other than its signing, as in "This Agreement takes effect when the bank consents"."""
+    return any(
+        _AT_AN_EVENT.match(sentence, cue.end())
+        and begins_with_itself(sentence[: cue.start()])
+        and not any(pattern_of(e).search(sentence, cue.end()) for e in ("its_own_day", "signing"))
+        for cue in cues_of(STARTS).finditer(sentence)
+    )
 
 
 def names_itself(text: str) -> bool:
@@ -59,6 +76,14 @@ def begins_with_itself(text: str) -> bool:
 def cues_of(concept: str) -> regex.Pattern[str]:
     tables = (each.table("clauses") for each in languages().values())
     return regex.compile(any_of(e for own in tables for e in own.get(concept, ())), regex.I)
+
+
+def _is_about_another_thing(before_a_verb: str) -> bool:
+    """As in "the warehouse, whose permit expires"."""
+    thing = _RELATIVE.search(before_a_verb)
+    return bool(
+        thing and not pattern_of("instruments").match(thing[1]) and concept_of(thing[1]) != TERM
+    )
 
 
 def _subject(lead: str, demoting: regex.Pattern[str]) -> str | None:

@@ -60,12 +60,20 @@ def test_its_opening_gives_the_parties_and_the_day_however_it_is_laid_out(openin
     ("clause", "name", "value"),
     [
         ("This Agreement takes effect on 1 June 2024.", "start_date", date(2024, 6, 1)),
-        ('"Effective Date" means the day of the first delivery.', "start_date", None),
+        ('"Effective Date" means the day of the first delivery.', "effective_date", None),
         ("The term shall be from 1 June 2024 to 31 May 2026.", "end_date", date(2026, 5, 31)),
         ("This Agreement stays in force until 31 May 2026.", "end_date", date(2026, 5, 31)),
         ("Birch may terminate this Agreement if nothing comes by 31 May 2026.", "end_date", None),
         ("Birch may elect for the term to be extended to 31 May 2026.", "end_date", None),
         ("Fees under this Agreement are waived until 31 May 2026.", "end_date", None),
+        ("This Agreement takes effect when the bank consents.", "effective_date", None),
+        ("This Agreement takes effect upon signature.", "effective_date", date(2024, 5, 6)),
+        ("Her first day of work is 1 June 2024.", "start_date", None),
+        ("Her employment will commence on 1 June 2024.", "start_date", date(2024, 6, 1)),
+        ("It is let for a term commencing on 1 June 2024.", "start_date", date(2024, 6, 1)),
+        ("This Agreement shall not terminate before 31 May 2026.", "end_date", None),
+        ("This Agreement covers a depot whose permit expires on 31 May 2026.", "end_date", None),
+        ("The term currently expires on 31 May 2026.", "end_date", None),
         ("Clause 4 of this Agreement expires on 31 May 2026.", "end_date", None),
     ],
 )
@@ -79,6 +87,7 @@ def test_a_day_is_its_own_only_where_it_speaks_of_itself(clause, name, value):
         ("9. This Agreement expires two years after it is signed.", "two years"),
         ("This Agreement remains in force for successive periods of two years.", None),
         ("During the term of this Agreement and for two years after, Birch is bound.", None),
+        ("If this Agreement expires, Birch keeps its records for seven years.", None),
         ("The Haulage Agreement expires two years after it is signed.", None),
     ],
 )
@@ -110,3 +119,34 @@ def test_the_verifier_refuses_the_day_of_another_agreement(day, is_kept):
     given = create_model("Record", agreement_date=date)(agreement_date=day)
     (claim,) = verify(given, contract(ONE_SENTENCE))
     assert claim.withheld is not is_kept
+
+
+@pytest.mark.parametrize(
+    ("named", "buyer", "parties"),
+    [
+        ('Birch and Finch LLP (the "Buyer")', "Birch and Finch LLP", 2),
+        ("Leith Savings and Loan Association, as Buyer,", "Leith Savings and Loan Association", 2),
+        ('Birch Ltd, a firm registered in England and Wales (the "Buyer")', "Birch Ltd", 2),
+        ('Ann Lorne and Tom Lorne (the "Buyer")', "Ann Lorne and Tom Lorne", 3),
+        ('Ann Lorne and Birch Ltd (together, the "Buyer")', "Ann Lorne and Birch Ltd", 3),
+    ],
+)
+def test_a_name_is_whole_whatever_its_and_joins(named, buyer, parties):
+    opening = f'This Agreement is made between {named} and Orvane, Inc. (the "Seller").'
+    found = filled(contract(opening), buyer=str, parties=list[str])
+    assert (found["buyer"], len(found["parties"])) == (buyer, parties)
+
+
+def test_an_amendment_is_not_made_on_the_day_of_what_it_amends():
+    opening = "This Amendment to the Lease dated 10 January 2019 is made on 6 May 2024."
+    assert filled(contract(opening), agreement_date=date) == {"agreement_date": date(2024, 5, 6)}
+
+
+def test_a_plan_has_no_parties_and_a_report_does_not_take_effect():
+    plan = "This Plan strikes a balance between Economic Growth and Clean Water."
+    assert not filled(f"{plan}\n\n{BODY}", parties=list[str])["parties"]
+    report = (
+        "8 April 2024\n\nThe agreement between Orvane Ltd and Birch LLP was signed on "
+        "2 April 2024. This agreement was welcomed by both."
+    )
+    assert filled(report, signing_date=date) == {"signing_date": date(2024, 4, 2)}

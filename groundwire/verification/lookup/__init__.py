@@ -186,7 +186,8 @@ class Lookup:
         if cast and ask.kind == "text" and ask.concept != PARTY:
             return cast
         if all(term.concept != PARTY for term in ask.terms):
-            return [*entries, *(e for each in self._contracts for e in each.entries(ask.concept))]
+            said = (e for each in self._contracts for e in each.entries(ask.concept, ask.words))
+            return [*entries, *said]
         parties = [entry for each in self._contracts for entry in each.entries(PARTY)]
         if len(ask.terms) > 1 and not ask.is_question:  # "Receiving Party" is only a role.
             return [*entries, *parties]

@@ -47,14 +47,14 @@ class Contract:
         return parties_in(self._lines[:_FRONT_LINES], self._opening)
 
     def in_the_role(self, label: str) -> list[Entry]:
-        """The parties that its opening calls so."""
-        return [
-            Entry(party.name, label, "definition")
-            for party in self.parties
-            if any(are_one_name(label, role) for role in party.roles)
-        ]
+        """The parties that its opening calls so. Two who are one "Tenant" are one value."""
+        names = [e.name for e in self.parties if any(are_one_name(label, r) for r in e.roles)]
+        if len(names) == 2 and names[0].line is names[1].line and not label.endswith("s"):
+            both = names[0]._replace(end=names[1].end)
+            names = [both] if both.text == " and ".join(each.text for each in names) else names
+        return [Entry(name, label, "definition") for name in names]
 
-    def entries(self, concept: str | None) -> list[Entry]:
+    def entries(self, concept: str | None, label: str = "") -> list[Entry]:
         if concept == PARTY:
             return [Entry(each.name, PARTY, "definition") for each in self.parties]
         if concept == TERM:
@@ -65,8 +65,9 @@ class Contract:
         if concept in (MADE, "date"):
             return [replace(each, label="date") for each in made] if concept == "date" else made
         found = [*self._dates(concept)]
-        if concept == STARTS and not found and not self._starts_on_another_day:
-            # It takes effect when it is made, unless it says otherwise.
+        is_for_its_effect = concept == STARTS and "effective" in label.lower()
+        if is_for_its_effect and not found and not self._starts_on_another_day:
+            # It takes effect when it is made, though the job or the tenancy may start later.
             return [replace(each, label=_LABELS[STARTS]) for each in made]
         return found
 
@@ -107,7 +108,7 @@ class Contract:
     @property
     def _starts_on_another_day(self) -> bool:
         """As one does that defines its "Effective Date" by an event, or leaves it blank."""
-        return any(
+        return any(clauses.starts_at_an_event(line.text) for line in self._lines) or any(
             concept_of(each.term) == STARTS and not pattern_of("its_own_day").search(line.text)
             for line in self._lines
             for each in defined_by(line.text)
@@ -135,6 +136,6 @@ def _terms(line: Line) -> Iterator[Entry]:
             if (
                 cues.search(lead[-_NEAR_ITS_VERB:])
                 and clauses.is_about_itself(lead)
-                and not is_another
+                and not (is_another or pattern_of("choosing").search(lead))
             ):
                 yield Entry(words, _LABELS[TERM], "definition", figure, is_whole=False)

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
 import regex
@@ -29,6 +29,12 @@ _LOWER_CASE = regex.compile(r"(?<!\S)(?!(?:of|de|del|van|von|der|la|e|plc)\b)\p{
 _INTRODUCED = regex.compile(r",? an? | ?\((?:the |[^()]*[“\"])")
 # Such an "and" may be one within a description: "a firm of England and Wales".
 _AMID_WORDS = regex.compile(r"(?<=\b\p{Ll}{3,}\b[^()\n]*[\w.] and )")
+# "The balance between" may be one of any two things.
+_SOMETHING = regex.compile(r"(?<!\b(?:is|and|by|made|into|agreement|contract) )(?<=\b\p{Ll}+ )$")
+_NAME_AND_NAME = regex.compile(
+    r"(?P<left>\p{Lu}[\w'’-]*(?: \p{Lu}[\w'’-]*)*) and (?P<right>\p{Lu}[^()\n]*)"
+    r"(?P<aside>\([^()]*)?"
+)
 
 
 class Party(NamedTuple):
@@ -47,12 +53,24 @@ def parties_in(lines: Sequence[Line], opening: int) -> list[Party]:
                 lead = " ".join([*(each.text for each in lines[max(number - 1, 0) : number]), lead])
             is_on_top = number < min(opening, _HEAD_LINES) and not _is_recited(lines[: number + 1])
             is_own = begins_with_itself(lead)
-            if is_own or (is_on_top and pattern_of("instruments").search(lead)):
+            if is_own or (is_on_top and _has_a_title(lead)):
                 parties = [*_listed(_passage(lines[number:]), among.end(), terms)]
+                if _SOMETHING.search(lead) and not any(map(_is_evident, parties)):
+                    continue
                 if is_own and len(parties) > 1:
                     return parties
                 found.append(parties)
     return max(found, key=len, default=None) or _in_a_letter(lines[:opening])
+
+
+def _has_a_title(lead: str) -> bool:
+    """A report only speaks of "the agreement between" two firms."""
+    kinds = [each[0] for each in pattern_of("instruments").finditer(lead)]
+    return bool(kinds) and not (kinds[-1].islower() and regex.search(r"(?i)\b(?:the|an?) ", lead))
+
+
+def _is_evident(party: Party) -> bool:
+    return bool(party.roles) or has_legal_form(party.name.text)
 
 
 def _is_recited(lines: Sequence[Line]) -> bool:
@@ -79,24 +97,56 @@ def _listed(lines: Sequence[Line], start: int, terms: Collection[str]) -> Iterat
         text[start : start + 30].isupper() and "and" not in bare
     )
     joints = (e for e in _joint().finditer(bare, start) if is_shouted or e[0] != " AND ")
-    starts = [start, *(each.end() for each in joints)]
-    places = [*dict.fromkeys(_filler().match(text, each).end() for each in starts)]  # type: ignore[union-attr]
-    ends = [*(each for each in starts[1:]), len(text)]
+    starts = _without_those_within_names(text, [start, *(e.end() for e in joints)], terms)
+    places = [*dict.fromkeys(_after_fillers(text, each) for each in starts)]
+    ends = [*starts[1:], len(text)]
 
-    def is_amid(at: int) -> bool:
-        return bool(_AMID_WORDS.match(text[start:], at - start))
+    def stands_out(name: str, at: int) -> bool:
+        is_introduced = _INTRODUCED.match(text, at + len(name))
+        # "Wales" is introduced too, in `a firm of England and Wales (the "Buyer")`.
+        is_named = is_introduced and (" " in name or text.count(name) > 1)
+        return bool(
+            is_named or has_legal_form(name) or not _AMID_WORDS.match(text[start:], at - start)
+        )
 
     named = [
         Span(at, at + len(name))
         for at in places
         for end in [next((each for each in ends if each > at), len(text))]
-        if (name := _name(text[at:end], terms))
-        if has_legal_form(name) or _INTRODUCED.match(text, at + len(name)) or not is_amid(at)
+        if (name := _name(text[at:end], terms)) and stands_out(name, at)
     ]
-    for place, end in zip(named, [*(each.start for each in named[1:]), len(text)], strict=False):
-        number, about = bisect(offsets, place.start) - 1, text[place.end : end]
+    abouts = [text[e.end : after.start] for e, after in pairwise([*named, Span(len(text), 0)])]
+    for place, about, following in zip(named, abouts, [*abouts[1:], ""], strict=False):
+        # Of three or more, two with only "and" between them share what follows.
+        about = following if about == " and " and len(named) > 2 else about
+        number = bisect(offsets, place.start) - 1
         roles = [*(e["role"] for e in ROLE.finditer(about)), *(e.term for e in defined_by(about))]
         yield Party(Mention(lines[number], *place.moved(-offsets[number])), roles)
+
+
+def _without_those_within_names(text: str, starts: list[int], terms: Collection[str]) -> list[int]:
+    """The "and" of "Birch and Finch LLP" parts nobody, as long as another does."""
+    kept = starts[:1]
+    for start, end in pairwise([*starts[1:], len(text)]):
+        pair = _NAME_AND_NAME.match(text, _after_fillers(text, kept[-1]), end)
+        is_the_only = len(kept) == 1 and end == len(text)
+        if is_the_only or not (pair and pair.start("right") == start and _is_one_firm(pair, terms)):
+            kept.append(start)
+    return kept
+
+
+def _is_one_firm(pair: regex.Match[str], terms: Collection[str]) -> bool:
+    left, right = pair["left"], leading_name(pair["right"])
+    are_several = pattern_of("together").search(pair["aside"] or "") or left.casefold() in terms
+    return _is_a_firm(right) and not (are_several or _is_a_firm(left))
+
+
+def _is_a_firm(name: str) -> bool:
+    return has_legal_form(name) or bool(pattern_of("trades").search(name))
+
+
+def _after_fillers(text: str, at: int) -> int:
+    return _filler().match(text, at).end()  # type: ignore[union-attr]
 
 
 def _blanked(aside: regex.Match[str]) -> str:
