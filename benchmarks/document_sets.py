@@ -181,7 +181,7 @@ def ndas(checkout: Path, work: Path) -> Iterator[Case]:
     cases = list(agreements.ndas(checkout))
     random.Random(0).shuffle(cases)
     for number, case in enumerate(cases):
-        yield Case(case.file, Nda, dict.fromkeys(Nda.model_fields) | case.gold, number >= 144)
+        yield Case(case.file, Nda, dict.fromkeys(Nda.model_fields) | case.gold, number >= 194)
 
 
 _QUARTER = ("revenue", "cost_of_revenue", "income_tax_expense", "net_income", "diluted_eps")
