@@ -18,6 +18,7 @@ from groundwire.documents.headers import (
 from groundwire.documents.labelled import has_box
 from groundwire.documents.model import Kind
 from groundwire.documents.parts import Grid, GridCell, stopping
+from groundwire.language.labels import concept_of
 
 MAX_PLACES = 20_000_000
 
@@ -159,7 +160,8 @@ def _sums(rows: list[Row]) -> Iterator[tuple[int, Row]]:
         strays = any(
             n in amounts or (n and not start) for n, cell in enumerate(row) if cell is label
         )
-        leads = names_a_total(label.text) and (place + 1 < len(rows) or not row[0].text)
+        is_a_sum = names_a_total(label.text) or concept_of(label.text) == "subtotal"
+        leads = is_a_sum and (place + 1 < len(rows) or not row[0].text)
         summing = summing or strays or (leads and (len(amounts) > 1 or not row[0].text))
         if summing:
             yield place, _as_a_sum(row)

@@ -185,3 +185,8 @@ def test_a_dash_is_no_label():
         said(table(["Rent", "(16.1)", "—", "(16.1)"], ["Tax", "2.0", "3.0", "5.0"]))[0]
         == "Rent; (16.1); —; (16.1)"
     )
+
+
+def test_options_side_by_side_are_no_header_of_the_table_under_them():
+    options = table(["Pay by: [ ] Cheque", "[x] Transfer", "[ ] Cash"], top=668)
+    assert said([*options, *table(HEADER, *ROWS)])[-3:] == SAID

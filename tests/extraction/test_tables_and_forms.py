@@ -262,3 +262,56 @@ def test_another_language_gets_the_sentence_that_answers():
 def test_a_label_with_non_is_not_the_one_without(name, value):
     rows = "| Non-current assets | 70 |\n| Non-current debt | 31 |\n| Current debt | 12 |"
     assert filled(f"| | 2024 |\n|---|---|\n{rows}", **{name: int}) == {name: value}
+
+
+FORM = """Name: Jo Park
+
+Phone:
+
+Emergency contact phone: 0131 555 0199
+
+Smoker: ☐ Yes ☒ No
+
+Insured: ☐ Yes ☐ No
+
+☒ Newsletter
+
+☐ Parking permit
+
+☒ I do not want a locker
+
+Plan: ☐ Basic ☐ Premium
+"""
+
+
+def test_a_form_says_only_what_is_ticked_or_filled_in():
+    truths = {"smoker": False, "insured": None, "newsletter": True, "parking_permit": False}
+    truths |= {"locker": False}
+    found = filled(FORM, phone=str, plan=Literal["Basic", "Premium"], **dict.fromkeys(truths, bool))
+    assert found == {"phone": None, "plan": None, **truths}
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "value"),
+    [("parking_permit", bool, True), ("insured", bool, True), ("plan", Literal["Basic"], "Basic")],
+)
+def test_the_verifier_refuses_what_is_not_ticked(name, kind, value):
+    (claim,) = verify(create_model("Record", **{name: kind})(**{name: value}), FORM)
+    assert claim.withheld
+
+
+@pytest.mark.parametrize(("net", "tax"), [("Subtotal", "VAT 20%"), ("Nettobetrag", "MwSt. 20 %")])
+def test_a_tax_with_its_rate_is_no_item_and_a_balance_is_not_the_total(net, tax):
+    sums = {net: "115.00", tax: "23.00", "Total": "138.00", "Paid": "40.00", "Balance due": "98.00"}
+    rows = "".join(f"| {label} | | | £{amount} |\n" for label, amount in sums.items())
+    text = INVOICE.replace("| Total | | | £115.00 |\n", rows)
+    figures = {"tax": 23, "vat_rate": 20, "total": 138, "balance_due": 98}
+    found = filled(text, lines=list[Item], **dict.fromkeys(figures, float))
+    assert len(found.pop("lines")) == 3
+    assert found == figures
+
+
+def test_a_margin_in_per_cent_is_no_profit():
+    text = STATEMENT.replace("Operating margin", "Gross margin")
+    found = filled(text, gross_profit=float, gross_margin=float)
+    assert found == {"gross_profit": None, "gross_margin": 12.5}

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from groundwire.documents.headers import is_figure, units_in
+from groundwire.documents.labelled import has_box
 from groundwire.documents.pdf.spans import Line, Span
 
 _RANK = re.compile(r"\d{1,3}(?:[./]\d*)*")
@@ -22,6 +23,9 @@ def extent(lines: list[Line], start: int, floor: int) -> tuple[int, int]:
         )
         if gap > (6 if is_awaited else 3.6) or place - stop > 12:
             break
+        follows_options = place == start + 1 and _has_boxes(row) and not _has_boxes(line)
+        if follows_options and _names_columns(line, lines[place + 1 : place + 2]):
+            break  # Options side by side are no header of the table under them.
         if len(line) > 1 and not (len(line[0].text) > 80 and overlaps(line[0], row[1])):
             if _heads_another(line, lines[max(start, place - 12) : place], lines[start], gap):
                 break
@@ -56,6 +60,10 @@ def _is_prose_after(row: Line, span: Span) -> bool:
         return True
     crosses = sum(overlaps(span, cell) for cell in row) > 1 and span.left < row[0].right
     return crosses and units_in(span.text) != span.text
+
+
+def _has_boxes(line: Line) -> bool:
+    return any(has_box(span.text) for span in line)
 
 
 def _has_years(line: Line) -> bool:

@@ -15,6 +15,7 @@ from groundwire.language.words import keys_of
 from groundwire.models.entailment import entailment_for
 from groundwire.verification import wording
 from groundwire.verification.evidence import Line, Passage
+from groundwire.verification.local.ticks import truth_by_boxes
 from groundwire.verification.mentions import Mention, Sought
 
 LIKELY = 0.5
@@ -43,6 +44,9 @@ class Guess:
 
 def guesses(blank: Blank, windows: Sequence[Window]) -> list[Guess]:
     if blank.kind == "boolean":
+        lines = [line for window in windows for line in window.passage.lines]
+        if boxes := truth_by_boxes(blank.about, lines):
+            return [] if boxes.truth is None else [Guess(boxes.truth, boxes.line, 1)]
         return list(_truths(blank, windows[:2]))
     if blank.kind == "choice":
         return _choices(blank, windows)

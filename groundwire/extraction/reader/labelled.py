@@ -12,6 +12,7 @@ from groundwire.extraction.reader.windows import Window
 from groundwire.language.words import keys_of
 from groundwire.verification import wording
 from groundwire.verification.evidence import Evidence
+from groundwire.verification.local.clauses import is_unticked
 from groundwire.verification.local.foreign import figures_for
 from groundwire.verification.local.relevance import answering
 from groundwire.verification.lookup import Options
@@ -54,8 +55,12 @@ def runner_up(blank: Blank, options: Options) -> Entry | None:
 def confirmed(blank: Blank, found: list[Guess], entry: Entry | None) -> Iterator[Guess]:
     """The reader's guesses in running text, and the entry if it points at that."""
     for guess in found:
-        line, start, _ = guess.mention or (guess.line, 0, 0)
+        line, start, end = guess.mention or (guess.line, 0, 0)
+        if not line.cell_at(start) and line.cell_at(end - 1):
+            start = end - 1  # The reader has taken the label along with its value.
         cell = line.cell_at(start)
+        if guess.mention and is_unticked(guess.mention):
+            continue
         if not cell or is_a_sentence(cell.text) or blank.kind in ("choice", "boolean"):
             yield guess
         elif entry and entry.line.index == line.index and line.cell_at(entry.mention.start) is cell:

@@ -7,24 +7,30 @@ from groundwire.models.entailment import Inference
 from groundwire.verification import wording
 from groundwire.verification.cutting import Assertion
 from groundwire.verification.evidence import Line, Passage, fitting
-from groundwire.verification.local.clauses import fit, is_doubted, tick_after
+from groundwire.verification.local.clauses import fit, is_doubted, is_unticked, tick_after
 from groundwire.verification.local.findings import Finding, Trial, odds, share_missing
 from groundwire.verification.local.inquiry import MOST_CHARACTERS, Inquiry
+from groundwire.verification.local.ticks import truth_by_boxes
 from groundwire.verification.mentions import Mention, Sought
 
 _MOST_CHOICES = 30
 _MOST_MENTIONS = 200
+_BY_A_BOX = 0.95
 
 
 def examine_choice(assertion: Assertion, inquiry: Inquiry) -> Finding:
     evidence, asked = inquiry.evidence, wording.keys_asked(assertion)
     statement = wording.as_statement(assertion, wording.spelt(assertion.value))
+    mentions = inquiry.index.mentions(inquiry.sought(assertion), asked)
+    if mentions and all(map(is_unticked, mentions)):
+        return Finding(lines=[mentions[0].line], lacking="Its box is not ticked.")
     lines, inference = _inferred(assertion, statement, inquiry)
 
     def named(option: object) -> float:
         """Over 1 if a line affirms the option, by how well that line fits the question."""
         found = inquiry.index.mentions(Sought.of(replace(assertion, value=option)), asked)
-        sure = (each for each in found[:_MOST_MENTIONS] if not is_doubted(each, statement))
+        ticked = (each for each in found[:_MOST_MENTIONS] if not is_unticked(each))
+        sure = (each for each in ticked if not is_doubted(each, statement))
         return max((1 + fit(each, asked, evidence) for each in sure), default=0)
 
     others = [each for each in assertion.choices[:_MOST_CHOICES] if each != assertion.value]
@@ -41,6 +47,11 @@ def examine_choice(assertion: Assertion, inquiry: Inquiry) -> Finding:
 
 
 def examine_truth(assertion: Assertion, truth: bool, inquiry: Inquiry) -> Finding:
+    own = (line for line in inquiry.evidence.lines if line.cells)
+    if boxes := truth_by_boxes(assertion, (e for e in own if inquiry.owners.allows(assertion, e))):
+        if boxes.truth == truth:
+            return Finding(lines=[boxes.line], chance=_BY_A_BOX)
+        return Finding(lines=[boxes.line], lacking="The tick boxes do not say so.")
     proposition = wording.as_proposition(assertion)
     lines, (yes, no, _) = _inferred(assertion, proposition, inquiry)
     # A terse name such as `pets` makes a poor sentence, so the words around it are heeded too.

@@ -30,6 +30,7 @@ _ASKS_FOR_DOUBT = regex.compile(
 _CLAUSE_END = regex.compile(
     r"[;:,] |\b(?:but|and|(?:al)?though|while|whereas|which|however|named|called|near|located)\b"
 )
+_ANY_DENIAL = regex.compile(rf"{_DENIAL}|\b(?:no|non|without)\b", regex.IGNORECASE)
 _NONE = regex.compile(r"\b(?:no|not|none|nil|never|without|free|waived)\b", regex.IGNORECASE)
 _TICK = regex.compile(r"[:?] (?:(?P<yes>yes|true|y)|no|false|none|n)(?! ?[\w/])", regex.IGNORECASE)
 _LONGEST_LABEL = 30
@@ -42,6 +43,15 @@ def is_doubted(mention: Mention, asked: str) -> bool:
     lead = " ".join(before) + " 0" * mention.text[:1].isdigit()  # "Invoice no 41" denies nothing.
     doubt = _DOUBT_BEFORE.search(lead) or _DOUBT_AFTER.search(" ".join(after))
     return bool(doubt) and not (_DOUBT_BEFORE.search(asked) or _ASKS_FOR_DOUBT.search(asked))
+
+
+def has_a_denial(text: str) -> bool:
+    return bool(_ANY_DENIAL.search(text))
+
+
+def is_unticked(mention: Mention) -> bool:
+    cell = mention.line.cell_at(mention.start)
+    return bool(cell and cell.ticked is False)
 
 
 def says_none(line: Line) -> bool:

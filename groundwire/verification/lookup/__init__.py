@@ -16,7 +16,7 @@ from pathlib import Path
 
 from groundwire.language.definitions import defined_by
 from groundwire.language.figures import Figure
-from groundwire.language.labels import concept_of, other_names, terms_of
+from groundwire.language.labels import TOTAL, are_one_name, concept_of, other_names, terms_of
 from groundwire.language.proper_names import has_legal_form
 from groundwire.language.words import keys_of
 from groundwire.runtime.threads import checkpoint, stoppably
@@ -142,6 +142,13 @@ class Lookup:
         if any(each.is_exact and each.entry.origin == "cell" for each in matches):
             matches = [each for each in matches if each.entry.origin not in ("form", "letterhead")]
         if ask.concept in SAID_OF_ITSELF and not ask.is_question and self._is_one_contract:
+            matches = [each for each in matches if each.is_exact]
+        if ask.concept == TOTAL and len(ask.terms) > 1 and not ask.is_question:
+            # "Balance due" may stand for the total, but not beside one.
+            matches = [
+                m for m in matches if keys_of(m.entry.label) == keys_of(ask.words)
+            ] or matches
+        if not ask.is_question and any(_is_left_blank(ask, line) for line in lines):
             matches = [each for each in matches if each.is_exact]
         if self._is_long and not ask.is_question:
             matches = [each for each in matches if each.is_exact] or matches
@@ -269,6 +276,12 @@ def _first_table_first(odds: dict[Entry, float]) -> dict[Entry, float]:
     return {
         entry: own * (_OF_A_LATER_TABLE if entry in is_later else 1) for entry, own in odds.items()
     }
+
+
+def _is_left_blank(ask: Ask, line: Line) -> bool:
+    """Where "Phone:" has nothing after it, an "Emergency phone" is not meant."""
+    label, colon, value = line.text.partition(":")
+    return bool(colon) and not value.strip(" _.") and are_one_name(ask.words, label)
 
 
 def _scale(entry: Entry) -> float:

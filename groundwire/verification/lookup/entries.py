@@ -109,7 +109,8 @@ def entries_of(line: Line, before: Line | None) -> list[Entry]:
     found = list(_in_cells(line)) if line.cells else []
     if not line.cells:
         found += _in_a_sentence(line) if is_a_sentence(line.text) else _loose(line, before)
-    if line.cells and not line.cells[0].column_headers:
+    is_a_sum = len(line.cells) == 1 and line.cells[0].row_headers
+    if line.cells and (is_a_sum or not line.cells[0].column_headers):
         found += _in_its_label(line)
     for name, form in _FORMS.items():
         places = (each.span() for each in form.finditer(line.text))

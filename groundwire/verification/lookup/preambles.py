@@ -30,7 +30,7 @@ _INTRODUCED = regex.compile(r",? an? | ?\((?:the |[^()]*[“\"])")
 # Such an "and" may be one within a description: "a firm of England and Wales".
 _AMID_WORDS = regex.compile(r"(?<=\b\p{Ll}{3,}\b[^()\n]*[\w.] and )")
 # "The balance between" may be one of any two things.
-_SOMETHING = regex.compile(r"(?<!\b(?:is|and|by|made|into|agreement|contract) )(?<=\b\p{Ll}+ )$")
+_SOMETHING = regex.compile(r"(?r)\b(?:the|an?) (?:\p{Ll}+ ){1,2}$")
 _NAME_AND_NAME = regex.compile(
     r"(?P<left>\p{Lu}[\w'’-]*(?: \p{Lu}[\w'’-]*)*) and (?P<right>\p{Lu}[^()\n]*)"
     r"(?P<aside>\([^()]*)?"

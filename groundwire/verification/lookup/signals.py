@@ -28,6 +28,8 @@ Signals = dict[str, float]
 _NEUTRAL = (TOTAL, "with_tax", "amount", "person", None)
 _GENERAL = (None, "amount", NUMBER, "with_tax")
 _SPANS = ("quarter", "year_to_date")
+# What stands beside "VAT 20%" is an amount, and no percentage.
+_OF_A_RATE = regex.compile(r"(?<=\d) ?%")
 _UNRELATED = 0.35
 _NEARLY_AS_LARGE = 0.99
 
@@ -50,9 +52,10 @@ class Said:
 class Match:
     def __init__(self, entry: Entry, ask: Ask) -> None:
         self.entry, self._ask = entry, ask
+        label = entry.label if ask.is_question else _OF_A_RATE.sub("", entry.label)
         self.label, self.column, self.groups, self.beside = (
             Said(terms_of(each, entry.line.conventions.language))
-            for each in (entry.label, entry.column, entry.groups, entry.beside)
+            for each in (label, entry.column, entry.groups, entry.beside)
         )
         is_a_code = regex.fullmatch(r"\S*\d{3}\S*", entry.label)
         if is_a_code or not any(term.concept or term.is_a_word for term in self.label.terms):
