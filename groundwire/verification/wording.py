@@ -13,10 +13,6 @@ from groundwire.language.units import Measure, measure_asked, unit_named
 from groundwire.language.words import keys_listed, keys_of, names_in, tidy
 from groundwire.verification.cutting import Assertion
 
-SECOND_QUESTION = regex.compile(
-    r"\band,? (?:(?:in|on|at|by|for) )?(?:who|what|when|where|which|why|how)\b|\?\s[^?]+\?"
-)
-
 _ASKING = r"(?:what|which|who|whom|whose|when|where|why|how)"
 _BE = r"(?:is|are|was|were)"
 _HELPING = rf"(?:{_BE}|do|does|did|has|have|had|can|could|will|would|shall|should|may|must)"
@@ -24,6 +20,12 @@ _OPEN = regex.compile(rf"\b{_ASKING}\b", regex.IGNORECASE)
 _ORDER = regex.compile(
     r"(?:please )?(?:tell|describe|extract|explain|give|list|compare|find|fill|get|write|show)\b",
     regex.IGNORECASE,
+)
+_AND_ASKING = r"\band,? (?:(?:in|on|at|by|for) )?(?:who|what|when|where|which|why|how)\b"
+# "It was a merger between Orvane and what firm?" is one question.
+SECOND_QUESTION = regex.compile(
+    rf"(?<=(?i:\b{_ASKING}\b|^{_HELPING}\b|^{_ORDER.pattern}|^name\b).*){_AND_ASKING}"
+    rf"|{_AND_ASKING}(?: \w+)? {_HELPING}\b|\?\s[^?]+\?"
 )
 _REQUEST = regex.compile(
     r"(?i)\w+ (?:you|any(?:one|body)|someone) "

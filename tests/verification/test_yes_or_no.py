@@ -1,6 +1,6 @@
 import pytest
 
-from groundwire.verification.wording import is_open_question, is_yes_or_no
+from groundwire.verification.wording import SECOND_QUESTION, is_open_question, is_yes_or_no
 
 
 @pytest.mark.parametrize(
@@ -26,3 +26,9 @@ def test_a_yes_or_no_question_is_not_open(question):
 )
 def test_a_request_or_a_few_key_words_are_none(question):
     assert not is_yes_or_no(question)
+
+
+def test_a_second_question_follows_a_first():
+    assert SECOND_QUESTION.search("Is it open, and when did it open?")
+    assert SECOND_QUESTION.search("Who built it, and when?")
+    assert not SECOND_QUESTION.search("It was a merger between Orvane and what firm?")
