@@ -150,3 +150,18 @@ def test_a_plan_has_no_parties_and_a_report_does_not_take_effect():
         "2 April 2024. This agreement was welcomed by both."
     )
     assert filled(report, signing_date=date) == {"signing_date": date(2024, 4, 2)}
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        "This Agreement is all that binds as between the parties.\n\n(b) Data Site Provision.",
+        "This Agreement replaces the one entered into between Buyer and Company dated 9 May 2007.",
+    ],
+)
+def test_a_later_clause_adds_no_party(clause):
+    text = contract(f'{LETTER} You (the "Buyer") may see them.', clause)
+    assert sorted(filled(text, parties=list[str])["parties"]) == [
+        "Birch & Finch LLP",
+        "Orvane, Inc.",
+    ]

@@ -17,7 +17,8 @@ from groundwire.runtime.threads import stoppably
 from groundwire.schemas.places import Span
 from groundwire.verification.evidence import Line
 from groundwire.verification.lookup.entries import Entry, quantities_in, words_of
-from groundwire.verification.lookup.preambles import Party, parties_in
+from groundwire.verification.lookup.parties import Party
+from groundwire.verification.lookup.preambles import parties_in
 
 PARTY = "party"
 
