@@ -5,7 +5,7 @@ from functools import cache
 import regex
 
 from groundwire.language.labels import concept_of
-from groundwire.language.lexicon import any_of, languages, listed, pattern_of
+from groundwire.language.lexicon import ENGLISH, any_of, languages, listed, pattern_of
 
 MADE, STARTS, ENDS = "signing_date", "start_date", "end_date"
 TERM, LAW = "term", "governing_law"
@@ -79,11 +79,23 @@ def cues_of(concept: str) -> regex.Pattern[str]:
 
 
 def _is_about_another_thing(before_a_verb: str) -> bool:
-    """As in "the warehouse, whose permit expires"."""
+    """As in "this Agreement fixes prices until", or "a depot whose permit expires"."""
+    for own in [*_subjects().finditer(before_a_verb)][-1:]:
+        is_its_object = cues_of(ENDS).fullmatch("".join(before_a_verb[: own.start()].split()[-1:]))
+        if is_its_object or _does_something_else(before_a_verb[own.end() :]):
+            return True
     thing = _RELATIVE.search(before_a_verb)
     return bool(
         thing and not pattern_of("instruments").match(thing[1]) and concept_of(thing[1]) != TERM
     )
+
+
+def _does_something_else(words: str) -> bool:
+    """By the first that carries meaning. A name, a comma or a length of time ends the search."""
+    usual = {*listed("lasting"), *languages()[ENGLISH].words("function_words")}
+    found = regex.finditer(r"\G (?!for |\S+ (?:year|month))(\p{Ll}+)", words)
+    verb = next((each for each in found if each[1] not in usual), None)
+    return verb is not None and not any(cues_of(e).match(words, verb.start(1)) for e in _REACH)
 
 
 def _subject(lead: str, demoting: regex.Pattern[str]) -> str | None:
@@ -99,6 +111,6 @@ def _subjects() -> regex.Pattern[str]:
     word = rf"(?:(?!THE\b|THAT\b|{this})[\p{{Lu}}\d][^\s:;]*|and|of|for|to|&|{kind})"
     name = rf"(?:(?:\s+{word}){{0,12}}|\s+\S+(?:\s+{word}){{0,3}})\s+{kind}"
     return regex.compile(
-        rf"(?P<this>{this}{name})|(?P<itself>{itself}(?! (?:of|and) \p{{Lu}}))"
+        rf"(?P<this>{this}{name})|(?P<itself>{itself}(?! (?:of|and) \p{{Lu}}| of the \p{{Ll}}))"
         rf"|(?P<title>^(?!(?i:the|an?|whereas)\b)(?:{word}\s+){{0,12}}{kind})|(?P<other>{kind})"
     )

@@ -74,6 +74,9 @@ def test_its_opening_gives_the_parties_and_the_day_however_it_is_laid_out(openin
         ("This Agreement shall not terminate before 31 May 2026.", "end_date", None),
         ("This Agreement covers a depot whose permit expires on 31 May 2026.", "end_date", None),
         ("The term currently expires on 31 May 2026.", "end_date", None),
+        ("This Agreement fixes prices until 31 May 2026.", "end_date", None),
+        ("Birch may not end the tenancy until 31 May 2026.", "end_date", None),
+        ("This Note is payable in instalments beginning on 1 June 2024.", "start_date", None),
         ("Clause 4 of this Agreement expires on 31 May 2026.", "end_date", None),
     ],
 )
@@ -88,6 +91,7 @@ def test_a_day_is_its_own_only_where_it_speaks_of_itself(clause, name, value):
         ("This Agreement remains in force for successive periods of two years.", None),
         ("During the term of this Agreement and for two years after, Birch is bound.", None),
         ("If this Agreement expires, Birch keeps its records for seven years.", None),
+        ("The term of the warranty is two years.", None),
         ("The Haulage Agreement expires two years after it is signed.", None),
     ],
 )
@@ -165,3 +169,16 @@ def test_a_later_clause_adds_no_party(clause):
         "Birch & Finch LLP",
         "Orvane, Inc.",
     ]
+
+
+def test_a_role_is_not_that_of_another_whom_the_opening_names():
+    opening = (
+        "This Agreement is made between Tarn Lettings Ltd, acting as agent for Ann Lorne (the "
+        '"Landlord"), and Birch Ltd (the "Tenant"), a subsidiary of Orvane Holdings Ltd (the '
+        '"Guarantor"), c/o Salt and Pepper LLP.'
+    )
+    assert filled(contract(opening), landlord=str, guarantor=str, parties=list[str]) == {
+        "landlord": "Ann Lorne",
+        "guarantor": "Orvane Holdings Ltd",
+        "parties": ["Tarn Lettings Ltd", "Birch Ltd"],
+    }

@@ -315,3 +315,15 @@ def test_a_margin_in_per_cent_is_no_profit():
     text = STATEMENT.replace("Operating margin", "Gross margin")
     found = filled(text, gross_profit=float, gross_margin=float)
     assert found == {"gross_profit": None, "gross_margin": 12.5}
+
+
+@pytest.mark.parametrize("text", ["The rent is £200 per week.", "Rent: 200 euros a week"])
+def test_a_weeks_rent_is_not_a_months(text):
+    assert filled(text, monthly_rent=float) == {"monthly_rent": None}
+    assert filled(text, weekly_rent=float) == {"weekly_rent": 200}
+
+
+@pytest.mark.parametrize(("verb", "rent"), [("est", 800), ("n'est plus", None)])
+def test_a_figure_that_a_french_sentence_denies_is_not_given(verb, rent):
+    text = f"Le loyer {verb} de 800 euros. Les fenêtres sont dans le salon."
+    assert filled(text, rent=int) == {"rent": rent}

@@ -1,9 +1,11 @@
 """The words right around a value: whose it is, and whether it is denied."""
 
 from dataclasses import replace
+from functools import cache
 
 import regex
 
+from groundwire.language.lexicon import ENGLISH, any_of, languages
 from groundwire.language.words import keys_of
 from groundwire.verification.evidence import Evidence, Line
 from groundwire.verification.mentions import Mention
@@ -31,6 +33,7 @@ _CLAUSE_END = regex.compile(
     r"[;:,] |\b(?:but|and|(?:al)?though|while|whereas|which|however|named|called|near|located)\b"
 )
 _ANY_DENIAL = regex.compile(rf"{_DENIAL}|\b(?:no|non|without)\b", regex.IGNORECASE)
+_A_UNIT = regex.compile(r" ?(?:\p{Sc}|\p{L}+)")
 _NONE = regex.compile(r"\b(?:no|not|none|nil|never|without|free|waived)\b", regex.IGNORECASE)
 _TICK = regex.compile(r"[:?] (?:(?P<yes>yes|true|y)|no|false|none|n)(?! ?[\w/])", regex.IGNORECASE)
 _LONGEST_LABEL = 30
@@ -52,6 +55,21 @@ def has_a_denial(text: str) -> bool:
 def is_unticked(mention: Mention) -> bool:
     cell = mention.line.cell_at(mention.start)
     return bool(cell and cell.ticked is False)
+
+
+def is_at_another_rate(mention: Mention, asked: str) -> bool:
+    """As "£200 per week" is for `monthly_rent`."""
+    wanted = {each.lastgroup for each in _rates().finditer(asked)}
+    unit = _A_UNIT.match(mention.line.text, mention.end)
+    places = (mention.end, mention.end + 1, *([unit.end(), unit.end() + 1] if unit else []))
+    stated = {each.lastgroup for at in places if (each := _rates().match(mention.line.text, at))}
+    return len(wanted) == 1 and mention.text[-1:].isdigit() and bool(stated) and stated != wanted
+
+
+@cache
+def _rates() -> regex.Pattern[str]:
+    rates = languages()[ENGLISH].table("rates")
+    return regex.compile("|".join(f"(?P<{k}>{any_of(own)})" for k, own in rates.items()), regex.I)
 
 
 def says_none(line: Line) -> bool:

@@ -11,7 +11,7 @@ from groundwire.verification.local.findings import Finding
 from groundwire.verification.local.relevance import answering
 from groundwire.verification.lookup import LIKELY
 from groundwire.verification.lookup.asks import Ask, Kind, asks_for
-from groundwire.verification.lookup.entries import Entry, quantities_in, words_of
+from groundwire.verification.lookup.entries import Entry, is_denied, quantities_in, words_of
 from groundwire.verification.mentions import Mention
 
 _SUREST = 0.95
@@ -46,4 +46,4 @@ def figures_for(ask: Ask, line: Line) -> list[Entry]:
     )
     asked = keys_of(ask.words)
     new = (each for each in found if not keys_of(each.mention.text) <= asked)
-    return [each for each in new if ask.admits(each)]
+    return [each for each in new if ask.admits(each) and not is_denied(each.mention)]

@@ -21,7 +21,13 @@ from groundwire.verification.evidence import (
     without_twins,
 )
 from groundwire.verification.local.cells import examine_cell, examine_stated, kind_of
-from groundwire.verification.local.clauses import fit, is_doubted, is_labelled, says_none
+from groundwire.verification.local.clauses import (
+    fit,
+    is_at_another_rate,
+    is_doubted,
+    is_labelled,
+    says_none,
+)
 from groundwire.verification.local.findings import Finding, Trial, odds, weighed
 from groundwire.verification.local.foreign import examine_foreign
 from groundwire.verification.local.inquiry import MOST_CHARACTERS, Inquiry
@@ -44,6 +50,9 @@ def examine_value(assertion: Assertion, inquiry: Inquiry, is_english: bool = Tru
     mentions = [each for each in anywhere if inquiry.owners.allows(assertion, each.line)]
     if anywhere and not mentions:
         return Finding(lines=[anywhere[0].line], lacking="It stands under another item's name.")
+    wanted = f"{wording.label_of(assertion)}; {assertion.question or ''}"
+    if mentions and all(is_at_another_rate(each, wanted) for each in mentions):
+        return Finding(lines=[mentions[0].line], lacking="It is given for another length of time.")
     if mentions:
         mentions += _through_terms(mentions, inquiry)
         finding = examine_cell(assertion, mentions, inquiry) or (

@@ -129,6 +129,12 @@ def is_a_sentence(text: str) -> bool:
     return bool(_SENTENCE.search(text[:300]))
 
 
+def is_denied(words: Mention) -> bool:
+    """Outside English, by the words that lead up to it."""
+    clause = _CLAUSE.match(words.line.text, 0, words.start)
+    return bool(clause and pattern_of("denying").search(clause[0]))
+
+
 def quantities_in(line: Line, span: Span) -> list[Quantity]:
     """Its dates and the figures that are no part of a date or of a code."""
     dates = [each for each in line.dates if span.start <= each.start < span.end]
@@ -266,11 +272,11 @@ def _in_a_sentence(line: Line) -> Iterator[Entry]:
             continue
         clause = _CLAUSE.match(line.text, done, words.start)
         lead, rest = clause[0] if clause else "", line.text[: words.start] + line.text[words.end :]
-        if not is_english:
+        if not is_english and not is_denied(words):
             after = regex.match(r"(?: ?\p{L}+){0,2}", line.text[words.end : words.end + 24])
             label = f"{lead[-_LONGEST_LABEL:]} {after[0] if after else ''}"
             yield Entry(words, label, "sentence", quantity, beside=rest, is_whole=False)
-        elif stated := _stating().fullmatch(lead):
+        elif is_english and (stated := _stating().fullmatch(lead)):
             yield Entry(words, stated[1], "english", quantity, beside=rest, is_whole=False)
         done = words.end
 

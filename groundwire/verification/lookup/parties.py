@@ -19,14 +19,19 @@ from groundwire.verification.mentions import Mention
 _LONGEST_NAME = 100
 _ASIDE = regex.compile(r"[(（](?:[^()（）]|(?R))*+[)）]")
 _NO_PART_OF_A_NAME = regex.compile(
-    r"[_\[“\"]|^\d{3}|^[Aa]n? |(?i:\b(?:from|to|hereto|in|on|by|as|or|each|any|our|other|shall)\b)"
-    r"| of the "
+    r"[_\[“\"]|^\d{3}|^(?:[Aa]n?|c/o) "
+    r"|(?i:\b(?:from|to|hereto|in|on|by|as|or|each|any|our|other|shall)\b)| of the "
 )
 _LOWER_CASE = regex.compile(r"(?<!\S)(?!(?:of|de|del|van|von|der|la|e|plc)\b)\p{Ll}+(?![^\s,])")
 _INTRODUCED = regex.compile(r",? an? | ?\((?:the |[^()]*[“\"])")
 # Such an "and" may be one within a description: "a firm of England and Wales".
 _AMID_WORDS = regex.compile(r"(?<=\b\p{Ll}{3,}\b[^()\n]*[\w.] and )")
+# From here on it is about someone else: `, a subsidiary of Tarn Mills Inc. (the "Parent")`.
+_ANOTHER = regex.compile(
+    r"(?:(?<=[”\"]\)[^\d()]*) (?:of|is)| agent for) \p{Lu}[^\s,]*(?: \p{Lu}\S*|, \p{Lu}\w+\.)+ \("
+)
 _NAME_AND_NAME = regex.compile(
+    r"(?:c/o )?"
     r"(?P<left>\p{Lu}[\w'’-]*(?: \p{Lu}[\w'’-]*)*) and (?P<right>\p{Lu}[^()\n]*)"
     r"(?P<aside>\([^()]*)?"
 )
@@ -68,6 +73,7 @@ def listed_in(lines: Sequence[Line], start: int, terms: Collection[str]) -> Iter
     for place, about, following in zip(named, abouts, [*abouts[1:], ""], strict=False):
         # Of three or more, two with only "and" between them share what follows.
         about = following if about == " and " and len(named) > 2 else about
+        about = _ANOTHER.split(about)[0]
         number = bisect(offsets, place.start) - 1
         roles = [*(e["role"] for e in ROLE.finditer(about)), *(e.term for e in defined_by(about))]
         yield Party(Mention(lines[number], *place.moved(-offsets[number])), roles)
