@@ -26,7 +26,7 @@ _DIGITS = regex.compile(
     rf"(?!0)\d{{1,3}}(?P<gap>[,.'’٬{_SPACES}])\d{{3}}(?:(?P=gap)\d{{3}})*(?!\d)"
     r"(?P<decimals>(?!(?P=gap))[.,٫]\d+)?"
     r"|\d{1,2}(?P<gap>,)\d\d(?:,\d\d)*,\d{3}(?P<decimals>\.\d+)?"  # As in India.
-    r"|\d+(?P<decimals>[.٫]\d+|,\d+(?!,?\d))?|(?<![\w.])(?P<decimals>\.\d+))"
+    r"|\d+(?P<decimals>[.٫．]\d+|,\d+(?!,?\d))?|(?<![\w.])(?P<decimals>\.\d+))"
     r"(?P<power>[eE][-+]?\d\d?\b)?"
 )
 _CELL_START = regex.compile(r"(?r)(?:^|[:|\t\n]|  |\)) *")

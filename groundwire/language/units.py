@@ -186,6 +186,8 @@ def measure_under(
     """That of a cell. Its own headers count first, and then its table's notes, nearest first."""
     own = [measure_in(header, language) for header in reversed(headers)]
     general = [_noted(note, " ".join(headers), language) for note in notes]
+    if any(map(_is_a_count, headers)):
+        general = [each for each in general if not (each.unit and each.unit.kind == MONEY)]
     unit = next((each.unit for each in (*own, *general) if each.unit), None)
     if _is_a_rate(" ".join(headers)) or (unit and unit.kind in (SHARE, TIME)):
         return Measure(1, unit)
@@ -213,6 +215,14 @@ _VAGUE = {"in", "of", "the", "for", "data", "amount", "number", "value", "per", 
 
 def _stems(text: str) -> set[str]:
     return {word.removesuffix("s") for word in regex.findall(r"\p{L}+", text.lower())}
+
+
+def _is_a_count(header: str) -> bool:
+    """Staff are not in "millions of dollars", though shares are in its millions."""
+    named = pattern_of("counts").match(header)
+    is_all = named and regex.fullmatch(r"(?: (?:at|as) .*| ?\(.*)?", header[named.end() :])
+    is_a_number = named and regex.search(r"(?i) of$", named[0])
+    return bool(is_all or is_a_number) and not regex.search(r"(?i)share|option|unit", header)
 
 
 def _is_a_rate(headers: str) -> bool:

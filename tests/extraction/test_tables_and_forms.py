@@ -201,6 +201,7 @@ def test_a_cell_in_words_has_its_headers_and_its_scale():
         ),
         ("Salary: £55,000 to £70,000", "max_salary", int, 70000),
         ("Cover: from 1 March 2025 until 28 May 2026", "cover_end", date, date(2026, 5, 28)),
+        ("Total: １２．５０", "total", float, 12.5),
         ("Married: yes\nSmoker: no", "smoker", bool, False),
         ("| Event 15 | WR | 40.72 |\n| Age group: 90-94 | CR | 42.32 |", "age_group", str, "90-94"),
         ("VAT 19%: 7.60\nTotal: 47.60", "vat_rate", float, 19),
@@ -327,3 +328,11 @@ def test_a_weeks_rent_is_not_a_months(text):
 def test_a_figure_that_a_french_sentence_denies_is_not_given(verb, rent):
     text = f"Le loyer {verb} de 800 euros. Les fenêtres sont dans le salon."
     assert filled(text, rent=int) == {"rent": rent}
+
+
+def test_a_count_is_not_in_its_tables_currency():
+    rows = (
+        "| Employees | 1,350 | 1,290 |\n| Number of stores | 41 | 39 |\n| Staff costs | 62 | 58 |\n"
+    )
+    found = filled(STATEMENT + rows, employees=int, number_of_stores=int, staff_costs=float)
+    assert [*found.values()] == [1350, 41, 62e6]
