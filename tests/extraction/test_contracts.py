@@ -182,3 +182,9 @@ def test_a_role_is_not_that_of_another_whom_the_opening_names():
         "guarantor": "Orvane Holdings Ltd",
         "parties": ["Tarn Lettings Ltd", "Birch Ltd"],
     }
+
+
+def test_a_letter_is_not_between_the_parties_of_an_agreement_that_it_names():
+    other = "You have seen the Rights Agreement between the Company and Harwick Trust Company."
+    found = filled(contract(f"{LETTER} {other}"), parties=list[str])
+    assert sorted(found["parties"]) == ["Birch & Finch LLP", "Orvane, Inc."]

@@ -202,6 +202,7 @@ def test_a_cell_in_words_has_its_headers_and_its_scale():
         ("Salary: £55,000 to £70,000", "max_salary", int, 70000),
         ("Cover: from 1 March 2025 until 28 May 2026", "cover_end", date, date(2026, 5, 28)),
         ("Total: １２．５０", "total", float, 12.5),
+        ("Attn Ada Lorne\n9 Mill Lane\n\nTotal: 4.00", "vendor", str, None),
         ("Married: yes\nSmoker: no", "smoker", bool, False),
         ("| Event 15 | WR | 40.72 |\n| Age group: 90-94 | CR | 42.32 |", "age_group", str, "90-94"),
         ("VAT 19%: 7.60\nTotal: 47.60", "vat_rate", float, 19),

@@ -31,7 +31,7 @@ Run = list[Line]
 _CHARACTERS = 800
 _MOST, _RERANKED = 3, 8
 _RELEVANT = 0.15
-_WORD = re.compile(r"[0-9]+[-–][0-9]+|[0-9]+|[A-Za-zÀ-ž]+")
+_WORD = re.compile(r"\w+_\w+|[0-9]+[-–][0-9]+|[0-9]+|[A-Za-zÀ-ž]+")
 _CITED = re.compile(r"(\w+) \(as defined")
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import regex
 
 from groundwire.documents.model import Document
-from groundwire.language.labels import concept_of, is_a_title, kind_of
+from groundwire.language.labels import concept_of, is_a_title, kind_of, terms_of
 from groundwire.language.proper_names import has_legal_form, leading_name
 from groundwire.schemas.places import Span
 from groundwire.verification.evidence import Line
@@ -39,7 +39,7 @@ def letterheads(lines: Sequence[Line], document: Document, opens: bool) -> Itera
             headers = [header.text for header in cell.headers] if cell else []
             is_labelled = addressed or any(map(_names_a_role, headers))
             addressed = _names_a_role(name) or (not cell and _names_a_role(line.text.rstrip(":")))
-            if is_labelled or addressed or is_a_title(name) or not _LETTERS.search(name):
+            if is_labelled or addressed or _is_no_name(name):
                 continue
             if (is_high and ":" not in name) or has_legal_form(name):
                 below = (each.text for each in lines[number + 1 : number + 2])
@@ -63,6 +63,12 @@ def as_a_name(entry: Entry, document: Document) -> Entry:
         own = " ".join(first.of(document.text).split())
         name = own if name.startswith(own) else name
     return replace(entry, mention=Mention(line, start, start + len(name))) if name else entry
+
+
+def _is_no_name(text: str) -> bool:
+    is_for_a_reader = any(term.concept == "customer" for term in terms_of(text)[:1])
+    is_other = is_a_title(text) or (is_for_a_reader and not has_legal_form(text))
+    return is_other or not _LETTERS.search(text)
 
 
 def _names_a_role(label: str) -> bool:

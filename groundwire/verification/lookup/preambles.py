@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import regex
 
-from groundwire.language.clauses import MADE, begins_with_itself, cues_of
+from groundwire.language.clauses import MADE, begins_with_itself, cues_of, is_about_itself
 from groundwire.language.definitions import defined_by
 from groundwire.language.lexicon import pattern_of
 from groundwire.language.proper_names import has_legal_form
@@ -16,6 +16,7 @@ from groundwire.verification.lookup.parties import Party, joint, listed_in, name
 from groundwire.verification.mentions import Mention
 
 _LONGEST, _HEAD_LINES, _A_WHOLE_LEAD = 2000, 30, 20
+_ARTICLE = regex.compile(r"\b(?:[Tt]he|[Aa]n?|that) ")
 _ENDS = regex.compile(r"(?:[\p{Ll}\d]{4}|[)”\"])\.[”\"]?$")
 # "The balance between" may be one of any two things.
 _SOMETHING = regex.compile(r"(?r)\b(?:the|an?) (?:\p{Ll}+ ){1,2}$")
@@ -45,9 +46,9 @@ def parties_in(lines: Sequence[Line], opening: int) -> list[Party]:
 
 
 def _has_a_title(lead: str) -> bool:
-    """A report only speaks of "the agreement between" two firms."""
-    kinds = [each[0] for each in pattern_of("instruments").finditer(lead)]
-    return bool(kinds) and not (kinds[-1].islower() and regex.search(r"(?i)\b(?:the|an?) ", lead))
+    """Its own has no article, as "the Rights Agreement between" two other firms does."""
+    kind = pattern_of("instruments").search(lead)
+    return bool(kind and (is_about_itself(lead) or not _ARTICLE.search(lead, 0, kind.start())))
 
 
 def _is_evident(party: Party) -> bool:
