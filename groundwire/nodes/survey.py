@@ -92,7 +92,8 @@ async def _read(
     sources = await in_thread(lambda: passages(unscored(holdings.at(places))))
     asked = " ".join(filter(None, (plan["keep"], value_question(plan))))
     own = {"route": "search", "asked": asked, "sources": sources, "outcome": "faulty"}
-    state = cast(State, new_turn() | own | {"messages": outer["messages"][-1:]})
+    # Outside the graph, no reducer turns the new turn's `found` into a list.
+    state = cast(State, new_turn() | own | {"messages": outer["messages"][-1:], "found": []})
     # A strong model that has read it all and found no yes is believed. A small one is not.
     trusts_silence = run.finder.budget.thorough
     nothing = Finding(url=url, counts=False, answer="{}", quotes=[], claims=[], sources=[])
