@@ -188,3 +188,11 @@ def test_a_letter_is_not_between_the_parties_of_an_agreement_that_it_names():
     other = "You have seen the Rights Agreement between the Company and Harwick Trust Company."
     found = filled(contract(f"{LETTER} {other}"), parties=list[str])
     assert sorted(found["parties"]) == ["Birch & Finch LLP", "Orvane, Inc."]
+
+
+def test_a_short_lease_does_not_start_on_the_day_it_is_made():
+    lease = (
+        'This Lease is made on 6 May 2024 between Orvane Ltd (the "Landlord") and Ada Lorne '
+        '(the "Tenant").\n\nThe Tenant may move in on 1 June 2024.'
+    )
+    assert filled(lease, start_date=date)["start_date"] in (None, date(2024, 6, 1))

@@ -14,6 +14,7 @@ from itertools import groupby
 from math import exp
 from pathlib import Path
 
+from groundwire.language.clauses import ENDS, MADE, STARTS
 from groundwire.language.definitions import defined_by
 from groundwire.language.figures import Figure
 from groundwire.language.labels import TOTAL, are_one_name, concept_of, other_names, terms_of
@@ -109,7 +110,12 @@ class Lookup:
         """Whether a line could state it. A long contract names much of its kind in passing."""
         is_a_field = not wording.answers_the_question(assertion) and not assertion.subject
         concept = concept_of(wording.label_of(assertion))
-        return partial(may_state, concept) if is_a_field and self._is_one_contract else bool
+        if is_a_field and self._is_one_contract:
+            return partial(may_state, concept)
+        # Even in a short one, the reader takes the day it was made for the day it starts.
+        contracts = self._contracts if is_a_field and concept in (STARTS, ENDS) else ()
+        making = {entry.line.index for each in contracts for entry in each.entries(MADE)}
+        return lambda line: line.index not in making
 
     @cached_property
     def grids(self) -> list[Grid]:
