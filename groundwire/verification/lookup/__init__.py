@@ -195,8 +195,8 @@ class Lookup:
         return Options(chances, [each.entry for each in matches if each.is_of_another_time])
 
     def _with_what_contracts_say(self, ask: Ask, entries: list[Entry]) -> list[Entry]:
-        cast = [entry for each in self._contracts for entry in each.in_the_role(ask.words)]
-        if cast and ask.kind == "text" and ask.concept != PARTY:
+        contracts = self._contracts if ask.kind == "text" and ask.concept != PARTY else ()
+        if cast := [entry for each in contracts for entry in each.in_the_role(ask.words)]:
             return cast
         if all(term.concept != PARTY for term in ask.terms):
             said = (e for each in self._contracts for e in each.entries(ask.concept, ask.words))

@@ -62,15 +62,20 @@ class Contract:
             return [entry for line in stoppably(self._lines) for entry in _terms(line)]
         if concept not in (MADE, STARTS, ENDS, "date") or not self.is_one:
             return []
-        made = [*islice(chain(self._dates(MADE), self._by_a_line_of_its_own()), 1)]
-        if concept in (MADE, "date"):
-            return [replace(each, label="date") for each in made] if concept == "date" else made
+        if concept == MADE:
+            return self._made
+        if concept == "date":
+            return [replace(each, label="date") for each in self._made]
         found = [*self._dates(concept)]
         is_for_its_effect = concept == STARTS and "effective" in label.lower()
         if is_for_its_effect and not found and not self._starts_on_another_day:
             # It takes effect when it is made, though the job or the tenancy may start later.
-            return [replace(each, label=_LABELS[STARTS]) for each in made]
+            return [replace(each, label=_LABELS[STARTS]) for each in self._made]
         return found
+
+    @cached_property
+    def _made(self) -> list[Entry]:
+        return [*islice(chain(self._dates(MADE), self._by_a_line_of_its_own()), 1)]
 
     def _dates(self, concept: str) -> Iterator[Entry]:
         cues = clauses.cues_of(concept)
